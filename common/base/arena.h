@@ -1,0 +1,38 @@
+/* Memory that is handed out in pieces and freed at once; empty when zeroed. Pieces are padded and never move. */
+#pragma once
+
+#include "base/span.h"
+
+struct arena {
+	struct arena_chunk *chunks;
+	char *next;
+	size_t left;
+};
+
+void arena_grow(struct arena *arena, size_t size);
+
+/* Not zeroed; aligned to 8 bytes. */
+static inline void *arena_take(struct arena *arena, size_t size)
+{
+	size = (size + 7) & ~(size_t)7;
+	if (UNLIKELY(size >= arena->left))
+		arena_grow(arena, size);
+	void *const piece = arena->next;
+	arena->next += size;
+	arena->left -= size;
+	return piece;
+}
+
+static inline struct span arena_copy(struct arena *arena, struct span text)
+{
+	return (struct span){ memcpy(arena_take(arena, text.len), text.ptr, text.len), text.len };
+}
+
+static inline struct span arena_copy_padded(struct arena *arena, struct span padded)
+{
+	char *const copy = arena_take(arena, padded.len);
+	return span_between(copy, copy_padded(copy, padded));
+}
+
+void arena_reset(struct arena *arena); /* ends every piece, and keeps some memory for the next ones */
+void arena_free(struct arena *arena);  /* leaves it empty and usable */

@@ -1,0 +1,49 @@
+#include "base/io.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <unistd.h>
+
+/* An inherited descriptor may be non-blocking, and its flags are shared with others, so they stay as they are. */
+static bool worth_retrying(int fd, short event)
+{
+	if (errno == EAGAIN)
+		return poll(&(struct pollfd){ fd, event, 0 }, 1, -1) >= 0 || errno == EINTR;
+	return errno == EINTR;
+}
+
+bool write_all(int fd, struct span bytes)
+{
+	while (bytes.len > 0) {
+		const ssize_t written = write(fd, bytes.ptr, bytes.len);
+		if (written >= 0)
+			bytes = span_after(bytes, (size_t)written);
+		else if (!worth_retrying(fd, POLLOUT))
+			return false;
+	}
+	return true;
+}
+
+ssize_t read_some(int fd, char *to, size_t most)
+{
+	for (;;) {
+		const ssize_t got = read(fd, to, most);
+		if (got >= 0 || !worth_retrying(fd, POLLIN))
+			return got;
+	}
+}
+
+ssize_t read_at(int fd, char *to, size_t len, off_t offset)
+{
+	size_t done = 0;
+	while (done < len) {
+		const ssize_t got = pread(fd, to + done, len - done, offset + (off_t)done);
+		if (got == 0)
+			break;
+		if (got > 0)
+			done += (size_t)got;
+		else if (!worth_retrying(fd, POLLIN))
+			return -1;
+	}
+	return (ssize_t)done;
+}

@@ -1,0 +1,10 @@
+/* Reads and writes that carry on after EINTR, EAGAIN and short counts. On failure errno says why. */
+#pragma once
+
+#include "base/span.h"
+
+#include <sys/types.h>
+
+bool write_all(int fd, struct span bytes);
+ssize_t read_some(int fd, char *to, size_t most);             /* waits for one byte or more; 0 at the end */
+ssize_t read_at(int fd, char *to, size_t len, off_t offset); /* fewer than `len` only at the end */

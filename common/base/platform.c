@@ -1,0 +1,58 @@
+/* These ask each libc for its extensions, which the feature tests below then look for. */
+#undef _XOPEN_SOURCE
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
+#include "base/platform.h"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+size_t platform_cpu_count(void)
+{
+#ifdef CPU_COUNT
+	cpu_set_t allowed;
+	if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+		return (size_t)CPU_COUNT(&allowed);
+#endif
+	const long online = sysconf(_SC_NPROCESSORS_ONLN);
+	return online > 0 ? (size_t)online : 1;
+}
+
+void platform_widen_pipe(int fd)
+{
+#ifdef F_SETPIPE_SZ
+	enum { PIPE_BYTES = 1 << 20 };
+	(void)fcntl(fd, F_SETPIPE_SZ, PIPE_BYTES);
+#else
+	(void)fd;
+#endif
+}
+
+size_t platform_terminal_width(int fd)
+{
+	struct winsize size;
+	return ioctl(fd, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
+
+void platform_expect_full_use(void *memory, size_t bytes)
+{
+#ifdef MADV_HUGEPAGE
+	enum { WORTH_LARGE_PAGES = 4 << 20 };
+	if (bytes < WORTH_LARGE_PAGES)
+		return;
+	const size_t into_page = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
+	(void)madvise((char *)memory - into_page, bytes + into_page, MADV_HUGEPAGE);
+#else
+	(void)memory;
+	(void)bytes;
+#endif
+}
+
+const char *platform_find(const char *text, size_t len, const char *needle, size_t needle_len)
+{
+	return memmem(text, len, needle, needle_len);
+}

@@ -1,0 +1,44 @@
+#include "base/span.h"
+
+#include "base/platform.h"
+
+const char no_bytes[PADDING] = { 0 };
+
+int span_compare(struct span a, struct span b)
+{
+	const int order = memcmp(a.ptr, b.ptr, MIN(a.len, b.len));
+	return order != 0 ? order : COMPARE(a.len, b.len);
+}
+
+bool span_equal_folded(struct span a, struct span b)
+{
+	if (a.len != b.len)
+		return false;
+	for (size_t i = 0; i < a.len; i++)
+		if (lower_case(a.ptr[i]) != lower_case(b.ptr[i]))
+			return false;
+	return true;
+}
+
+size_t span_count(struct span text, char byte)
+{
+	size_t count = 0;
+	for (size_t i = 0; i < text.len; i++)
+		count += text.ptr[i] == byte;
+	return count;
+}
+
+const char *span_find(struct span text, struct span needle)
+{
+	return platform_find(text.ptr, text.len, needle.ptr, needle.len);
+}
+
+bool span_split(struct span *rest, char separator, struct span *piece)
+{
+	if (!rest->ptr)
+		return false;
+	const char *const found = memchr(rest->ptr, separator, rest->len);
+	*piece = found ? span_between(rest->ptr, found) : *rest;
+	*rest = found ? span_after(*rest, piece->len + 1) : (struct span){ NULL, 0 };
+	return true;
+}

@@ -1,0 +1,110 @@
+/* Borrowed byte strings, which may hold NUL.
+ *
+ * Hot loops load whole words, so a cell must be *padded*: PADDING bytes past its end can be read, whatever they
+ * hold. Bytes in a buf or an arena are padded; literals and argv are not, until arena_copy has copied them. */
+#pragma once
+
+#include "base/compiler.h"
+
+#include <string.h>
+
+enum { PADDING = 64 };
+
+struct span {
+	const char *ptr;
+	size_t len;
+};
+
+extern const char no_bytes[PADDING];
+#define EMPTY_SPAN ((struct span){ no_bytes, 0 })
+#define SPAN(literal) ((struct span){ "" literal, sizeof(literal) - 1 })
+
+static inline struct span span_of(const char *text)
+{
+	return (struct span){ text, strlen(text) };
+}
+
+static inline struct span span_between(const char *start, const char *end)
+{
+	return (struct span){ start, (size_t)(end - start) };
+}
+
+static inline const char *span_end(struct span text)
+{
+	return text.ptr + text.len;
+}
+
+static inline struct span span_after(struct span text, size_t skipped)
+{
+	return (struct span){ text.ptr + skipped, text.len - skipped };
+}
+
+static inline bool span_equal(struct span a, struct span b)
+{
+	return a.len == b.len && memcmp(a.ptr, b.ptr, a.len) == 0;
+}
+
+static inline bool span_starts(struct span text, struct span prefix)
+{
+	return text.len >= prefix.len && memcmp(text.ptr, prefix.ptr, prefix.len) == 0;
+}
+
+/* Without the spaces around it. */
+static inline struct span span_trim(struct span text)
+{
+	while (text.len > 0 && text.ptr[0] == ' ')
+		text = span_after(text, 1);
+	while (text.len > 0 && text.ptr[text.len - 1] == ' ')
+		text.len--;
+	return text;
+}
+
+int span_compare(struct span a, struct span b);       /* as unsigned bytes */
+bool span_equal_folded(struct span a, struct span b); /* ignoring the case of ASCII letters */
+size_t span_count(struct span text, char byte);
+const char *span_find(struct span text, struct span needle); /* or NULL */
+
+/* Cuts the next piece off *rest. After the last piece rest->ptr is NULL, and the next call returns false. */
+bool span_split(struct span *rest, char separator, struct span *piece);
+
+static inline bool is_digit(char c)
+{
+	return c >= '0' && c <= '9';
+}
+
+static inline char lower_case(char c)
+{
+	return (char)(c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c);
+}
+
+static inline bool is_letter(char c)
+{
+	return lower_case(c) >= 'a' && lower_case(c) <= 'z';
+}
+
+/* Eight bytes, the first of them lowest. */
+static inline uint64_t load_word(const char *bytes)
+{
+	uint64_t word;
+	memcpy(&word, bytes, sizeof word);
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+	word = __builtin_bswap64(word);
+#endif
+	return word;
+}
+
+/* The first `len` bytes, up to 8, of padded text; the rest of the word is zero. */
+static inline uint64_t load_first(const char *bytes, size_t len)
+{
+	static const char ones_then_zeros[16] = { -1, -1, -1, -1, -1, -1, -1, -1 };
+	return load_word(bytes) & load_word(ones_then_zeros + 8 - len);
+}
+
+/* Copies padded text to a place with PADDING bytes to spare, and returns the end of the copy. */
+static inline char *copy_padded(char *to, struct span text)
+{
+	memcpy(to, text.ptr, 32);
+	for (size_t done = 32; done < text.len; done += 32)
+		memcpy(to + done, text.ptr + done, 32);
+	return to + text.len;
+}
