@@ -1,4 +1,5 @@
-/* Arithmetic on numbers. NULL in, division by zero, inf - inf, 0 * inf and inf / inf give NULL. */
+/* Arithmetic on numbers. NULL in, division by zero, inf - inf, 0 * inf and inf / inf give NULL.
+ * A product or quotient with over 50,000 digits on either side of the point ends the program with a message. */
 #pragma once
 
 #include "value/number.h"

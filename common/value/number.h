@@ -21,7 +21,15 @@ static inline struct number number_small(int64_t digits, int32_t scale)
 	return (struct number){ .digits = digits, .scale = scale, .kind = NUMBER_SMALL };
 }
 
-struct number number_wide(int128 digits, int32_t scale, struct arena *arena);
+struct number number_widest(int128 digits, int32_t scale, struct arena *arena);
+
+static inline struct number number_wide(int128 digits, int32_t scale, struct arena *arena)
+{
+	if (LIKELY(digits == (int64_t)digits && (int64_t)digits != INT64_MIN))
+		return number_small((int64_t)digits, scale);
+	return number_widest(digits, scale, arena);
+}
+
 struct number number_copy(struct number number, struct arena *arena); /* only a big one takes memory */
 
 enum number_limits {

@@ -1,0 +1,69 @@
+/* Private: the decimal digits of machine integers. A digit at *place* p is worth 10^p. */
+#pragma once
+
+#include "value/number.h"
+
+enum { SMALL_DIGITS = 19, LAST_POWER = 18 }; /* the most that a small number has; of powers_of_ten */
+
+#define NULL_NUMBER ((struct number){ 0 })
+#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+
+static inline struct number number_infinite(int sign)
+{
+	return (struct number){ .digits = sign, .kind = NUMBER_INFINITE };
+}
+
+static inline bool is_finite(struct number number)
+{
+	return number.kind == NUMBER_SMALL || number.kind == NUMBER_BIG;
+}
+
+static inline bool both_small(struct number a, struct number b)
+{
+	return a.kind == NUMBER_SMALL && b.kind == NUMBER_SMALL;
+}
+
+static inline uint64_t ten_to(int32_t power)
+{
+	return (uint64_t)powers_of_ten[power];
+}
+
+static inline uint64_t magnitude_of(int64_t digits)
+{
+	return digits < 0 ? -(uint64_t)digits : (uint64_t)digits;
+}
+
+static inline uint128 wide_magnitude_of(int128 digits)
+{
+	return digits < 0 ? -(uint128)digits : (uint128)digits;
+}
+
+/* Without a branch, since signs in data are a coin toss. */
+static inline int64_t with_sign(uint64_t magnitude, bool negative)
+{
+	return (int64_t)((magnitude ^ -(uint64_t)negative) + negative);
+}
+
+/* Of a magnitude up to INT64_MAX; 0 has none. 1233 / 4096 is just under log10(2). */
+static inline int32_t digit_count(uint64_t magnitude)
+{
+	const int32_t fewest = (64 - __builtin_clzll(magnitude | 1)) * 1233 >> 12;
+	return fewest + (magnitude >= ten_to(fewest));
+}
+
+/* Two small numbers at one scale. */
+struct aligned {
+	int128 a, b;
+	int32_t scale;
+};
+
+/* False unless both are small and their scales are near. */
+static inline bool align_small(struct number a, struct number b, struct aligned *aligned)
+{
+	if (!both_small(a, b) || (uint32_t)(a.scale - b.scale + LAST_POWER) > 2 * LAST_POWER)
+		return false;
+	aligned->scale = MAX(a.scale, b.scale);
+	aligned->a = (int128)a.digits * powers_of_ten[aligned->scale - a.scale];
+	aligned->b = (int128)b.digits * powers_of_ten[aligned->scale - b.scale];
+	return true;
+}

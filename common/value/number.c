@@ -1,0 +1,39 @@
+#include "value/number.h"
+
+#include "value/big.h"
+
+const int64_t powers_of_ten[19] = {
+	1,
+	10,
+	100,
+	1000,
+	10000,
+	100000,
+	1000000,
+	10000000,
+	100000000,
+	1000000000,
+	10000000000,
+	100000000000,
+	1000000000000,
+	10000000000000,
+	100000000000000,
+	1000000000000000,
+	10000000000000000,
+	100000000000000000,
+	1000000000000000000,
+};
+
+struct number number_widest(int128 digits, int32_t scale, struct arena *arena)
+{
+	struct big_room room;
+	big_of_wide(digits, scale, &room);
+	return number_copy(big_finish(&room.big), arena);
+}
+
+struct number number_copy(struct number number, struct arena *arena)
+{
+	if (number.kind == NUMBER_BIG)
+		number.big = big_copy(number.big, arena);
+	return number;
+}

@@ -1,0 +1,137 @@
+/* Quotients and their roots, cut off at WORKING_DIGITS.
+ *
+ * So few digits need no long division. The dividend's first digits over the divisor's first 19 give them exactly
+ * where the divisor is small. Where it is big they may be a unit or two too high, which multiplying back shows. */
+#include "value/arithmetic.h"
+#include "value/big.h"
+
+_Static_assert(WORKING_DIGITS == SMALL_DIGITS - 1, "a first quotient has WORKING_DIGITS, or one more");
+
+/* The first 19 digits of a number that is not 0, and the place above them. */
+struct lead {
+	uint64_t digits;
+	int32_t top;
+};
+
+ALWAYS_INLINE struct lead lead_of(struct number number)
+{
+	if (UNLIKELY(number.kind == NUMBER_BIG)) {
+		const int32_t top = big_top(number.big);
+		return (struct lead){ big_digits(number.big, top - SMALL_DIGITS, SMALL_DIGITS), top };
+	}
+	const uint64_t magnitude = magnitude_of(number.digits);
+	const int32_t count = digit_count(magnitude);
+	return (struct lead){ magnitude * ten_to(SMALL_DIGITS - count), count - number.scale };
+}
+
+/* A division of magnitudes that yields WORKING_DIGITS more digits at each step. */
+struct division {
+	struct number dividend;
+	uint64_t remainder, divisor;
+	int32_t place; /* of the last digit taken from the dividend */
+	int32_t scale; /* of the quotient so far */
+};
+
+ALWAYS_INLINE struct division division_start(struct number a, struct number b)
+{
+	const struct lead dividend = lead_of(a), divisor = lead_of(b);
+	return (struct division){ a, dividend.digits, divisor.digits, dividend.top - SMALL_DIGITS,
+		                  divisor.top - dividend.top };
+}
+
+ALWAYS_INLINE uint64_t division_step(struct division *division)
+{
+	division->place -= WORKING_DIGITS;
+	division->scale += WORKING_DIGITS;
+	uint128 part = (uint128)division->remainder * ten_to(WORKING_DIGITS);
+	if (UNLIKELY(division->dividend.kind == NUMBER_BIG))
+		part += big_digits(division->dividend.big, division->place, WORKING_DIGITS);
+	const uint64_t digits = (uint64_t)(part / division->divisor);
+	division->remainder = (uint64_t)part - digits * division->divisor;
+	return digits;
+}
+
+/* Lowers a positive estimate until estimate * |b|, or its square * |b|, is no more than |a|. */
+static struct number lower_to_fit(struct number estimate, bool squared, struct number a, struct number b,
+                                  struct arena *arena)
+{
+	for (;;) {
+		struct big_room room, a_room;
+		const int128 factor = (int128)estimate.digits * (squared ? estimate.digits : 1);
+		const struct number product =
+		        big_multiply(big_of_wide(factor, estimate.scale * (squared ? 2 : 1), &room), b.big, arena);
+		if (big_compare_magnitudes(big_of(product, &room), big_of(a, &a_room)) <= 0)
+			return estimate;
+		if (estimate.digits == powers_of_ten[WORKING_DIGITS - 1])
+			estimate = number_small(estimate.digits * 10, estimate.scale + 1);
+		estimate.digits--;
+	}
+}
+
+static bool is_ordinary(struct number number)
+{
+	return number.kind == NUMBER_SMALL ? number.digits != 0 : number.kind == NUMBER_BIG;
+}
+
+static bool is_negative(struct number ordinary)
+{
+	return ordinary.kind == NUMBER_SMALL ? ordinary.digits < 0 : ordinary.big->negative;
+}
+
+/* One of them is NULL, 0 or infinite, and so is the result. */
+static struct number divide_special(struct number a, struct number b)
+{
+	if (a.kind == NUMBER_NULL || number_sign(b) == 0)
+		return NULL_NUMBER;
+	if (a.kind != NUMBER_INFINITE)
+		return number_small(0, 0);
+	return b.kind == NUMBER_INFINITE ? NULL_NUMBER : number_infinite(number_sign(a) * number_sign(b));
+}
+
+struct number number_divide(struct number a, struct number b, struct arena *arena)
+{
+	if (UNLIKELY(!is_ordinary(a) || !is_ordinary(b)))
+		return divide_special(a, b);
+	struct division division = division_start(a, b);
+	const uint64_t digits = division_step(&division), too_long = digits >= ten_to(WORKING_DIGITS);
+	const uint64_t kept = digits - ((digits - digits / 10) & -too_long);
+	struct number quotient = number_small((int64_t)kept, division.scale - (int32_t)too_long);
+	if (UNLIKELY(b.kind == NUMBER_BIG))
+		quotient = lower_to_fit(quotient, false, a, b, arena);
+	if (UNLIKELY(magnitude_of(quotient.scale) > MOST_PLACES - WORKING_DIGITS))
+		check_places(WORKING_DIGITS - quotient.scale, -quotient.scale);
+	quotient.digits = with_sign((uint64_t)quotient.digits, is_negative(a) != is_negative(b));
+	return quotient;
+}
+
+/* The floor of the root of a square from 10^34 to 10^36. A step of Newton's method never lands below that floor, and
+ * doubles the digits that are right: five give the upper 30 bits, and one more all but the last unit or two. */
+static uint64_t whole_root(uint128 square)
+{
+	const uint64_t upper = (uint64_t)(square >> 56);
+	uint64_t root = (upper >> 31) + (1 << 29);
+	for (int step = 0; step < 5; step++)
+		root = (root + upper / root) / 2;
+	root <<= 28;
+	root = (root + (uint64_t)(square / root)) / 2;
+	while ((uint128)root * root > square)
+		root--;
+	return root;
+}
+
+struct number number_root_of_ratio(struct number a, struct number b, struct arena *arena)
+{
+	if (UNLIKELY(!is_ordinary(a) || !is_ordinary(b))) {
+		const struct number ratio = divide_special(a, b);
+		return number_sign(ratio) < 0 ? NULL_NUMBER : ratio;
+	}
+	if (is_negative(a) != is_negative(b))
+		return NULL_NUMBER;
+	struct division division = division_start(a, b);
+	const uint64_t upper = division_step(&division), lower = division_step(&division);
+	/* Leaves 35 or 36 digits, at an even scale. */
+	const int32_t dropped = division.scale % 2 != 0 ? 1 : upper >= ten_to(WORKING_DIGITS) ? 2 : 0;
+	const uint128 square = (uint128)upper * ten_to(WORKING_DIGITS - dropped) + lower / ten_to(dropped);
+	const struct number root = number_small((int64_t)whole_root(square), (division.scale - dropped) / 2);
+	return b.kind == NUMBER_BIG ? lower_to_fit(root, true, a, b, arena) : root;
+}

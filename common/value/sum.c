@@ -1,0 +1,127 @@
+#include "value/sum.h"
+
+#include "value/arithmetic.h"
+#include "value/spill.h"
+
+#include <stdlib.h>
+
+/* Multiplies by 10^shift, unless the product might not fit with a bit to spare. 851 / 256 is just over log2(10). */
+ALWAYS_INLINE bool scale_up(int128 *digits, int32_t shift)
+{
+	const int32_t bits_left = 126 - (shift * 851 + 255) / 256;
+	if (bits_left < 0 || wide_magnitude_of(*digits) >> bits_left)
+		return *digits == 0;
+	for (; shift > LAST_POWER; shift -= LAST_POWER)
+		*digits *= powers_of_ten[LAST_POWER];
+	*digits *= powers_of_ten[shift];
+	return true;
+}
+
+/* Adds to the sum's own digits, at the finer of the two scales. False if they cannot hold the result. */
+static bool add_in_place(struct sum *sum, int128 digits, int32_t scale, int sign)
+{
+	if (digits == 0)
+		return true;
+	const int32_t finer = sum->digits == 0 ? MAX(scale, 0) : MAX(scale, sum->scale);
+	int128 held = sum->digits;
+	if (!scale_up(&digits, finer - scale) || (held != 0 && !scale_up(&held, finer - sum->scale)))
+		return false;
+	sum->digits = sign < 0 ? held - digits : held + digits;
+	sum->scale = finer;
+	return true;
+}
+
+/* Most big numbers are barely so, and a group of them should not cost an allocation. */
+static bool add_big_in_place(struct sum *sum, const struct big *big)
+{
+	enum { MOST_LIMBS = 4 };
+	if (big->count > MOST_LIMBS)
+		return false;
+	int128 magnitude = 0;
+	for (int32_t i = big->count; i-- > 0;)
+		magnitude = magnitude * LIMB_BASE + big->limbs[i];
+	return add_in_place(sum, magnitude, -big->low * LIMB_DIGITS, big->negative ? -1 : 1);
+}
+
+/* Once there is a spill, adding to it is cheaper than finding out whether a number needs it. */
+void sum_add_unlike(struct sum *sum, struct number number)
+{
+	sum->count += number.kind != NUMBER_NULL;
+	if (number.kind == NUMBER_SMALL) {
+		if (sum->spill || !add_in_place(sum, number.digits, number.scale, 1))
+			spill_add_small(&sum->spill, number.digits, number.scale);
+	} else if (number.kind == NUMBER_BIG) {
+		if (sum->spill || !add_big_in_place(sum, number.big))
+			spill_add_big(&sum->spill, number.big, 1);
+	} else if (number.kind == NUMBER_INFINITE) {
+		spill_add_infinity(&sum->spill, number.digits < 0);
+	}
+}
+
+static NEVER_INLINE void add_square_unlike(struct sum *sum, struct number number)
+{
+	if (number.kind == NUMBER_SMALL) {
+		if (!add_in_place(sum, (int128)number.digits * number.digits, 2 * number.scale, 1))
+			spill_add_small_square(&sum->spill, number.digits, number.scale);
+	} else if (number.kind == NUMBER_BIG) {
+		spill_add_big_square(&sum->spill, number.big);
+	} else if (number.kind == NUMBER_INFINITE) {
+		spill_add_infinity(&sum->spill, false);
+	}
+}
+
+void sum_add_square(struct sum *sum, struct number number)
+{
+	const uint32_t shift = (uint32_t)(sum->scale - 2 * number.scale);
+	int64_t shifted;
+	int128 total;
+	sum->count += number.kind != NUMBER_NULL;
+	if (number.kind == NUMBER_SMALL && sum->spill)
+		spill_add_small_square(&sum->spill, number.digits, number.scale);
+	else if (LIKELY(number.kind == NUMBER_SMALL && shift <= LAST_POWER &&
+	                !__builtin_mul_overflow(number.digits, powers_of_ten[shift], &shifted) &&
+	                !__builtin_add_overflow(sum->digits, (int128)shifted * number.digits, &total)))
+		sum->digits = total;
+	else
+		add_square_unlike(sum, number);
+}
+
+static void combine(struct sum *sum, const struct sum *other, int sign)
+{
+	if (!add_in_place(sum, other->digits, other->scale, sign)) {
+		struct big_room room;
+		spill_add_big(&sum->spill, big_of_wide(other->digits, other->scale, &room), sign);
+	}
+	if (other->spill)
+		spill_merge(&sum->spill, other->spill, sign);
+}
+
+void sum_merge(struct sum *into, const struct sum *from)
+{
+	int128 total;
+	if (into->scale == from->scale && !from->spill && !__builtin_add_overflow(into->digits, from->digits, &total))
+		into->digits = total;
+	else
+		combine(into, from, 1);
+	into->count += from->count;
+}
+
+void sum_remove(struct sum *from, const struct sum *part)
+{
+	combine(from, part, -1);
+	from->count -= part->count;
+}
+
+struct number sum_total(const struct sum *sum, struct arena *arena)
+{
+	if (sum->count == 0)
+		return NULL_NUMBER;
+	const struct number held = number_wide(sum->digits, sum->scale, arena);
+	return LIKELY(!sum->spill) ? held : number_add(held, spill_total(sum->spill, arena), arena);
+}
+
+void sum_release(struct sum *sum)
+{
+	free(sum->spill);
+	*sum = (struct sum){ 0 };
+}

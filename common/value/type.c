@@ -1,0 +1,120 @@
+#include "value/type.h"
+
+#include "value/dress.h"
+#include "value/numeral.h"
+
+static bool is_missing_value(struct span text)
+{
+	switch (text.len) {
+	case 1:
+		return text.ptr[0] == '-';
+	case 2:
+		return span_equal_folded(text, SPAN("NA"));
+	case 3:
+		return span_equal_folded(text, SPAN("NaN")) || span_equal_folded(text, SPAN("N/A"));
+	case 4:
+		return span_equal_folded(text, SPAN("null")) || span_equal_folded(text, SPAN("None")) ||
+		       span_equal_folded(text, SPAN("#N/A"));
+	default:
+		return false;
+	}
+}
+
+bool is_null_spelling(const struct nulls *nulls, struct span cell, enum type type)
+{
+	const struct span text = span_trim(cell);
+	if (text.len == 0 || span_equal(text, SPAN("\\N")) || (type != TYPE_TEXT && is_missing_value(text)))
+		return true;
+	for (size_t i = 0; i < nulls->count; i++)
+		if (span_equal(text, span_trim(nulls->spellings[i])))
+			return true;
+	return false;
+}
+
+/* Takes the rest of a JSON string, whose opening quote is gone. */
+static void take_string(struct span *rest)
+{
+	while (rest->len > 0 && !take_byte(rest, '"'))
+		*rest = span_after(*rest, rest->ptr[0] == '\\' && rest->len > 1 ? 2 : 1);
+}
+
+/* Takes a number or a literal, and says whether it was one. */
+static bool take_scalar(struct span *rest)
+{
+	struct span word = { rest->ptr, 0 };
+	while (word.len < rest->len && !strchr(" ,:]}", word.ptr[word.len]))
+		word.len++;
+	*rest = span_after(*rest, word.len);
+	struct numeral numeral;
+	return numeral_scan(word, &numeral) || span_equal(word, SPAN("true")) || span_equal(word, SPAN("false")) ||
+	       span_equal(word, SPAN("null")) || span_equal(word, SPAN("NaN"));
+}
+
+/* Only JSON's tokens, within one pair of brackets. Their order is not checked, so that a histogram passes too. */
+static bool is_nested(struct span text)
+{
+	if (text.ptr[0] != '[' && text.ptr[0] != '{')
+		return false;
+	size_t depth = 0;
+	bool has_object = false;
+	do {
+		has_object |= text.ptr[0] == '{';
+		if (take_byte(&text, '[') || take_byte(&text, '{'))
+			depth++;
+		else if (take_byte(&text, ']') || take_byte(&text, '}'))
+			depth--;
+		else if (take_byte(&text, '"'))
+			take_string(&text);
+		else if (!take_byte(&text, ',') && !take_byte(&text, ' ') && !(has_object && take_byte(&text, ':')) &&
+		         !take_scalar(&text))
+			return false;
+	} while (depth > 0 && text.len > 0);
+	return depth == 0 && text.len == 0;
+}
+
+/* A format for Unix time reads any number, and so tells nothing about a column. */
+static bool is_calendar_format(const char *format)
+{
+	return format && strchr(format, '%') && strncmp(format, "%s", 2) != 0;
+}
+
+void vote_cast(struct vote *vote, struct span cell, const struct nulls *nulls, const struct time_form *form)
+{
+	if (is_null(nulls, cell, TYPE_UNKNOWN))
+		return;
+	const struct span text = span_trim(cell);
+	const enum dress dress = dress_of(text);
+	const bool number = dress == DRESS_PLAIN || dress == DRESS_FOREIGN;
+	struct timestamp stamp;
+	vote->values++;
+	if ((!number || is_calendar_format(form->format)) && !timestamp_parse(form, text, &stamp)) {
+		vote->times++;
+		return;
+	}
+	vote->numbers += number;
+	vote->number_like += dress != DRESS_NONE;
+	vote->nested += is_nested(text);
+}
+
+enum type vote_result(const struct vote *vote)
+{
+	if (vote->values == 0)
+		return TYPE_UNKNOWN;
+	if (2 * vote->numbers >= vote->values)
+		return TYPE_NUMBER;
+	if (2 * vote->times >= vote->values)
+		return TYPE_TIME;
+	return vote->nested == vote->values ? TYPE_NESTED : TYPE_TEXT;
+}
+
+const char *number_hint(struct span cell)
+{
+	switch (dress_of(span_trim(cell))) {
+	case DRESS_FOREIGN:
+		return "write it like -1234.5, with a decimal point and no grouping";
+	case DRESS_UNIT:
+		return "take off the unit or currency, as match(COLUMN, \"[-0-9.]+\") does";
+	default:
+		return NULL;
+	}
+}
