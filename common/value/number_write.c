@@ -71,10 +71,12 @@ static void write_small(struct buf *out, int64_t digits, int32_t scale)
 		memcpy(to, "0.", 2);
 		put_digits(put_zeros(to + 2, -whole), magnitude, count, &end);
 	} else {
-		to = put_digits(to, magnitude / ten_to(scale), whole, &end);
-		*to = '.';
-		end = to;
-		put_digits(to + 1, magnitude % ten_to(scale), scale, &end);
+		put_digits(to, magnitude, count, &end);
+		char *const point = to + whole, fraction[3 * WORD];
+		memcpy(fraction, point, sizeof fraction);
+		memcpy(point + 1, fraction, sizeof fraction);
+		*point = '.';
+		end = end > point ? end + 1 : point;
 	}
 	buf_commit(out, end);
 }

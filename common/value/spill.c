@@ -117,23 +117,43 @@ void spill_add_infinity(struct spill **spill, bool negative)
 	count_infinities(spill, !negative, negative);
 }
 
+/* The bins from the first to the last that is not 0. */
+struct used {
+	const int128 *bins;
+	int32_t low, count;
+};
+
+static struct used used_bins(const struct spill *spill)
+{
+	struct used used = { spill->bins, spill->low, spill->count };
+	while (used.count > 0 && used.bins[used.count - 1] == 0)
+		used.count--;
+	while (used.count > 0 && used.bins[0] == 0)
+		used = (struct used){ used.bins + 1, used.low + 1, used.count - 1 };
+	return used;
+}
+
+/* Spare bins are not passed on: along a chain of merges they would compound. */
 void spill_merge(struct spill **into, const struct spill *from, int sign)
 {
-	int128 *const bins = bins_at(into, from->low, from->count);
-	bool overfull = false;
-	for (int32_t i = 0; i < from->count; i++)
-		overfull |= fill(&bins[i], sign * from->bins[i]);
 	count_infinities(into, sign * from->above, sign * from->below);
+	const struct used used = used_bins(from);
+	if (used.count == 0)
+		return;
+	int128 *const bins = bins_at(into, used.low, used.count);
+	bool overfull = false;
+	for (int32_t i = 0; i < used.count; i++)
+		overfull |= fill(&bins[i], sign * used.bins[i]);
 	if (overfull)
 		relieve_bins(into);
 }
 
 /* Carries the bins into the limbs. False if the total does not have the sign that the big has. */
-static bool carry_into(struct big *big, const struct spill *spill)
+static bool carry_into(struct big *big, struct used used)
 {
 	int128 carry = 0;
 	for (int32_t i = 0; i < big->count; i++) {
-		const int128 bin = i < spill->count ? spill->bins[i] : 0, total = carry + (big->negative ? -bin : bin);
+		const int128 bin = i < used.count ? used.bins[i] : 0, total = carry + (big->negative ? -bin : bin);
 		carry = total == (int64_t)total ? (int64_t)total / LIMB_BASE : total / LIMB_BASE;
 		const int64_t limb = (int64_t)(total - carry * LIMB_BASE);
 		big->limbs[i] = (uint32_t)(limb < 0 ? limb + LIMB_BASE : limb);
@@ -146,10 +166,11 @@ struct number spill_total(const struct spill *spill, struct arena *arena)
 {
 	if (spill->above > 0 || spill->below > 0)
 		return spill->above > 0 && spill->below > 0 ? NULL_NUMBER : number_infinite(spill->above > 0 ? 1 : -1);
-	struct big *const total = big_new(spill->low, spill->count + LIMBS_IN_A_BIN - 1, false, arena);
-	if (!carry_into(total, spill)) {
+	const struct used used = used_bins(spill);
+	struct big *const total = big_new(used.low, used.count + LIMBS_IN_A_BIN - 1, false, arena);
+	if (!carry_into(total, used)) {
 		total->negative = true;
-		carry_into(total, spill);
+		carry_into(total, used);
 	}
 	return big_finish(total);
 }
