@@ -11,7 +11,7 @@ enum { SHOWN_DIGITS = 15, WORKING_DIGITS = 18 };
 struct number number_add(struct number a, struct number b, struct arena *arena);
 struct number number_subtract(struct number a, struct number b, struct arena *arena);
 struct number number_multiply(struct number a, struct number b, struct arena *arena);
-struct number number_divide(struct number a, struct number b, struct arena *arena); /* inexact */
+struct number number_divide(struct number a, struct number b, struct arena *arena);        /* inexact */
 struct number number_root_of_ratio(struct number a, struct number b, struct arena *arena); /* sqrt(a / b), inexact */
 struct number number_negate(struct number number, struct arena *arena);
 struct number number_floor(struct number number, struct arena *arena);

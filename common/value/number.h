@@ -21,7 +21,7 @@ static inline struct number number_small(int64_t digits, int32_t scale)
 	return (struct number){ .digits = digits, .scale = scale, .kind = NUMBER_SMALL };
 }
 
-struct number number_widest(int128 digits, int32_t scale, struct arena *arena);
+struct number number_widest(int128 digits, int32_t scale, struct arena *arena); /* digits that pass INT64_MAX */
 
 static inline struct number number_wide(int128 digits, int32_t scale, struct arena *arena)
 {

@@ -1,11 +1,27 @@
 /* Reading a column of numbers, eight bytes at a time.
  *
- * A batch goes through passes that do not branch on a number's sign, length or scale. Each takes one common form, and leaves a set
- * of the cells that it missed to the next. The last is number_parse, which alone says what a number is. */
+ * A batch goes through passes that do not branch on a number's sign, length or scale. Each takes some common forms,
+ * and leaves a set of the cells that it missed to the next. The last is number_parse, which alone says what a number
+ * is. A pass is several short loops and not one long one, so that the processor can work on many cells at once. */
 #include "value/digits.h"
 
 typedef uint64_t cell_set; /* a bit for each cell of a batch */
 enum { BATCH = 64, WORD = 8, MOST_WORDS = 3 };
+
+/* The compiler turns these into whatever vectors every processor of the target has. */
+typedef uint64_t two_words __attribute__((vector_size(16)));
+typedef uint32_t four_halves __attribute__((vector_size(16)));
+typedef uint16_t eight_pairs __attribute__((vector_size(16)));
+typedef uint8_t sixteen_bytes __attribute__((vector_size(16)));
+
+/* One word from each cell of a batch, and a spare to make their count even. */
+struct slice {
+	uint64_t digits[BATCH + 1];
+	uint64_t marks[BATCH + 1]; /* 1 in the byte of a point; WRONG in some byte if the word is no part of a number */
+};
+
+#define WRONG EACH_BYTE(0x80)
+#define BYTES_AFTER UINT64_C(0x0706050403020100) /* times a mark, its top byte counts the bytes after that */
 
 static size_t take_first(cell_set *set)
 {
@@ -28,85 +44,124 @@ ALWAYS_INLINE uint64_t align_right(uint64_t word, size_t len)
 	return word * shifts[len];
 }
 
-/* The top bit of each byte that is above 9, or above 0 where `zeros` has a 1. A carry can flag the next byte too, but
- * only after one that no number has. */
-ALWAYS_INLINE uint64_t out_of_range(uint64_t word, uint64_t zeros)
+/* How many bytes of a cell are in one of its words: what is left of it there, from 0 to 8. */
+ALWAYS_INLINE size_t bytes_in_word(size_t len, size_t word, size_t words)
 {
-	return ((word + EACH_BYTE(0x76) + zeros * 9) | word) & EACH_BYTE(0x80);
+	static const uint8_t clamped[] = { 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 3, 4,
+		                           5, 6, 7, 8, 8, 8, 8, 8, 8, 8, 8, 8, 8, 8, 8, 8, 8, 8, 8, 8 };
+	if (words == 1)
+		return len;
+	return clamped[(words < MOST_WORDS ? len : MIN(len, MOST_WORDS * WORD)) + (MOST_WORDS - 1 - word) * WORD];
 }
 
-/* Joins neighbouring digits into pairs, fours and one eight. */
-ALWAYS_INLINE uint64_t value_of_word(uint64_t word)
+/* A minus becomes a leading zero. */
+ALWAYS_INLINE void cut_slices(const struct span *cells, size_t count, size_t words, struct slice *slices)
 {
-	word = (word * (10 << 8 | 1) >> 8) & 0x00ff00ff00ff00ff;
-	word = (word * (100 << 16 | 1) >> 16) & 0x0000ffff0000ffff;
-	return word * (10000ULL << 32 | 1) >> 32;
-}
-
-/* Reads digits with an optional minus and point, which fill `words` words at most. The point is looked for in the
- * first `pointed` of them. */
-ALWAYS_INLINE bool read_decimal(struct span cell, size_t words, size_t pointed, int32_t exponent, struct arena *arena,
-                                struct number *number)
-{
-	if (words == MOST_WORDS && UNLIKELY(cell.len > MOST_WORDS * WORD))
-		return false;
-	const bool negative = cell.ptr[0] == '-';
-	uint128 magnitude = 0;
-	uint64_t wrong = 0, points = 0, decimals = 0;
-	size_t left = cell.len;
+	static const uint8_t minus_mark[256] = { ['-'] = '-' ^ '0' };
+	for (size_t i = 0; i < count; i++) {
+		const struct span cell = cells[i];
 #pragma GCC unroll 3
-	for (size_t i = 0; i < words; i++) {
-		const size_t len = i + 1 < words ? MIN(left, WORD) : left;
-		const uint64_t minus = i == 0 ? negative * (uint64_t)('-' ^ '0') : 0;
-		uint64_t word = align_right(load_digits(cell.ptr + i * WORD) ^ minus, len);
-		const uint64_t point = i < pointed ? word >> 4 & EACH_BYTE(1) : 0; /* a bit that no digit has */
-		const uint64_t has_point = point != 0, before_point = point - has_point;
-		word ^= point * ('.' ^ '0');
-		wrong |= out_of_range(word, point) | (point & before_point) | (points & has_point);
-		word += (word & before_point) * 0xff; /* moves those digits over the point */
-		magnitude = (uint128)(uint64_t)magnitude * ten_to((int32_t)(len - has_point)) + value_of_word(word);
-		decimals += (len & -points) + (point * 0x0706050403020100 >> 56);
-		points |= has_point;
-		left -= len;
+		for (size_t w = 0; w < words; w++) {
+			const uint64_t minus = w == 0 ? minus_mark[(unsigned char)cell.ptr[0]] : 0;
+			slices[w].digits[i] = align_right(load_digits(cell.ptr + w * WORD) ^ minus,
+			                                  bytes_in_word(cell.len, w, words));
+		}
 	}
-	if (UNLIKELY(wrong) || UNLIKELY(cell.len <= points + negative))
-		return false;
-	const int32_t scale = (int32_t)decimals - exponent;
-	if (words == MOST_WORDS && magnitude > INT64_MAX)
-		*number = number_widest(negative ? -(int128)magnitude : (int128)magnitude, scale, arena);
-	else
-		*number = number_small(with_sign((uint64_t)magnitude, negative), scale);
-	return true;
 }
 
-/* Every cell is read in as many words as the longest needs, since a branch on each length would often be missed.
- * The `reach` of several cells is the `or` of theirs. */
-ALWAYS_INLINE size_t reach_of(struct span cell)
+/* Takes the point out of each word and joins its digits into pairs, and those into two fours. Returns whether it
+ * made any mark. */
+static bool join_digits(struct slice *slice, size_t count)
+{
+	two_words all_marks = { 0 };
+	slice->digits[count] = 0;
+	for (size_t i = 0; i < count; i += 2) {
+		two_words word;
+		memcpy(&word, &slice->digits[i], sizeof word);
+		const two_words is_point = (two_words)((sixteen_bytes)word == ('.' ^ '0')),
+		                point = is_point & EACH_BYTE(1);
+		const two_words before = point - 1 + ((point - 1) >> 63); /* no bytes where there is no point */
+		word &= ~is_point;
+		const two_words wrong = (two_words)((sixteen_bytes)word > 9) | (is_point & before) << 7;
+		const two_words marks = point | (wrong & WRONG);
+		word = (word & ~before) | (word & before) << 8;
+		const eight_pairs pairs = (eight_pairs)word * (10 << 8 | 1) >> 8;
+		const four_halves weighed = (four_halves)(pairs * (eight_pairs)((four_halves){ 0 } + (1 << 16 | 100)));
+		const four_halves fours = (weighed & 0xffff) + (weighed >> 16);
+		memcpy(&slice->digits[i], &fours, sizeof fours);
+		memcpy(&slice->marks[i], &marks, sizeof marks);
+		all_marks |= marks;
+	}
+	return all_marks[0] | all_marks[1];
+}
+
+/* Puts the words of one cell together; only the first `marked` of them have marks. False if it is no number. */
+ALWAYS_INLINE bool assemble(const struct slice *slices, size_t at, size_t words, size_t marked, struct span cell,
+                            int32_t exponent, struct arena *arena, struct number *number)
+{
+	uint64_t magnitude = 0, overflow = 0, marks = 0, points = 0, decimals = 0;
+#pragma GCC unroll 3
+	for (size_t w = 0; w < words; w++) {
+		const size_t len = bytes_in_word(cell.len, w, words);
+		const uint64_t mark = w < marked ? slices[w].marks[at] : 0, has_point = mark != 0;
+		const uint64_t value = slices[w].digits[at] * (10000ULL << 32 | 1) >> 32;
+		const uint64_t shift = (uint64_t)powers_of_ten[len - has_point];
+		if (w + 1 < MOST_WORDS) {
+			magnitude = magnitude * shift + value;
+		} else {
+			const uint128 wide = (uint128)magnitude * shift + value;
+			magnitude = (uint64_t)wide;
+			overflow = (uint64_t)(wide >> 64);
+		}
+		decimals += (len & -points) + (mark * BYTES_AFTER >> 56);
+		points += has_point;
+		marks |= mark;
+	}
+	const bool negative = cell.ptr[0] == '-', fits = words < MOST_WORDS || cell.len <= MOST_WORDS * WORD;
+	const bool read = !(marks & WRONG) & (points <= 1) & (cell.len > points + negative) & fits;
+	const int32_t scale = (int32_t)decimals - exponent;
+	*number = number_small(with_sign(magnitude, negative), scale);
+	if (words == MOST_WORDS && UNLIKELY(overflow | magnitude >> 63) && read)
+		*number = number_widest(((int128)overflow << 64 | magnitude) * (negative ? -1 : 1), scale, arena);
+	return read;
+}
+
+ALWAYS_INLINE cell_set read_in_words(size_t words, const struct span *cells, const int32_t *exponents, size_t count,
+                                     struct arena *arena, struct number *numbers)
+{
+	struct slice slices[MOST_WORDS];
+	cut_slices(cells, count, words, slices);
+	join_digits(&slices[0], count);
+	bool later_marks = false;
+	for (size_t w = 1; w < words; w++)
+		later_marks |= join_digits(&slices[w], count);
+	cell_set read = 0;
+	if (later_marks)
+		for (size_t i = count; i-- > 0;)
+			read = read * 2 + assemble(slices, i, words, words, cells[i], exponents[i], arena, &numbers[i]);
+	else
+		for (size_t i = count; i-- > 0;)
+			read = read * 2 + assemble(slices, i, words, 1, cells[i], exponents[i], arena, &numbers[i]);
+	return ~read & UINT64_MAX >> (BATCH - count);
+}
+
+ALWAYS_INLINE size_t last_index(struct span cell)
 {
 	return cell.len - (cell.len > 0);
 }
 
-ALWAYS_INLINE cell_set read_plain_in(size_t words, size_t pointed, const struct span *cells, size_t count,
-                                     struct arena *arena, struct number *numbers)
-{
-	cell_set missed = 0;
-	for (size_t i = 0; i < count; i++)
-		if (!read_decimal(cells[i], words, pointed, 0, arena, &numbers[i]))
-			missed |= (cell_set)1 << i;
-	return missed;
-}
-
-/* No exponent, and the point of a long number among its first bytes. */
-static cell_set read_plain(const struct span *cells, size_t count, struct arena *arena, struct number *numbers)
+/* Digits with an optional minus and point. Every cell is read in as many words as the longest needs. */
+static cell_set read_decimals(const struct span *cells, const int32_t *exponents, size_t count, struct arena *arena,
+                              struct number *numbers)
 {
 	size_t reach = 0;
 	for (size_t i = 0; i < count; i++)
-		reach |= reach_of(cells[i]);
+		reach |= last_index(cells[i]);
 	if (reach < WORD)
-		return read_plain_in(1, 1, cells, count, arena, numbers);
+		return read_in_words(1, cells, exponents, count, arena, numbers);
 	if (reach < 2 * WORD)
-		return read_plain_in(2, 2, cells, count, arena, numbers);
-	return read_plain_in(MOST_WORDS, 1, cells, count, arena, numbers);
+		return read_in_words(2, cells, exponents, count, arena, numbers);
+	return read_in_words(MOST_WORDS, cells, exponents, count, arena, numbers);
 }
 
 /* Cuts an exponent of up to three digits off the end of a cell. Returns 0, and cuts nothing, if it has none. */
@@ -114,48 +169,37 @@ ALWAYS_INLINE int32_t cut_exponent(struct span *cell)
 {
 	const size_t len = MIN(cell->len, WORD);
 	const uint64_t word = align_right(load_digits(span_end(*cell) - len), len);
-	const unsigned digit_bits = (unsigned)__builtin_clzll(out_of_range(word, 0) | 0x80);
-	const uint64_t rest = word << digit_bits;
+	const uint64_t non_digits = (((word & ~WRONG) + EACH_BYTE(0x76)) | word) & WRONG;
+	const unsigned digit_bits = (unsigned)__builtin_clzll(non_digits | 0x80);
+	const uint64_t rest = word << digit_bits, last_four = (word & ~(UINT64_MAX >> digit_bits)) >> 32;
 	const bool negative = rest >> 56 == ('-' ^ '0'), has_sign = negative | (rest >> 56 == ('+' ^ '0'));
 	const uint64_t letter = rest << has_sign * 8 >> 56;
 	const uint64_t found = -(uint64_t)(((letter | 0x20) == (('e' ^ '0') | 0x20)) & (digit_bits - 8 < 24));
+	const uint64_t pairs = (last_four * (10 << 8 | 1) >> 8) & 0x00ff00ff;
 	cell->len -= (digit_bits / 8 + has_sign + 1) & found;
-	return (int32_t)with_sign(value_of_word(word & ~(UINT64_MAX >> digit_bits) & found), negative);
+	return (int32_t)with_sign((pairs * (100 << 16 | 1) >> 16) & 0xffff & found, negative);
 }
 
-struct scientific {
-	struct span mantissa;
-	int32_t exponent;
-	uint32_t at; /* in the batch */
-};
-
-ALWAYS_INLINE cell_set read_scientific_in(size_t words, const struct scientific *cells, size_t count,
-                                          struct arena *arena, struct number *numbers)
+static cell_set read_with_exponents(const struct span *cells, cell_set set, struct arena *arena, struct number *numbers)
 {
-	cell_set missed = 0;
-	for (const struct scientific *cell = cells; cell < cells + count; cell++)
-		if (!read_decimal(cell->mantissa, words, words, cell->exponent, arena, &numbers[cell->at]))
-			missed |= (cell_set)1 << cell->at;
-	return missed;
-}
-
-/* An exponent or none, and the point anywhere. */
-static cell_set read_scientific(const struct span *cells, cell_set set, struct arena *arena, struct number *numbers)
-{
-	struct scientific parts[BATCH];
-	size_t count = 0, reach = 0;
-	while (set) {
-		const size_t at = take_first(&set);
-		struct span mantissa = cells[at];
-		const int32_t exponent = cut_exponent(&mantissa);
-		parts[count++] = (struct scientific){ mantissa, exponent, (uint32_t)at };
-		reach |= reach_of(mantissa);
+	struct span mantissas[BATCH];
+	int32_t exponents[BATCH];
+	struct number values[BATCH];
+	size_t count = 0;
+	for (cell_set rest = set; rest; count++) {
+		struct span cell = cells[take_first(&rest)];
+		exponents[count] = cut_exponent(&cell);
+		mantissas[count] = cell;
 	}
-	if (reach < WORD)
-		return read_scientific_in(1, parts, count, arena, numbers);
-	if (reach < 2 * WORD)
-		return read_scientific_in(2, parts, count, arena, numbers);
-	return read_scientific_in(MOST_WORDS, parts, count, arena, numbers);
+	if (count == BATCH)
+		return read_decimals(mantissas, exponents, count, arena, numbers);
+	cell_set missed_values = read_decimals(mantissas, exponents, count, arena, values), missed = 0;
+	for (size_t i = 0; i < count; i++, missed_values >>= 1) {
+		const size_t at = take_first(&set);
+		numbers[at] = values[i];
+		missed |= (missed_values & 1) << at;
+	}
+	return missed;
 }
 
 /* No usual spelling of NULL does. */
@@ -165,7 +209,7 @@ ALWAYS_INLINE bool ends_like_number(struct span cell)
 		['0'] = 1, ['1'] = 1, ['2'] = 1, ['3'] = 1, ['4'] = 1, ['5'] = 1, ['6'] = 1, ['7'] = 1,
 		['8'] = 1, ['9'] = 1, ['.'] = 1, [' '] = 1, ['f'] = 1, ['F'] = 1, ['y'] = 1, ['Y'] = 1,
 	};
-	return (cell.len > 0) & ends_number[(unsigned char)cell.ptr[reach_of(cell)]];
+	return (cell.len > 0) & ends_number[(unsigned char)cell.ptr[last_index(cell)]];
 }
 
 /* Makes these cells NULL, and returns those that may yet be numbers. */
@@ -187,13 +231,15 @@ static cell_set drop_nulls(const struct span *cells, cell_set set, struct number
 static size_t read_batch(const struct span *cells, size_t count, enum number_limits limits, struct arena *arena,
                          struct number *numbers)
 {
+	static const int32_t no_exponents[BATCH];
 	size_t refused = 0;
 	cell_set missed = UINT64_MAX >> (BATCH - count);
-	/* The first cell tells whether the cheapest pass is worth a try. */
-	if (!read_plain(cells, 1, arena, numbers) || !ends_like_number(cells[0]))
-		missed = drop_nulls(cells, read_plain(cells, count, arena, numbers), numbers, &refused);
+	struct span first = cells[0];
+	if (cut_exponent(&first) == 0) /* else the first pass is likely to miss most */
+		missed =
+		        drop_nulls(cells, read_decimals(cells, no_exponents, count, arena, numbers), numbers, &refused);
 	if (missed)
-		missed = drop_nulls(cells, read_scientific(cells, missed, arena, numbers), numbers, &refused);
+		missed = drop_nulls(cells, read_with_exponents(cells, missed, arena, numbers), numbers, &refused);
 	while (missed) {
 		const size_t at = take_first(&missed);
 		refused += number_parse(cells[at], limits, arena, &numbers[at]) != NULL;

@@ -20,7 +20,8 @@ static inline bool is_null(const struct nulls *nulls, struct span cell, enum typ
 	if (cell.len == 0)
 		return true;
 	const char first = cell.ptr[0];
-	const bool suspect = first == ' ' || first == '\\' || nulls->count > 0 || (type != TYPE_TEXT && !is_digit(first));
+	const bool suspect =
+	        first == ' ' || first == '\\' || nulls->count > 0 || (type != TYPE_TEXT && !is_digit(first));
 	return suspect && is_null_spelling(nulls, cell, type);
 }
 
