@@ -30,7 +30,10 @@ struct number number_round(struct number number, int32_t most_digits, int32_t mo
 		return number;
 	if (dropped > SMALL_DIGITS)
 		return number_small(0, 0);
-	const uint64_t rounded = (magnitude / ten_to((int32_t)dropped - 1) + 5) / 10;
+	/* Every quotient comes this way, and dividing by a constant is several times faster. */
+	_Static_assert(WORKING_DIGITS - SHOWN_DIGITS == 3, "a quotient loses three digits");
+	const uint64_t rounded =
+	        dropped == 3 ? (magnitude + 500) / 1000 : (magnitude / ten_to((int32_t)dropped - 1) + 5) / 10;
 	return number_small(with_sign(rounded, number.digits < 0), number.scale - (int32_t)dropped);
 }
 
