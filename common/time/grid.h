@@ -12,8 +12,9 @@ struct window {
 struct grid {
 	struct interval length, hop;
 	const struct zone *zone;
-	bool hopping; /* else each window ends where the next starts */
-	instant origin; /* as the zone's clock shows it */
+	bool hopping;    /* else each window ends where the next starts */
+	instant origin;  /* as the zone's clock shows it */
+	unsigned serial; /* tells grids apart in a cache */
 };
 
 /* `hop` is unset for windows that do not overlap; `origin` is an argument of --origin, or NULL.

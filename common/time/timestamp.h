@@ -6,9 +6,9 @@
 
 /* What bare numbers in a column mean. Its first value decides. */
 enum time_unit {
-	UNIT_BY_SIZE,  /* nothing is decided: each number is judged alone */
-	UNIT_WRITTEN,  /* the first value was no number: numbers count only from 1e9 up, each judged alone */
-	UNIT_SPELLED,  /* 8, 12 or 14 digits that spell a date */
+	UNIT_BY_SIZE, /* nothing is decided: each number is judged alone */
+	UNIT_WRITTEN, /* the first value was no number: numbers count only from 1e9 up, each judged alone */
+	UNIT_SPELLED, /* 8, 12 or 14 digits that spell a date */
 	UNIT_SECONDS,
 	UNIT_MILLISECONDS,
 	UNIT_MICROSECONDS,
@@ -44,7 +44,7 @@ const struct time_fault *timestamp_parse(const struct time_form *form, struct sp
 
 /* Reads the date and time, bare or in [], that a log line starts with. *len is the bytes that they take, or 0
  * if the line does not start with any. A fault comes with a length: it is a time, but not one to accept. */
-const struct time_fault *timestamp_parse_start(const struct time_form *form, struct span line,
-                                               struct timestamp *stamp, size_t *len);
+const struct time_fault *timestamp_parse_start(const struct time_form *form, struct span line, struct timestamp *stamp,
+                                               size_t *len);
 
 bool is_time_of_day(struct span text); /* 10:15, 10:15:00.5, 3:15 PM, with any zone: what may follow a date */
