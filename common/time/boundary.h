@@ -10,6 +10,11 @@ static inline bool follows_calendar(struct interval interval)
 	return interval.months != 0 || interval.length >= DAY;
 }
 
+static inline duration shortest_length(struct interval interval)
+{
+	return interval.length + interval.months * 28 * DAY;
+}
+
 /* The latest grid time that is not after `clock`. Both are as the zone's clock shows them. */
 instant grid_clock_floor(const struct grid *grid, instant clock);
 

@@ -40,6 +40,8 @@ static inline int128 floor_divide_wide(int128 value, int128 divisor)
 
 static inline int64_t whole_seconds(instant time)
 {
+	if (LIKELY(time == (uint64_t)time))
+		return (int64_t)((uint64_t)time / NANOS_IN_SECOND);
 	return (int64_t)floor_divide_wide(time, SECOND);
 }
 

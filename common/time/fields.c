@@ -110,6 +110,8 @@ const struct time_fault *fields_resolve(struct fields *fields, const struct time
 	}
 	if (!clock_exists(fields))
 		return &no_such_clock;
+	if (fields->hour == 24 || fields->second == 60)
+		layout_limit(&fields->layout, -1, -1);
 	if (!fields->has_year)
 		return place_in_latest_year(fields, form, stamp);
 	if (!date_exists(fields->date))

@@ -38,8 +38,7 @@ static int128 overlap(struct interval length, struct interval hop)
 	if (hop.months != 0 && length.months != 0)
 		return (length.months + hop.months - 1) / hop.months;
 	const duration longest = length.length + (length.months / 12 * 366 + length.months % 12 * 31) * DAY;
-	const duration shortest = hop.length + hop.months * 28 * DAY;
-	return (longest + shortest - 1) / shortest;
+	return (longest + shortest_length(hop) - 1) / shortest_length(hop);
 }
 
 const char *grid_init(struct grid *grid, struct interval length, struct interval hop, const char *origin,

@@ -3,8 +3,7 @@
 
 enum {
 	BURST = 32, /* times that are worked out one by one before it is asked again whether panes repeat */
-	MONTH_SLOTS = 512,
-	MONTH_SLOT_BITS = 51, /* 26 days, so that a slot has one boundary at most */
+	SLOTS = 1024,
 };
 
 /* Times within 146 years of 1970, and lengths of up to 36, leave room to add and subtract. */
@@ -16,32 +15,46 @@ static bool is_near(instant time)
 	return (uint128)(time + NEAR) < 2 * (uint128)NEAR;
 }
 
-static int64_t floor_to(int64_t time, int64_t phase, int64_t hop)
-{
-	return time - floor_remainder(time - phase, hop);
-}
+/* A grid of fixed lengths, which is regular except soon after a change of the clock. */
+struct regular {
+	int64_t hop, phase;
+	int64_t end_phase; /* how long after each boundary a window ends */
+	int64_t settling;  /* how long before a boundary a change of the clock can still matter */
+};
 
-/* For a grid of fixed lengths, which is regular except near a change of the clock. */
-ALWAYS_INLINE void starts_by_division(const struct grid *grid, const instant *times, size_t count, instant *starts,
-                                      bool has_changes)
+static struct regular regular_of(const struct grid *grid)
 {
 	const int64_t hop = (int64_t)grid->hop.length, length = (int64_t)grid->length.length;
-	const int64_t phase = (int64_t)grid_clock_floor(grid, 0);
-	const bool ends_between = length % hop != 0;
-	/* How long before a boundary a change of the clock can still matter to the pane after it. */
-	const int64_t reach =
-	        (grid->hopping ? length : 0) + (MAX(hop, length) >= DAY ? OFFSET_LIMIT * (int64_t)SECOND : 0);
+	const int64_t repeat = MAX(hop, length) >= DAY ? OFFSET_LIMIT * (int64_t)SECOND : 0;
+	return (struct regular){ hop, (int64_t)grid_clock_floor(grid, 0), length % hop,
+		                 repeat + (grid->hopping ? length + hop : 0) };
+}
+
+ALWAYS_INLINE int64_t regular_start(struct regular regular, int offset, int64_t time)
+{
+	const int64_t past = floor_remainder(time + (int64_t)offset * NANOS_IN_SECOND - regular.phase, regular.hop);
+	return time - past + (past >= regular.end_phase ? regular.end_phase : 0);
+}
+
+static void starts_by_division(const struct grid *grid, const instant *times, size_t count, instant *starts)
+{
+	const struct regular regular = regular_of(grid);
 	const struct zone zone = *grid->zone;
-	for (size_t i = 0; i < count; i++) {
+	size_t i = 0;
+	if (is_near(times[0])) {
+		/* As long as the times stay in one period, none needs looking up. */
+		const struct period period = *zone_period(&zone, whole_seconds(times[0]));
+		const instant from = MAX(period.start * SECOND + regular.settling + regular.hop, -NEAR);
+		const instant until = MIN(period.end * SECOND, NEAR);
+		for (; i < count && times[i] >= from && times[i] < until; i++)
+			starts[i] = regular_start(regular, period.offset, (int64_t)times[i]);
+	}
+	for (; i < count; i++) {
 		if (LIKELY(is_near(times[i]))) {
-			const int64_t time = (int64_t)times[i];
-			const struct period *const period =
-			        has_changes ? zone_period(&zone, floor_divide(time, NANOS_IN_SECOND)) : &zone.fixed;
-			const int64_t shifted = phase - (int64_t)period->offset * NANOS_IN_SECOND;
-			const int64_t boundary = floor_to(time, shifted, hop);
-			const int64_t end = ends_between ? floor_to(time, shifted + length, hop) : boundary;
-			if (LIKELY(!has_changes || MIN(boundary, end) - reach >= period->start * NANOS_IN_SECOND)) {
-				starts[i] = MAX(boundary, end);
+			const struct period *const period = zone_period(&zone, whole_seconds(times[i]));
+			const int64_t start = regular_start(regular, period->offset, (int64_t)times[i]);
+			if (LIKELY(start - regular.settling >= (instant)period->start * NANOS_IN_SECOND)) {
+				starts[i] = start;
 				continue;
 			}
 		}
@@ -49,55 +62,51 @@ ALWAYS_INLINE void starts_by_division(const struct grid *grid, const instant *ti
 	}
 }
 
-/* Two panes in a row. */
-struct month_slot {
+/* Two panes in a row. A slot serves a stretch of time that is shorter than the hop, so two are mostly enough. */
+struct slot {
 	int64_t start, middle, end;
 };
 
-static struct month_slot month_slot_of(const struct grid *grid, int64_t time)
+static struct slot slot_of(const struct grid *grid, int64_t time, int stretch_bits)
 {
-	const struct window first = grid_pane(grid, time & -((int64_t)1 << MONTH_SLOT_BITS));
-	return (struct month_slot){ (int64_t)first.start, (int64_t)first.end, (int64_t)grid_pane(grid, first.end).end };
+	const struct window pane = grid_pane(grid, time);
+	const bool is_first = pane.start <= (time & -((int64_t)1 << stretch_bits));
+	const struct window other = grid_pane(grid, is_first ? pane.end : pane.start - 1);
+	const struct window first = is_first ? pane : other, second = is_first ? other : pane;
+	return (struct slot){ (int64_t)first.start, (int64_t)first.end, (int64_t)second.end };
 }
 
-/* Months are dear to work out, and few enough to remember. */
-static void starts_by_month(const struct grid *grid, const instant *times, size_t count, instant *starts)
+/* Panes that depend on months are dear to work out, and few enough to remember. */
+static void starts_by_memory(const struct grid *grid, const instant *times, size_t count, instant *starts)
 {
-	static _Thread_local struct month_slot slots[MONTH_SLOTS];
+	static _Thread_local struct slot slots[SLOTS];
 	static _Thread_local unsigned slots_serial;
 	if (slots_serial != grid->serial)
 		memset(slots, 0, sizeof slots);
 	slots_serial = grid->serial;
+	const int stretch_bits = 63 - __builtin_clzll((uint64_t)shortest_length(grid->hop));
 	for (size_t i = 0; i < count; i++) {
 		if (UNLIKELY(!is_near(times[i]))) {
 			starts[i] = grid_pane(grid, times[i]).start;
 			continue;
 		}
 		const int64_t time = (int64_t)times[i];
-		struct month_slot *const slot = &slots[((uint64_t)time >> MONTH_SLOT_BITS) % MONTH_SLOTS];
+		struct slot *const slot = &slots[((uint64_t)time >> stretch_bits) % SLOTS];
 		if (UNLIKELY(time < slot->start || time >= slot->end))
-			*slot = month_slot_of(grid, time);
+			*slot = slot_of(grid, time, stretch_bits);
 		starts[i] = slot->start + ((slot->middle - slot->start) & -(int64_t)(time >= slot->middle));
 	}
 }
 
 static void starts_one_by_one(const struct grid *grid, const instant *times, size_t count, instant *starts)
 {
-	const bool fixed = grid->hop.months == 0 && grid->length.months == 0;
-	if (fixed && grid->hop.length < SHORT && grid->length.length < SHORT) {
-		if (grid->zone->tables)
-			starts_by_division(grid, times, count, starts, true);
-		else
-			starts_by_division(grid, times, count, starts, false);
-	} else if (!fixed && !grid->hopping && grid->hop.months < SHORT / (31 * DAY)) {
-		starts_by_month(grid, times, count, starts);
+	if (shortest_length(grid->hop) >= SHORT) {
+		for (size_t i = 0; i < count; i++)
+			starts[i] = grid_pane(grid, times[i]).start;
+	} else if (grid->hop.months == 0 && grid->length.months == 0 && grid->length.length < SHORT) {
+		starts_by_division(grid, times, count, starts);
 	} else {
-		struct window pane = { 0, 0 };
-		for (size_t i = 0; i < count; i++) {
-			if (times[i] < pane.start || times[i] >= pane.end)
-				pane = grid_pane(grid, times[i]);
-			starts[i] = pane.start;
-		}
+		starts_by_memory(grid, times, count, starts);
 	}
 }
 

@@ -11,12 +11,13 @@
 /* libc has one zone at a time, for all threads. */
 static pthread_mutex_t libc_zone = PTHREAD_MUTEX_INITIALIZER;
 
-static struct period period_from(int64_t second)
+static struct period period_from(const struct zone *zone, int64_t second)
 {
-	struct period period = { .start = second };
+	struct period period = zone->earliest;
+	period.start = second;
 	const time_t time = (time_t)second;
 	struct tm clock;
-	if (!localtime_r(&time, &clock))
+	if (second < zone->earliest.end || !localtime_r(&time, &clock))
 		return period;
 	const int64_t days = calendar_days((struct date){ clock.tm_year + 1900, clock.tm_mon + 1, clock.tm_mday });
 	period.offset = (int)(days * SECONDS_IN_DAY + clock.tm_hour * 3600 + clock.tm_min * 60 + clock.tm_sec - second);
@@ -25,26 +26,26 @@ static struct period period_from(int64_t second)
 	return period;
 }
 
-static bool lasts_through(const struct period *period, int64_t second)
+static bool lasts_through(const struct zone *zone, const struct period *period, int64_t second)
 {
-	const struct period then = period_from(second);
+	const struct period then = period_from(zone, second);
 	return then.offset == period->offset && strcmp(then.abbreviation, period->abbreviation) == 0;
 }
 
 /* The first second after the period, or `limit`. */
-static int64_t find_end(const struct period *period, int64_t limit)
+static int64_t find_end(const struct zone *zone, const struct period *period, int64_t limit)
 {
 	int64_t inside = period->start, outside;
 	for (;; inside = outside) {
 		if (inside == limit - 1)
 			return limit;
 		outside = MIN(inside + (1 << STEP_BITS), limit - 1);
-		if (!lasts_through(period, outside))
+		if (!lasts_through(zone, period, outside))
 			break;
 	}
 	while (outside - inside > 1) {
 		const int64_t middle = inside + (outside - inside) / 2;
-		if (lasts_through(period, middle))
+		if (lasts_through(zone, period, middle))
 			inside = middle;
 		else
 			outside = middle;
@@ -52,7 +53,7 @@ static int64_t find_end(const struct period *period, int64_t limit)
 	return outside;
 }
 
-static struct period_table *probe_table(size_t index)
+static struct period_table *probe_table(const struct zone *zone, size_t index)
 {
 	const int64_t start = ((int64_t)index - TABLES_BEFORE_1970) * (1 << TABLE_BITS);
 	const int64_t end = start + (1 << TABLE_BITS);
@@ -61,8 +62,8 @@ static struct period_table *probe_table(size_t index)
 	for (int64_t second = start; second < end; count++) {
 		table = reallocate(table, sizeof *table + (count + 1) * sizeof(struct period), 1);
 		struct period *const period = &table->periods[count];
-		*period = period_from(second);
-		second = period->end = find_end(period, end);
+		*period = period_from(zone, second);
+		second = period->end = find_end(zone, period, end);
 		for (; start + (int64_t)(step << STEP_BITS) < second; step++)
 			table->first[step] = (uint8_t)MIN(count, UINT8_MAX);
 	}
@@ -81,7 +82,7 @@ const struct period_table *zone_fill_table(const struct zone *zone, size_t index
 		if (putenv(zone->setting) != 0)
 			fail(EXIT_DATA, "out of memory");
 		tzset();
-		table = probe_table(index);
+		table = probe_table(zone, index);
 		atomic_store(&zone->tables[index], table);
 	}
 	pthread_mutex_unlock(&libc_zone);

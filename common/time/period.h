@@ -35,6 +35,7 @@ struct period_table {
 struct zone {
 	struct period fixed;                    /* all of a zone that has no tables */
 	_Atomic(struct period_table *) *tables; /* TABLE_COUNT of them, or NULL */
+	struct period earliest;                 /* overrules libc; usually empty */
 	char *setting;                          /* TZ=... */
 	struct zone *opened_before;
 };

@@ -65,14 +65,20 @@ void shapes_learn(struct shapes *shapes, struct span text, const struct layout *
 	if (text.len > LONGEST_SHAPE || layout->fraction.len > FRACTION_DIGITS || layout->earlier < 0 ||
 	    layout->later < 0 || stamp->repeated)
 		return;
-	const struct shape found = shape_of(text, layout);
-	uint64_t wrong = 0;
-	const int64_t seconds = (int64_t)shape_seconds(&found, text.ptr, &wrong);
-	if (wrong) /* 24:00 or :60 */
-		return;
+	struct shape *const shape = &shapes->by_length[text.len];
+	struct shape found = shape_of(text, layout);
+	/* 6/10/2026 9:05 and 6/9/2026 10:05 can share a shape, if the hour is left in the stem. */
+	if (shape->serial != 0 && layout->hour && !same_shape(shape, &found)) {
+		struct layout fixed_hour = *layout;
+		fixed_hour.hour = NULL;
+		const struct shape shared = shape_of(text, &fixed_hour);
+		if (same_shape(shape, &shared))
+			found = shared;
+	}
+	uint64_t unused = 0;
+	const int64_t seconds = (int64_t)shape_seconds(&found, text.ptr, &unused);
 
 	make_room(shapes);
-	struct shape *const shape = &shapes->by_length[text.len];
 	if (shape->serial == 0 || !same_shape(shape, &found)) {
 		*shape = found;
 		shape->serial = shapes->serial = shapes->serial % UINT32_MAX + 1;

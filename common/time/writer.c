@@ -9,11 +9,12 @@
 
 enum { LONGEST_UNFORMATTED = 64, DAYS_KEPT = 1024 };
 
-/* 2026-06-01T, which costs more to work out than all the rest. */
+/* What stands before and after the time of day, and costs more to work out than it does. */
 struct day_text {
 	int64_t day;
-	char text[23];
-	uint8_t len; /* 0 in a slot that was never used */
+	const struct period *period; /* NULL in a slot that was never used */
+	char date[20], zone[10];     /* 2026-06-01T and +02:00 */
+	uint8_t date_len, zone_len;
 };
 
 struct time_writer {
@@ -43,15 +44,17 @@ void time_writer_free(struct time_writer *writer)
 	free(writer);
 }
 
-static NEVER_INLINE void spell_day(struct day_text *kept, int64_t day)
+static NEVER_INLINE void spell_day(struct day_text *kept, int64_t day, const struct period *period)
 {
+	*kept = (struct day_text){ .day = day, .period = period, .zone = "Z", .zone_len = 1 };
 	const struct date date = calendar_date(day);
-	char *to = put_number(kept->text, date.year, 4, '0');
+	char *const to = put_number(kept->date, date.year, 4, '0');
 	memcpy(to, "-MM-DDT", 7);
 	put_pair(to + 1, (uint32_t)date.month);
 	put_pair(to + 4, (uint32_t)date.day);
-	kept->day = day;
-	kept->len = (uint8_t)(to + 7 - kept->text);
+	kept->date_len = (uint8_t)(to + 7 - kept->date);
+	if (period->offset != 0 || strcmp(period->abbreviation, "UTC") != 0)
+		kept->zone_len = (uint8_t)(put_offset(kept->zone, period->offset, true) - kept->zone);
 }
 
 static int decimals_for(const struct time_writer *writer, uint32_t nanos)
@@ -67,10 +70,10 @@ static char *put_rfc_3339(char *to, struct time_writer *writer, instant time)
 	const int64_t day = floor_divide(second + period->offset, SECONDS_IN_DAY);
 	const uint32_t clock = (uint32_t)(second + period->offset - day * SECONDS_IN_DAY);
 	struct day_text *const kept = &writer->days[(uint64_t)day % DAYS_KEPT];
-	if (UNLIKELY(kept->day != day || kept->len == 0))
-		spell_day(kept, day);
-	memcpy(to, kept->text, sizeof kept->text);
-	to += kept->len;
+	if (UNLIKELY(kept->day != day || kept->period != period))
+		spell_day(kept, day, period);
+	memcpy(to, kept->date, sizeof kept->date);
+	to += kept->date_len;
 	memcpy(to, "HH:MM:SS", 8);
 	put_pair(to, clock / 3600);
 	put_pair(to + 3, clock / 60 % 60);
@@ -81,10 +84,8 @@ static char *put_rfc_3339(char *to, struct time_writer *writer, instant time)
 		*to = '.';
 		to = put_decimals(to + 1, nanos, decimals_for(writer, nanos));
 	}
-	if (memcmp(period->abbreviation, "UTC", 4) != 0 || period->offset != 0)
-		return put_offset(to, period->offset, true);
-	*to = 'Z';
-	return to + 1;
+	memcpy(to, kept->zone, sizeof kept->zone);
+	return to + kept->zone_len;
 }
 
 static char *put_unix_time(char *to, const struct time_writer *writer, instant time)

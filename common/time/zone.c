@@ -3,17 +3,14 @@
 
 #include "base/buf.h"
 #include "base/fail.h"
-#include "base/io.h"
 #include "base/memory.h"
 #include "time/cursor.h"
-#include "time/period.h"
+#include "time/zone_file.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 static const struct zone utc = { .fixed = { -FOREVER, FOREVER, 0, "UTC" } };
+static const struct period no_period = { -FOREVER, -FOREVER, 0, "" };
 static struct zone *opened_last;
 
 const struct zone *zone_utc(void)
@@ -41,12 +38,13 @@ static const struct zone *open_fixed(const char *name)
 	return zone;
 }
 
-static const struct zone *open_by_libc(const char *prefix, const char *value)
+static const struct zone *open_by_libc(const char *prefix, const char *value, struct period earliest)
 {
 	struct buf setting = { 0 };
 	buf_printf(&setting, "TZ=%s%s", prefix, value);
 	(void)buf_string(&setting);
 	struct zone *const zone = zone_new();
+	zone->earliest = earliest;
 	zone->setting = setting.ptr;
 	zone->tables = allocate(TABLE_COUNT, sizeof *zone->tables);
 	/* With TZ in place before there are threads, a later putenv does not move the environment under them. */
@@ -57,16 +55,8 @@ static const struct zone *open_by_libc(const char *prefix, const char *value)
 
 static const struct zone *open_file(const char *path)
 {
-	struct stat status;
-	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-		return NULL;
-	const int fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return NULL;
-	char magic[4];
-	const bool has_rules = read_at(fd, magic, sizeof magic, 0) == sizeof magic && memcmp(magic, "TZif", 4) == 0;
-	close(fd);
-	return has_rules ? open_by_libc(":", path) : NULL;
+	struct period earliest = no_period;
+	return zone_file_inspect(path, &earliest) ? open_by_libc(":", path, earliest) : NULL;
 }
 
 static const struct zone *open_named(const char *name)
@@ -112,7 +102,7 @@ static const struct zone *open_local(const char *value)
 	if (value[0] == '\0')
 		return &utc;
 	const struct zone *const zone = value[0] == '/' ? open_file(value) : open_named(value);
-	return zone || !is_posix_rule(value) ? zone : open_by_libc("", value);
+	return zone || !is_posix_rule(value) ? zone : open_by_libc("", value, no_period);
 }
 
 const struct zone *zone_open(const char *name)
