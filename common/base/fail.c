@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -12,14 +13,25 @@ enum { LONGEST_ESCAPE = sizeof "\\xc2\\x9b" };
 const char *tool_name = "ts";
 static void (*exit_hook)(void);
 
-/* Takes no heap, since it also reports the lack of it. */
-static void say(const char *format, va_list arguments)
+void status_line(const char *text)
 {
+	static atomic_bool showing;
+	if (!atomic_exchange(&showing, text != NULL) && !text)
+		return;
+	char line[128];
+	(void)snprintf(line, sizeof line, "\r\033[K%s", text ? text : "");
+	(void)write_all(STDERR_FILENO, span_of(line));
+}
+
+/* Takes no heap, since it also reports the lack of it. */
+static void say(const char *format, va_list arguments, char ending)
+{
+	status_line(NULL);
 	char line[4096];
 	const size_t lead = (size_t)snprintf(line, sizeof line, "%s: ", tool_name);
 	const int wanted = vsnprintf(line + lead, sizeof line - lead, format, arguments);
 	const size_t len = MIN(lead + (size_t)MAX(wanted, 0), sizeof line - 1);
-	line[len] = '\n';
+	line[len] = ending;
 	(void)write_all(STDERR_FILENO, (struct span){ line, len + 1 });
 }
 
@@ -27,8 +39,21 @@ void note(const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);
-	say(format, arguments);
+	say(format, arguments, '\n');
 	va_end(arguments);
+}
+
+void note_with_text(struct span text, const char *format, ...)
+{
+	struct buf escaped = { 0 };
+	buf_add_escaped(&escaped, text);
+	buf_add_byte(&escaped, '\n');
+	va_list arguments;
+	va_start(arguments, format);
+	say(format, arguments, ' ');
+	va_end(arguments);
+	(void)write_all(STDERR_FILENO, buf_span(&escaped));
+	buf_free(&escaped);
 }
 
 void fail(enum exit_status status, const char *format, ...)
@@ -40,7 +65,7 @@ void fail(enum exit_status status, const char *format, ...)
 		pthread_mutex_lock(&first_failure);
 		va_list arguments;
 		va_start(arguments, format);
-		say(format, arguments);
+		say(format, arguments, '\n');
 		va_end(arguments);
 		if (exit_hook)
 			exit_hook();

@@ -22,13 +22,15 @@ size_t platform_cpu_count(void)
 	return online > 0 ? (size_t)online : 1;
 }
 
-void platform_widen_pipe(int fd)
+void platform_widen_pipe(int fd, int bytes)
 {
 #ifdef F_SETPIPE_SZ
-	enum { PIPE_BYTES = 1 << 20 };
-	(void)fcntl(fd, F_SETPIPE_SZ, PIPE_BYTES);
+	const int size = fcntl(fd, F_GETPIPE_SZ);
+	if (size > 0 && size < bytes)
+		(void)fcntl(fd, F_SETPIPE_SZ, bytes);
 #else
 	(void)fd;
+	(void)bytes;
 #endif
 }
 

@@ -3,9 +3,9 @@
 
 #include "base/compiler.h"
 
-size_t platform_cpu_count(void);     /* those that this process may run on */
-void platform_widen_pipe(int fd);    /* fewer switches between the processes of a pipeline */
-size_t platform_terminal_width(int fd); /* 0 if unknown */
+size_t platform_cpu_count(void);             /* those that this process may run on */
+void platform_widen_pipe(int fd, int bytes); /* safe in a signal handler */
+size_t platform_terminal_width(int fd);      /* 0 if unknown */
 
 /* Large pages make a big table cheaper to fault in and to probe. */
 void platform_expect_full_use(void *memory, size_t bytes);

@@ -96,8 +96,8 @@ static inline uint64_t load_word(const char *bytes)
 /* The first `len` bytes, up to 8, of padded text; the rest of the word is zero. */
 static inline uint64_t load_first(const char *bytes, size_t len)
 {
-	static const char ones_then_zeros[16] = { -1, -1, -1, -1, -1, -1, -1, -1 };
-	return load_word(bytes) & load_word(ones_then_zeros + 8 - len);
+	static const signed char ones_then_zeros[16] = { -1, -1, -1, -1, -1, -1, -1, -1 };
+	return load_word(bytes) & load_word((const char *)ones_then_zeros + 8 - len);
 }
 
 /* Copies padded text to a place with PADDING bytes to spare, and returns the end of the copy. */

@@ -1,0 +1,33 @@
+/* A copy of some text that is replaced now and then; empty when zeroed. Short text takes no heap. */
+#pragma once
+
+#include "base/span.h"
+
+struct kept {
+	uint32_t len, capacity; /* of the heap; 0 while the text is within */
+	union {
+		char within[24];
+		char *heap;
+	};
+};
+
+void kept_grow(struct kept *kept, size_t len);
+void kept_release(struct kept *kept); /* leaves it empty */
+
+static inline void kept_set(struct kept *kept, struct span padded)
+{
+	if (kept->capacity == 0 && padded.len <= sizeof kept->within) {
+		memcpy(kept->within, padded.ptr, sizeof kept->within);
+	} else {
+		if (padded.len > kept->capacity)
+			kept_grow(kept, padded.len);
+		copy_padded(kept->heap, padded);
+	}
+	kept->len = (uint32_t)padded.len;
+}
+
+/* Padded if the struct itself is, as in an arena. */
+static inline struct span kept_text(const struct kept *kept)
+{
+	return (struct span){ kept->capacity > 0 ? kept->heap : kept->within, kept->len };
+}

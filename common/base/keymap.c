@@ -1,0 +1,99 @@
+#include "base/keymap.h"
+
+#include <stdlib.h>
+
+ALWAYS_INLINE bool same_key(struct span a, struct span b)
+{
+	const char *const mask = piece_mask(a.len);
+	uint64_t difference = a.len ^ b.len;
+#pragma GCC unroll 4
+	for (size_t at = 0; at < PIECE; at += 8)
+		difference |= (load_word(a.ptr + at) ^ load_word(b.ptr + at)) & load_word(mask + at);
+	return difference == 0 && (LIKELY(a.len <= PIECE) || memcmp(a.ptr + PIECE, b.ptr + PIECE, a.len - PIECE) == 0);
+}
+
+/* The key's slot, or the free one where it belongs. */
+ALWAYS_INLINE struct slot *locate(const struct keymap *map, struct span key, uint32_t hash)
+{
+	struct slot *slot = slots_first(&map->slots, hash);
+	while (LIKELY(slot->id_plus_one != 0) && !same_key(key, map->keys.at[slot->id_plus_one - 1]))
+		slot = slots_next(&map->slots, slot);
+	return slot;
+}
+
+static NEVER_INLINE uint32_t insert(struct keymap *map, struct span key, uint32_t hash)
+{
+	const size_t id = map->keys.count, capacity = map->keys.capacity;
+	LIST_ADD(map->keys, arena_copy_padded(&map->copies, key));
+	if (map->keys.capacity != capacity)
+		map->values = reallocate(map->values, map->keys.capacity, map->value_size);
+	memset(keymap_value(map, id), 0, map->value_size);
+	slots_reserve(&map->slots, id + 1);
+	slots_insert(&map->slots, (struct slot){ hash, (uint32_t)id + 1 });
+	return (uint32_t)id;
+}
+
+/* Starts the three dependent loads of each lookup, one level at a time, so that their misses overlap. */
+static void prefetch(const struct keymap *map, const uint32_t *hashes, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		slots_prefetch(&map->slots, hashes[i]);
+	for (size_t i = 0; i < count; i++) {
+		const uint32_t found = map->slots.at[hashes[i] & map->slots.mask].id_plus_one;
+		__builtin_prefetch(&map->keys.at[found - (found != 0)]);
+	}
+	for (size_t i = 0; i < count; i++) {
+		const struct slot *const slot = &map->slots.at[hashes[i] & map->slots.mask];
+		__builtin_prefetch(
+		        map->keys.at[slot->hash == hashes[i] && slot->id_plus_one ? slot->id_plus_one - 1 : 0].ptr);
+	}
+}
+
+void keymap_add_all(struct keymap *map, const struct span *keys, size_t count, uint32_t *ids)
+{
+	enum { KEYS_IN_CACHE = 8192 };
+	if (!map->slots.at) {
+		map->seed = hash_seed();
+		slots_reserve(&map->slots, 1);
+	}
+	const struct hash_seed seed = map->seed;
+	for (size_t i = 0; i < count; i++)
+		ids[i] = hash_text(&seed, keys[i]);
+	if (map->keys.count > KEYS_IN_CACHE && count > 1)
+		prefetch(map, ids, count);
+	for (size_t i = 0; i < count; i++) {
+		const uint32_t found = locate(map, keys[i], ids[i])->id_plus_one;
+		ids[i] = LIKELY(found != 0) ? found - 1 : insert(map, keys[i], ids[i]);
+	}
+}
+
+size_t keymap_add(struct keymap *map, struct span key)
+{
+	uint32_t id;
+	keymap_add_all(map, &key, 1, &id);
+	return id;
+}
+
+size_t keymap_find(const struct keymap *map, struct span key)
+{
+	return map->slots.at ? (size_t)locate(map, key, hash_text(&map->seed, key))->id_plus_one - 1 : NO_KEY;
+}
+
+void keymap_retain(struct keymap *map, bool (*keep)(void *context, void *value), void *context)
+{
+	struct keymap kept = { .value_size = map->value_size };
+	for (size_t id = 0; id < map->keys.count; id++)
+		if (keep(context, keymap_value(map, id)))
+			memcpy(keymap_value_of(&kept, map->keys.at[id]), keymap_value(map, id), map->value_size);
+	keymap_free(map);
+	*map = kept;
+}
+
+void keymap_free(struct keymap *map)
+{
+	free(map->keys.at);
+	free(map->values);
+	free(map->slots.at);
+	arena_free(&map->copies);
+	*map = (struct keymap){ .value_size = map->value_size };
+}

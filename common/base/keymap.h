@@ -1,0 +1,39 @@
+/* Gives each different key a dense id, from 0 in order of first appearance, and a value of a fixed size.
+ *
+ * Keys are padded bytes. The map owns a copy of each, which never moves; values start zeroed, and move when a key
+ * is added. It has no lock. A zeroed map with its value_size set is empty. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/hash.h"
+#include "base/memory.h"
+#include "base/slots.h"
+
+struct keymap {
+	size_t value_size;
+	LIST(struct span) keys;
+	char *values;
+	struct slots slots;
+	struct arena copies;
+	struct hash_seed seed;
+};
+
+#define NO_KEY SIZE_MAX
+
+void keymap_add_all(struct keymap *map, const struct span *keys, size_t count, uint32_t *ids);
+size_t keymap_add(struct keymap *map, struct span key);
+size_t keymap_find(const struct keymap *map, struct span key); /* or NO_KEY */
+
+static inline void *keymap_value(const struct keymap *map, size_t id)
+{
+	return map->values + id * map->value_size;
+}
+
+static inline void *keymap_value_of(struct keymap *map, struct span key)
+{
+	return keymap_value(map, keymap_add(map, key));
+}
+
+/* Keeps only the keys that `keep` accepts, in their order, under new ids. It releases what the others hold. */
+void keymap_retain(struct keymap *map, bool (*keep)(void *context, void *value), void *context);
+void keymap_free(struct keymap *map); /* leaves it empty and usable */

@@ -1,0 +1,28 @@
+/* The one sort: stable, by radix, and on several threads where that pays.
+ *
+ * An item's order is a sequence of words, compared from depth 0. The lowest bit of a word is set if another
+ * follows. A word is asked for only while it is needed to tell items apart. */
+#pragma once
+
+#include "base/span.h"
+
+struct sort_item {
+	uint64_t word; /* set by the sort; equal items end with equal words */
+	void *item;
+};
+
+typedef uint64_t order_word(const void *context, const void *item, size_t depth);
+
+void sort_items(struct sort_item *items, size_t count, order_word *word, const void *context, size_t threads);
+
+/* The words of padded text, as bytes. A tab is lowest, so cells joined by tabs order one cell after the other. */
+uint64_t text_order_word(struct span text, size_t depth);
+order_word span_order_word; /* the same, for items that are, or start with, a struct span */
+
+/* Two words, for a value within 2^80 either way and then a number below 2^43 that breaks ties. */
+static inline uint64_t wide_order_word(int128 value, uint64_t tie_breaker, size_t depth)
+{
+	if (depth == 0)
+		return (uint64_t)((value >> 20) + ((int128)1 << 62)) << 1 | 1;
+	return ((uint64_t)value & 0xfffff) << 44 | tie_breaker << 1;
+}

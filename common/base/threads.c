@@ -1,0 +1,77 @@
+#include "base/threads.h"
+
+#include <sched.h>
+
+bool crew_start(struct crew *crew, void *(*work)(void *), void *argument)
+{
+	/* The default is 8 MiB of address space on glibc, and too little for regcomp on musl. */
+	enum { STACK_BYTES = 2 << 20 };
+	pthread_attr_t attributes;
+	if (crew->count == THREADS_MAX || pthread_attr_init(&attributes) != 0)
+		return false;
+	(void)pthread_attr_setstacksize(&attributes, STACK_BYTES);
+	const bool started = pthread_create(&crew->threads[crew->count], &attributes, work, argument) == 0;
+	pthread_attr_destroy(&attributes);
+	crew->count += started;
+	return started;
+}
+
+void crew_join(struct crew *crew)
+{
+	while (crew->count > 0)
+		pthread_join(crew->threads[--crew->count], NULL);
+}
+
+struct shared_loop {
+	parallel_job *job;
+	void *context;
+	size_t count;
+	atomic_size_t next_index, next_thread;
+};
+
+static void *take_jobs(void *argument)
+{
+	struct shared_loop *const loop = argument;
+	const size_t thread = loop->next_thread++;
+	for (size_t index; (index = loop->next_index++) < loop->count;)
+		loop->job(loop->context, index, thread);
+	return NULL;
+}
+
+void parallel_for(size_t threads, size_t count, parallel_job *job, void *context)
+{
+	struct shared_loop loop = { .job = job, .context = context, .count = count };
+	struct crew crew;
+	crew.count = 0;
+	while (crew.count + 1 < MIN(threads, count) && crew_start(&crew, take_jobs, &loop))
+		continue;
+	take_jobs(&loop);
+	crew_join(&crew);
+}
+
+void turnstile_enter(struct turnstile *turnstile, size_t ticket)
+{
+	/* Most waits are shorter than going to sleep and being woken. Yielding lets a busy core do other work. */
+	enum { YIELDS_BEFORE_SLEEP = 200 };
+	for (int i = 0; i < YIELDS_BEFORE_SLEEP; i++) {
+		if (turnstile->turn == ticket)
+			return;
+		sched_yield();
+	}
+	pthread_mutex_lock(&turnstile->lock);
+	turnstile->sleepers++;
+	while (turnstile->turn != ticket)
+		pthread_cond_wait(&turnstile->turned, &turnstile->lock);
+	turnstile->sleepers--;
+	pthread_mutex_unlock(&turnstile->lock);
+}
+
+void turnstile_leave(struct turnstile *turnstile)
+{
+	turnstile->turn++;
+	if (turnstile->sleepers == 0)
+		return;
+	pthread_mutex_lock(&turnstile->lock);
+	pthread_cond_broadcast(&turnstile->turned);
+	pthread_mutex_unlock(&turnstile->lock);
+}
