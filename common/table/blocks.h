@@ -1,0 +1,45 @@
+/* Reads the files as one sequence of blocks of whole records.
+ *
+ * Threads read their own pieces of a regular file at once, and then take turns to frame them: each joins the
+ * unfinished record before its piece to it, and hands its own on. A stream is read during that turn. */
+#pragma once
+
+#include "table/format.h"
+
+struct source {
+	const char *path; /* "-" is standard input */
+};
+
+/* Empty when zeroed. One thread uses it for one block after another. */
+struct block {
+	size_t number; /* from 0, without gaps */
+	struct span text;
+	const struct layout *layout;
+	const char *file; /* safe to print */
+	bool starts_file;
+	size_t lines_before; /* that were passed over since the block before */
+	size_t bytes_read;
+	duration waited; /* for these bytes to arrive */
+
+	struct buf
+	        message; /* due before the text, about the file. Unless the status is EXIT_FINE, the run ends there */
+	enum exit_status status;
+
+	struct buf piece, joined;
+};
+
+struct blocks *blocks_open(const struct source *sources, size_t count, const struct input_settings *settings,
+                           struct table *table);
+void blocks_close(struct blocks *blocks);
+
+#define NO_HURRY END_OF_TIME
+
+/* The next block, or false after the last. A stream that stays silent for `patience` gives an empty one.
+ * Several threads may call it at once. */
+bool blocks_next(struct blocks *blocks, struct block *block, duration patience);
+void block_free(struct block *block);
+
+/* Once this descriptor can be read, the input ends after its last whole line. */
+void blocks_end_upon(struct blocks *blocks, int fd);
+
+uint64_t blocks_total_bytes(const struct blocks *blocks); /* 0 unless every file is regular */

@@ -1,0 +1,328 @@
+/* The formats tsv and csv. An ordinary line passes three cheap tests, and its cells are then taken column by
+ * column. Any other line is looked at more closely, and is a row after all, a bad row, or nothing. */
+#include "table/layout.h"
+#include "table/parser.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+struct delimited {
+	const struct layout *layout;
+	struct arena layouts; /* made from #fields lines within the block */
+	LIST(size_t) cell_of; /* for each column, the index of its cell in a line, or NO_COLUMN */
+	char separator;
+	bool doubtful_start[256]; /* first bytes that may begin debris, a comment or a blank line */
+	uint64_t header_start, header_start_mask;
+	size_t first_name_len;
+	size_t next_odd;
+	span_list cells;           /* of the line that is being looked at closely */
+	LIST(uint32_t) first_mark; /* for each row being taken */
+};
+
+static void adopt_layout(struct parser *parser, struct batch *batch, const struct layout *layout)
+{
+	struct delimited *const own = parser->own;
+	own->layout = layout;
+	own->separator = layout->separator;
+	for (size_t cell = 0; layout->by_name && cell < layout->width; cell++)
+		(void)parser_column_named(parser, batch, layout->names[cell], parser->text);
+	own->cell_of.count = 0;
+	for (size_t column = 0; column < parser->table->columns.count; column++)
+		LIST_ADD(own->cell_of, layout->by_name || column >= layout->width ? NO_COLUMN : column);
+	for (size_t cell = layout->width; layout->by_name && cell-- > 0;) {
+		const size_t column = table_exact(parser->table, layout->names[cell]);
+		if (column != NO_COLUMN)
+			own->cell_of.at[column] = cell;
+	}
+	if (layout->w3c) {
+		struct span rest = parser->text, line = EMPTY_SPAN;
+		while (take_line(&rest, &line) && (line.len == 0 || without_debris(line).ptr[0] == '#'))
+			continue;
+		own->separator = memchr(line.ptr, '\t', line.len) ? '\t' : ' ';
+	}
+	memset(own->doubtful_start, 0, sizeof own->doubtful_start);
+	const char doubtful[] = { '\0', '\xef', '#', ' ', '\t', '\r', '\n', own->separator };
+	for (size_t i = 0; i < sizeof doubtful; i++)
+		own->doubtful_start[(unsigned char)doubtful[i]] = true;
+
+	/* A repeated header starts with the first name, whatever its quotes. With no names, nothing matches. */
+	const bool repeats = layout->names && !layout->by_name;
+	const struct span name = repeats ? layout->names[0] : EMPTY_SPAN;
+	own->header_start_mask = load_first("\xff\xff\xff\xff\xff\xff\xff\xff", MIN(name.len, 7));
+	own->header_start = name.len > 0 ? load_word(name.ptr) & own->header_start_mask : 1;
+	own->first_name_len = name.len;
+}
+
+/* Tells "host1" from a first name "host", once the start of the line has matched. */
+static bool may_be_first_name(const struct delimited *own, const char *cell)
+{
+	const size_t len = own->first_name_len;
+	return len >= PADDING / 2 || (unsigned char)cell[len] <= '"' || cell[len] == own->separator;
+}
+
+/* Goes back to scan again from `start`. */
+static void rescan_from(struct parser *parser, const char *start)
+{
+	parser->text = span_between(start, span_end(parser->text));
+	parser->next_end = parser->scan.end_count = 0;
+}
+
+static const char *plural(size_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
+static void reject_width(struct batch *batch, struct span line, size_t count, size_t width)
+{
+	enum { ROOM = 96 };
+	char *const problem = arena_take(&batch->bad_texts, ROOM);
+	if (count > COLUMNS_MAX)
+		(void)snprintf(problem, ROOM, "goes past the limit of 65,536 columns");
+	else
+		(void)snprintf(problem, ROOM, "has %zu cell%s, not %zu", count, plural(count), width);
+	batch_reject_line(batch, (struct bad_row){ .line = line, .problem = problem });
+}
+
+/* Decodes the line's cells into own->cells. Returns the first that is broken, or NULL. */
+static const struct span *split_closely(struct parser *parser, struct batch *batch, const uint32_t *marks, size_t count,
+                                        const char *start, bool is_odd)
+{
+	struct delimited *const own = parser->own;
+	const bool quoted = own->layout->quoted;
+	own->cells.count = 0;
+	LIST_RESERVE(own->cells, count);
+	const struct span *broken = NULL;
+	for (size_t i = 0; i < count; i++) {
+		struct span *const cell = &own->cells.at[own->cells.count++];
+		*cell = span_between(i > 0 ? parser->scanned + marks[i] : start, parser->scanned + marks[i + 1] - 1);
+		if (!is_odd && quoted && cell->ptr[0] == '"')
+			*cell = (struct span){ cell->ptr + 1, cell->len - 2 };
+		else if (is_odd && !decode_cell(cell, quoted, &batch->scratch) && !broken)
+			broken = cell;
+	}
+	return broken;
+}
+
+static bool all_blank(const struct span *cells, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (span_trim(cells[i]).len > 0)
+			return false;
+	return true;
+}
+
+/* Whether a line that starts with # is a comment, a new header or the sign of a failure, and no row. */
+static bool pass_hash_line(struct parser *parser, struct batch *batch, struct span line, size_t count)
+{
+	struct delimited *const own = parser->own;
+	const struct layout *const layout = own->layout;
+	if (is_error_line(line) && (count != layout->width || layout->by_name || own->separator != '\t')) {
+		batch_reject_line(batch,
+		                  (struct bad_row){ .line = line, .problem = upstream_failed, .severity = BAD_DATA });
+	} else if (layout->by_name && is_fields_line(line) && !span_equal(line, layout->header)) {
+		rescan_from(parser, span_end(line));
+		struct span line_end;
+		take_line(&parser->text, &line_end);
+		arena_reset(&own->layouts);
+		adopt_layout(parser, batch, layout_from_fields(line, &own->layouts));
+		return true;
+	}
+	return layout->by_name || count != layout->width;
+}
+
+/* Whether a TSV line is its row as it stands. */
+static bool lines_are_rows(const struct parser *parser)
+{
+	const struct layout *const layout = ((const struct delimited *)parser->own)->layout;
+	return layout->separator == '\t' && !layout->quoted && !layout->by_name &&
+	       layout->width == parser->table->columns.count;
+}
+
+/* Takes the line that ends at parser->next_end, whatever it is. */
+static void take_closely(struct parser *parser, struct batch *batch)
+{
+	struct delimited *const own = parser->own;
+	const struct scan *const scan = &parser->scan;
+	const struct layout *const layout = own->layout;
+	const size_t first = parser->next_end > 0 ? scan->ends[parser->next_end - 1] : 0;
+	const uint32_t *const marks = scan->marks + first;
+	size_t count = scan->ends[parser->next_end++] - first;
+	const struct span as_read = span_between(parser->scanned + marks[0], parser->scanned + marks[count] - 1);
+	const struct span line = without_debris(as_read);
+	if (layout->quoted && line.len < as_read.len && line.ptr[0] == '"') {
+		rescan_from(parser, line.ptr);
+		return;
+	}
+	bool is_odd = false;
+	for (; own->next_odd < scan->odd.count && scan->odd.at[own->next_odd] < marks[count]; own->next_odd++)
+		is_odd = true;
+	if (as_read.len == 0 && as_read.ptr[0] == '\n' && parser->lines > 0 && as_read.ptr[-1] == '\r')
+		return;
+	parser->lines += 1 + (is_odd ? count_line_ends(line) : 0);
+	if (is_blank(line, own->separator) || (line.ptr[0] == '#' && pass_hash_line(parser, batch, line, count)))
+		return;
+	if (count > COLUMNS_MAX) {
+		reject_width(batch, as_read, count, layout->width);
+		return;
+	}
+	const struct span *const broken = split_closely(parser, batch, marks, count, line.ptr, is_odd);
+	const struct span *const cells = own->cells.at;
+	if (all_blank(cells, count) || layout_repeats_header(layout, line, cells, count) ||
+	    (layout->quoted && line.len == 5 && span_starts(line, SPAN("sep="))))
+		return;
+	/* A line need not have the unnamed empty cells that its header ends with, nor lack a last space. */
+	const size_t least = layout->by_name ? layout->width : MIN(layout->width, parser->table->columns.count);
+	while (own->separator == ' ' && count > layout->width && cells[count - 1].len == 0)
+		count--;
+	if (broken) {
+		batch_reject_line(batch, (struct bad_row){ .line = as_read,
+		                                           .text = *broken,
+		                                           .problem = "has text after its closing quote" });
+	} else if (count < least || count > layout->width) {
+		reject_width(batch, as_read, count, least);
+	} else if (parser->table->whole_rows && !parser->sampling && !all_blank(cells + least, count - least)) {
+		batch_reject_line(batch,
+		                  (struct bad_row){ .line = as_read,
+		                                    .problem = "has a value in a last column that has no name" });
+	} else {
+		for (size_t column = 0; column < batch->column_count; column++) {
+			const size_t cell = own->cell_of.at[column];
+			if (batch->cells[column])
+				batch->cells[column][batch->count] = cell < count ? cells[cell] : EMPTY_SPAN;
+		}
+		batch->lines[batch->count++] = line;
+	}
+}
+
+static void take_cells(struct span *to, const char *text, const uint32_t *marks, const uint32_t *first_mark,
+                       size_t rows, bool quoted)
+{
+	for (size_t row = 0; row < rows && !quoted; row++) {
+		const uint32_t *const mark = marks + first_mark[row];
+		to[row] = (struct span){ text + mark[0], mark[1] - mark[0] - 1 };
+	}
+	for (size_t row = 0; row < rows && quoted; row++) {
+		const uint32_t *const mark = marks + first_mark[row];
+		const uint32_t quote = text[mark[0]] == '"';
+		to[row] = (struct span){ text + mark[0] + quote, mark[1] - mark[0] - 1 - 2 * quote };
+	}
+}
+
+/* Takes lines for as long as they are ordinary and the batch has room. */
+ALWAYS_INLINE size_t take_ordinary_lines(struct parser *parser, struct batch *batch, bool quoted, size_t spare_cells)
+{
+	struct delimited *const own = parser->own;
+	const struct scan *const scan = &parser->scan;
+	const char *const text = parser->scanned;
+	const uint32_t *const marks = scan->marks, *const ends = scan->ends;
+	const size_t width = own->layout->width, room = batch->capacity - batch->count, end_count = scan->end_count;
+	const uint32_t odd = own->next_odd < scan->odd.count ? scan->odd.at[own->next_odd] : UINT32_MAX;
+	const uint64_t header_start = own->header_start, header_start_mask = own->header_start_mask;
+	struct span *const lines = batch->lines + batch->count;
+	uint32_t *const first_mark = own->first_mark.at;
+	size_t rows = 0, end = parser->next_end;
+	for (uint32_t first = end > 0 ? ends[end - 1] : 0; end < end_count && rows < room; first = ends[end++]) {
+		const uint32_t last = ends[end], start = marks[first], stop = marks[last];
+		const char *const cell = text + start + (quoted && text[start] == '"');
+		const uint64_t word = load_word(cell);
+		if (UNLIKELY(last - first != width || own->doubtful_start[word & 0xff] || stop > odd ||
+		             ((word & header_start_mask) == header_start && may_be_first_name(own, cell)) ||
+		             (quoted && cell[0] == '"') ||
+		             (spare_cells > 0 && stop - marks[last - spare_cells] != spare_cells))) {
+			if (stop - start == 1 && start > 0 && text[start] == '\n' && text[start - 1] == '\r')
+				continue;
+			break;
+		}
+		first_mark[rows] = first;
+		lines[rows++] = (struct span){ text + start, stop - start - 1 };
+	}
+	parser->next_end = end;
+	parser->lines += rows;
+	return rows;
+}
+
+static void take_ordinary(struct parser *parser, struct batch *batch)
+{
+	const struct delimited *const own = parser->own;
+	const struct layout *const layout = own->layout;
+	const size_t spare_cells =
+	        layout->by_name ? 0 : layout->width - MIN(layout->width, parser->table->columns.count);
+	const size_t rows = layout->quoted || spare_cells > 0
+	                            ? take_ordinary_lines(parser, batch, layout->quoted, spare_cells)
+	                            : take_ordinary_lines(parser, batch, false, 0);
+	for (size_t column = 0; rows > 0 && column < batch->column_count; column++) {
+		if (!batch->cells[column])
+			continue;
+		struct span *const to = batch->cells[column] + batch->count;
+		const size_t cell = own->cell_of.at[column];
+		if (cell != NO_COLUMN)
+			take_cells(to, parser->scanned, parser->scan.marks + cell, own->first_mark.at, rows,
+			           layout->quoted);
+		for (size_t row = 0; cell == NO_COLUMN && row < rows; row++)
+			to[row] = EMPTY_SPAN;
+	}
+	batch->count += rows;
+}
+
+static void parse_delimited(struct parser *parser, struct batch *batch)
+{
+	struct delimited *const own = parser->own;
+	if (parser->is_new_block)
+		adopt_layout(parser, batch, parser->layout);
+	parser->is_new_block = false;
+	LIST_RESERVE(own->first_mark, batch->capacity);
+	if (parser->table->whole_rows && lines_are_rows(parser))
+		batch->rows = batch->lines;
+	for (size_t column = 0; parser->table->whole_rows && !batch->rows && column < batch->column_count; column++)
+		batch_use_column(batch, column);
+	while (batch->count < batch->capacity && !batch->stopped && !parser_is_done(parser)) {
+		if (parser->next_end == parser->scan.end_count) {
+			own->next_odd = 0;
+			if (!parser_scan(parser, own->separator, own->layout->quoted)) {
+				batch_reject_line(batch,
+				                  (struct bad_row){ .line = parser->text,
+				                                    .problem = "has a quote that is never closed",
+				                                    .severity = BAD_DATA });
+				parser->text.len = 0;
+				return;
+			}
+		}
+		take_ordinary(parser, batch);
+		if (batch->count < batch->capacity && parser->next_end < parser->scan.end_count)
+			take_closely(parser, batch);
+	}
+}
+
+static void release_parser(void *state)
+{
+	struct delimited *const own = state;
+	arena_free(&own->layouts);
+	free(own->cell_of.at);
+	free(own->cells.at);
+	free(own->first_mark.at);
+}
+
+static void release_framer(void *state)
+{
+	buf_free(&((struct delimited_framer *)state)->last_comment);
+}
+
+static bool begin_tsv(struct framer *framer, struct span *text, bool at_end)
+{
+	return header_begin(framer, text, at_end, false);
+}
+
+static bool begin_csv(struct framer *framer, struct span *text, bool at_end)
+{
+	return header_begin(framer, text, at_end, true);
+}
+
+#define DELIMITED_FORMAT(format_name, begin_function) \
+	{ \
+		.name = (format_name), .framer_size = sizeof(struct delimited_framer), \
+		.parser_size = sizeof(struct delimited), .begin = (begin_function), .cut = delimited_cut, \
+		.parse = parse_delimited, .release_framer = release_framer, .release_parser = release_parser \
+	}
+
+const struct format tsv_format = DELIMITED_FORMAT("tsv", begin_tsv);
+const struct format csv_format = DELIMITED_FORMAT("csv", begin_csv);

@@ -1,0 +1,102 @@
+#include "table/layout.h"
+
+#include "table/parser.h"
+
+#include <stdlib.h>
+
+bool decode_cell(struct span *cell, bool quoted, struct arena *arena)
+{
+	struct span text = *cell;
+	if (quoted && text.len > 0 && text.ptr[0] == '"') {
+		char *const start = arena_take(arena, text.len), *to = start;
+		size_t at = 1;
+		for (; at < text.len && (text.ptr[at] != '"' || (at + 1 < text.len && text.ptr[at + 1] == '"')); at++) {
+			*to++ = text.ptr[at];
+			at += text.ptr[at] == '"';
+		}
+		if (at == text.len || span_trim(span_after(text, at + 1)).len > 0)
+			return false;
+		text = span_between(start, to);
+	}
+	*cell = escape_cell(text, arena);
+	return true;
+}
+
+bool split_record(struct span *text, char separator, bool quoted, struct arena *arena, span_list *cells)
+{
+	struct scan scan = { 0 };
+	scan_lines(&scan, *text, separator, quoted);
+	const bool whole = scan.end_count > 0;
+	cells->count = 0;
+	for (size_t i = 0; whole && i < scan.ends[0]; i++) {
+		struct span cell = span_between(text->ptr + scan.marks[i], text->ptr + scan.marks[i + 1] - 1);
+		if (!decode_cell(&cell, quoted, arena))
+			cell = escape_cell(cell, arena);
+		LIST_ADD(*cells, span_trim(cell));
+	}
+	if (whole) {
+		struct span line_end;
+		*text = span_after(*text, scan.marks[scan.ends[0]] - 1);
+		take_line(text, &line_end);
+	}
+	scan_free(&scan);
+	return whole;
+}
+
+bool is_fields_line(struct span line)
+{
+	return span_starts(line, SPAN("#fields\t")) || span_starts(line, SPAN("#Fields:"));
+}
+
+const struct layout *layout_from_fields(struct span line, struct arena *arena)
+{
+	struct layout *const layout = arena_take(arena, sizeof *layout);
+	*layout = (struct layout){ .separator = '\t', .by_name = true, .w3c = line.ptr[1] == 'F' };
+	layout->header = arena_copy(arena, line);
+	const struct span list = span_after(layout->header, sizeof "#Fields:" - 1);
+	const size_t most = MIN(span_count(list, '\t') + span_count(list, ' '), COLUMNS_MAX) + 1;
+	struct span *const names = arena_take(arena, most * sizeof *names);
+	for (size_t at = 0, start = 0; at <= list.len && layout->width < most; at++) {
+		if (at < list.len && list.ptr[at] != '\t' && (list.ptr[at] != ' ' || !layout->w3c))
+			continue;
+		const struct span name = span_trim(span_between(list.ptr + start, list.ptr + at));
+		if (name.len > 0)
+			names[layout->width++] = name;
+		start = at + 1;
+	}
+	layout->names = names;
+	return layout;
+}
+
+bool layout_repeats_header(const struct layout *layout, struct span line, const struct span *cells, size_t count)
+{
+	if (!layout->names || layout->by_name)
+		return false;
+	if (span_equal(line, layout->header))
+		return true;
+	for (size_t i = 0; i < MAX(count, layout->width); i++)
+		if (!span_equal(i < count ? span_trim(cells[i]) : EMPTY_SPAN,
+		                i < layout->width ? layout->names[i] : EMPTY_SPAN))
+			return false;
+	return true;
+}
+
+bool cells_are_data(const struct span *cells, size_t count, const struct time_form *form)
+{
+	struct time_form usual = *form;
+	usual.format = NULL;
+	usual.unit = UNIT_WRITTEN;
+	struct arena arena = { 0 };
+	size_t numbers = 0, others = 0, times = 0;
+	for (size_t i = 0; i < count; i++) {
+		struct number number;
+		struct timestamp stamp;
+		const bool is_number = !number_parse(cells[i], LIMITS_OF_INPUT, &arena, &number);
+		numbers += is_number;
+		others += !is_number && cells[i].len > 0;
+		times += !timestamp_parse(&usual, cells[i], &stamp) ||
+		         (form->format && !is_number && !timestamp_parse(form, cells[i], &stamp));
+	}
+	arena_free(&arena);
+	return times > 0 || (numbers > 0 && others == 0);
+}

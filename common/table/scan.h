@@ -1,0 +1,38 @@
+/* Finds the separators and line ends of a stretch of text, 64 bytes at a time. */
+#pragma once
+
+#include "base/memory.h"
+#include "base/span.h"
+
+enum { COLUMNS_MAX = 65536 };
+
+/* Empty when zeroed. Offsets count from the start of the text. */
+struct scan {
+	/* marks[0] is 0, and each later one is the offset just past a separator, CR or LF: where a cell may start. */
+	uint32_t *marks;
+	/* The indexes of the marks that follow a CR or LF. A line of over COLUMNS_MAX cells may lack some marks. */
+	uint32_t *ends;
+	size_t end_count;
+	/* Ascending offsets, one or more in each line that has a cell which cannot be taken as it stands: it holds a
+	 * tab, a line end or a doubled quote, or has text after its closing quote. */
+	LIST(uint32_t) odd;
+};
+
+/* Scans padded text from the start of a line, for some kilobytes and at least to the end of that line. With
+ * `quoted`, what lies between a quote that starts a cell and its closing quote is passed over. */
+void scan_lines(struct scan *scan, struct span text, char separator, bool quoted);
+void scan_free(struct scan *scan);
+
+static inline bool is_line_end(char c)
+{
+	return c == '\n' || c == '\r';
+}
+
+size_t through_last_line_end(struct span text); /* the length up to and with it, or 0 */
+size_t count_line_ends(struct span text);       /* CRLF is one */
+
+/* Cuts a whole line off *text, or returns false. For the few lines that are read one by one. */
+bool take_line(struct span *text, struct span *line);
+
+/* Without the NUL bytes that logrotate's copytruncate leaves before a line, and without a UTF-8 BOM. */
+struct span without_debris(struct span line);

@@ -1,0 +1,44 @@
+/* The columns of a table: their names, their types, and which of them a call uses. */
+#pragma once
+
+#include "base/keymap.h"
+#include "table/typing.h"
+
+#define NO_COLUMN SIZE_MAX
+
+struct column {
+	struct span name;
+	struct typing *typing;
+	bool used;    /* its cells are wanted in each batch */
+	bool inexact; /* it holds quotients, with more digits than are shown */
+};
+
+/* Empty when zeroed, but for `nulls` and `form`, which each new column takes. */
+struct table {
+	LIST(struct column) columns;
+	struct nulls nulls;
+	struct time_form form;
+	const struct span *(*sample)(struct typing *typing, size_t *count); /* NULL if every type is declared */
+	void *source;                                                       /* for `sample` */
+	bool whole_rows;                                                    /* every cell is passed on */
+	bool takes_any;  /* a column that comes to light too late would have been used */
+	bool open_ended; /* no row says what the columns are, so any that is asked for is there */
+	struct keymap first_named;
+	struct arena memory; /* for whatever lasts as long as the table */
+};
+
+size_t table_add(struct table *table, struct span name);
+void table_free(struct table *table);
+
+/* A typing that belongs to no column; it takes the table's NULLs and time form. */
+struct typing *table_new_typing(struct table *table, struct span name);
+
+/* The first column of just this name, or NO_COLUMN. Threads may call it at once. */
+size_t table_exact(const struct table *table, struct span name);
+
+/* By name, else by name in another letter case, else by position from 1. A name that fits two is a wrong call. */
+size_t table_find(const struct table *table, struct span name);
+size_t table_require(struct table *table, struct span name); /* one that is not there is a wrong call too */
+
+/* Appends the names, escaped, for a message. */
+void table_list_names(const struct table *table, struct buf *list);

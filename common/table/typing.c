@@ -1,0 +1,147 @@
+#include "table/typing.h"
+
+void typing_declare(struct typing *typing, enum type type)
+{
+	typing->type = type;
+	typing->voted = true;
+	typing->late = false;
+}
+
+/* The form that reads this cell as a column's first value, if any does. */
+static bool choose_form(const struct typing *typing, struct span cell, struct time_form *form)
+{
+	struct timestamp stamp;
+	*form = typing->form;
+	if (timestamp_parse(form, cell, &stamp)) {
+		if (!form->format || typing->format_is_binding)
+			return false;
+		form->format = NULL;
+		if (timestamp_parse(form, cell, &stamp))
+			return false;
+	}
+	form->unit = stamp.unit;
+	return true;
+}
+
+static void cast(const struct typing *typing, struct vote *vote, struct span cell)
+{
+	struct time_form form = typing->form;
+	if (form.format && !choose_form(typing, cell, &form))
+		form = typing->form;
+	vote_cast(vote, cell, typing->nulls, &form);
+}
+
+enum type typing_vote(struct typing *typing)
+{
+	if (typing->voted)
+		return typing->type;
+	size_t count;
+	const struct span *const cells = typing->sample(typing, &count);
+	for (size_t row = 0; row < count; row++)
+		cast(typing, &typing->vote, cells[row]);
+	typing_declare(typing, vote_result(&typing->vote));
+	typing->late = typing->type == TYPE_UNKNOWN;
+	return typing->type;
+}
+
+enum type typing_settle(struct typing *typing, const struct span *cells, const struct batch *batch)
+{
+	for (size_t row = 0; typing->type == TYPE_UNKNOWN && row < batch->count; row++) {
+		if (is_null(typing->nulls, cells[row], TYPE_UNKNOWN))
+			continue;
+		batch_await_turn(batch);
+		if (typing->type != TYPE_UNKNOWN)
+			break;
+		cast(typing, &typing->vote, cells[row]);
+		typing->type = vote_result(&typing->vote);
+	}
+	return typing->type;
+}
+
+enum type typing_final(struct typing *typing)
+{
+	if (typing->type == TYPE_UNKNOWN)
+		typing->type = TYPE_NUMBER;
+	return typing->type;
+}
+
+struct number *typing_numbers(const struct typing *typing, const struct span *cells, enum number_limits limits,
+                              struct batch *batch, const bool *active)
+{
+	struct number *const numbers = BATCH_VECTOR(batch, struct number);
+	if (typing->nulls->count > 0) /* --null 9999 */
+		cells = typing_values(typing, cells, TYPE_NUMBER, batch);
+	size_t unread = number_parse_cells(cells, batch->count, limits, &batch->scratch, numbers);
+	for (size_t row = 0; unread > 0 && row < batch->count; row++) {
+		if (numbers[row].kind != NUMBER_NULL || cells[row].len == 0)
+			continue;
+		unread--;
+		if ((active && !active[row]) || is_null(typing->nulls, cells[row], TYPE_NUMBER))
+			continue;
+		batch_reject(
+		        batch, row,
+		        (struct bad_row){ .column = typing->name,
+		                          .text = cells[row],
+		                          .problem = number_parse(cells[row], limits, &batch->scratch, &numbers[row]),
+		                          .hint = number_hint(cells[row]) });
+	}
+	return numbers;
+}
+
+const struct span *typing_values(const struct typing *typing, const struct span *cells, enum type type,
+                                 struct batch *batch)
+{
+	struct span *const values = BATCH_VECTOR(batch, struct span);
+	const struct nulls nulls = *typing->nulls;
+	for (size_t row = 0, count = batch->count; row < count; row++)
+		values[row] = is_null(&nulls, cells[row], type) ? EMPTY_SPAN : span_trim(cells[row]);
+	return values;
+}
+
+/* The first value of the input decides between -F and the usual forms, and what bare numbers mean. */
+static bool settle_form(struct typing *typing, const struct span *cells, const struct batch *batch)
+{
+	for (size_t row = 0; !typing->form_known && row < batch->count; row++) {
+		if (is_null(typing->nulls, cells[row], TYPE_TIME))
+			continue;
+		batch_await_turn(batch);
+		struct time_form form;
+		if (typing->form_known || !choose_form(typing, cells[row], &form))
+			continue;
+		typing->form = form;
+		typing->form_known = true;
+	}
+	return typing->form_known;
+}
+
+instant *typing_times(struct typing *typing, struct time_cursor *cursor, const struct span *cells, struct batch *batch,
+                      const bool *active)
+{
+	instant *const times = BATCH_VECTOR(batch, instant);
+	if (typing->nulls->count > 0)
+		cells = typing_values(typing, cells, TYPE_TIME, batch);
+	if (!cursor->reader && settle_form(typing, cells, batch)) {
+		struct time_form form = typing->form;
+		form.now = cursor->now ? cursor->now : form.now;
+		cursor->reader = time_reader_new(&form);
+	}
+	if (cursor->reader) {
+		cursor->findings = time_reader_read(cursor->reader, cells, batch->count, times);
+	} else {
+		cursor->findings = (struct time_findings){ batch->count, SIZE_MAX, SIZE_MAX };
+		for (size_t row = 0; row < batch->count; row++)
+			times[row] = NO_TIME;
+	}
+	for (size_t row = 0; cursor->findings.unread > 0 && row < batch->count; row++) {
+		if (times[row] != NO_TIME || (active && !active[row]) || is_null(typing->nulls, cells[row], TYPE_TIME))
+			continue;
+		struct timestamp stamp;
+		const struct time_fault *const fault = timestamp_parse(&typing->form, cells[row], &stamp);
+		batch_reject(batch, row,
+		             (struct bad_row){ .column = typing->name,
+		                               .text = cells[row],
+		                               .problem = fault ? fault->problem : "is not a time",
+		                               .hint = fault ? fault->hint : NULL });
+	}
+	return times;
+}

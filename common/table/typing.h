@@ -1,0 +1,51 @@
+/* The type of a column, or of text that an expression makes, and reading its cells by that type.
+ *
+ * The vote on the first rows is taken only when someone asks. If they hold no value the type is *late*: the first
+ * value decides, which a thread may do only once every earlier block is finished. */
+#pragma once
+
+#include "table/batch.h"
+#include "time/reader.h"
+#include "value/number.h"
+#include "value/type.h"
+
+struct typing {
+	struct span name; /* for messages */
+	const struct nulls *nulls;
+	_Atomic enum type type;
+	bool voted, late;
+	struct vote vote;
+	const struct span *(*sample)(struct typing *typing, size_t *count); /* the cells to vote on */
+	void *source;                                                       /* for `sample` */
+	size_t column;
+
+	struct time_form form;
+	bool format_is_binding; /* else -F holds only if it reads the first value */
+	atomic_bool form_known;
+};
+
+void typing_declare(struct typing *typing, enum type type);
+enum type typing_vote(struct typing *typing); /* before the run; TYPE_UNKNOWN if it is late */
+
+/* The type as of these cells, after typing_vote. While it is TYPE_UNKNOWN, every cell so far spells NULL. */
+enum type typing_settle(struct typing *typing, const struct span *cells, const struct batch *batch);
+
+/* A column that never had a value is a number. Call it when no thread is reading. */
+enum type typing_final(struct typing *typing);
+
+/* Each reads a cell for every row into the batch's scratch. A cell that does not fit gives NULL, and makes a bad
+ * row if `active` is NULL or true for the row. */
+struct number *typing_numbers(const struct typing *typing, const struct span *cells, enum number_limits limits,
+                              struct batch *batch, const bool *active);
+const struct span *typing_values(const struct typing *typing, const struct span *cells, enum type type,
+                                 struct batch *batch); /* trimmed, and empty for NULL */
+
+/* What one thread keeps for reading one column of times. Empty when zeroed; free the reader. */
+struct time_cursor {
+	struct time_reader *reader;
+	instant now;                   /* unless 0, it replaces that of the form */
+	struct time_findings findings; /* of the latest call */
+};
+
+instant *typing_times(struct typing *typing, struct time_cursor *cursor, const struct span *cells, struct batch *batch,
+                      const bool *active); /* NO_TIME for NULL */
