@@ -1,0 +1,180 @@
+#include "run/report.h"
+
+#include "base/io.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static _Noreturn void fail_to_reject(const struct report *report)
+{
+	fail(EXIT_DATA, "%s: %s", show_name(report->settings->reject_path).text, strerror(errno));
+}
+
+/* Appending to a file that is being read would change the input, and feed the next run its own bad rows. */
+static void refuse_input_as_reject(const struct report *report)
+{
+	const struct input_call *const input = &report->settings->input;
+	struct stat reject, source;
+	if (fstat(report->reject_fd, &reject) != 0 || !S_ISREG(reject.st_mode))
+		return;
+	for (size_t i = 0; i < input->source_count; i++) {
+		const char *const path = input->sources[i].path;
+		if ((strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &source) : stat(path, &source)) == 0 &&
+		    source.st_dev == reject.st_dev && source.st_ino == reject.st_ino)
+			fail(EXIT_CALL, "--reject %s is also an input", show_name(report->settings->reject_path).text);
+	}
+}
+
+void report_open(struct report *report, const struct run_settings *settings, uint64_t total_bytes)
+{
+	*report = (struct report){ .settings = settings, .reject_fd = -1, .total_bytes = total_bytes };
+	/* Rows that are streaming onto the same terminal show progress enough. */
+	report->shows_progress = total_bytes > 0 && isatty(STDERR_FILENO) &&
+	                         !((settings->streams || settings->live) && isatty(STDOUT_FILENO));
+	report->next_progress = monotonic_now() + 2 * SECOND;
+	if (!settings->reject_path)
+		return;
+	report->reject_fd = open(settings->reject_path, O_WRONLY | O_CREAT | O_APPEND, 0666);
+	if (report->reject_fd < 0)
+		fail_to_reject(report);
+	refuse_input_as_reject(report);
+}
+
+void report_start_block(struct report *report, const struct block *block)
+{
+	block_report(block);
+	report->lines_before = (block->starts_file ? 0 : report->lines_before) + block->lines_before;
+}
+
+/* Counts lines from *counted on, and moves that, so that many rows of one block cost one pass. */
+static void describe(struct buf *text, const struct block *block, const struct bad_row *bad, const char **counted,
+                     size_t *line)
+{
+	*line += count_line_ends(span_between(*counted, bad->line.ptr));
+	*counted = bad->line.ptr;
+	text->len = 0;
+	buf_printf(text, "%s:%zu: ", block->file, *line + 1);
+	if (bad->column.ptr)
+		buf_printf(text, "column %s: ", show(bad->column).text);
+	buf_printf(text, "\"%s\" %s", show(bad->text).text, bad->problem);
+}
+
+static void add_hints(struct buf *text, const char *first, const char *second)
+{
+	if (first && second)
+		buf_printf(text, " (%s; %s)", first, second);
+	else if (first || second)
+		buf_printf(text, " (%s)", first ? first : second);
+}
+
+void report_note(const struct report *report, const struct block *block, const struct bad_row *about)
+{
+	struct buf text = { 0 };
+	const char *counted = block->text.ptr;
+	size_t line = report->lines_before;
+	describe(&text, block, about, &counted, &line);
+	add_hints(&text, about->hint, NULL);
+	note("%s", buf_string(&text));
+	buf_free(&text);
+}
+
+static int by_place(const void *a, const void *b)
+{
+	return COMPARE(((const struct bad_row *)a)->line.ptr, ((const struct bad_row *)b)->line.ptr);
+}
+
+static void flush_rejected(struct report *report)
+{
+	if (report->rejected.len > 0 && !write_all(report->reject_fd, buf_span(&report->rejected)))
+		fail_to_reject(report);
+	report->rejected.len = 0;
+}
+
+/* With its own line end, where that is a CRLF. */
+static void add_rejected(struct report *report, struct span line)
+{
+	buf_add(&report->rejected, line);
+	buf_add(&report->rejected, memcmp(span_end(line), "\r\n", 2) == 0 ? SPAN("\r\n") : SPAN("\n"));
+}
+
+void report_bad_rows(struct report *report, const struct block *block, struct batch *batch)
+{
+	if (batch->bad.count == 0)
+		return;
+	qsort(batch->bad.at, batch->bad.count, sizeof *batch->bad.at, by_place);
+	const bool skips = report->settings->skip_bad || report->reject_fd >= 0;
+	struct buf text = { 0 };
+	const char *counted = block->text.ptr;
+	size_t line = report->lines_before;
+	for (const struct bad_row *bad = batch->bad.at; bad < batch->bad.at + batch->bad.count; bad++) {
+		const bool ends_run = bad->severity != BAD_ROW || !(skips || report->settings->live);
+		if (ends_run || !skips || report->bad_rows == 0) {
+			describe(&text, block, bad, &counted, &line);
+			add_hints(&text, bad->hint,
+			          ends_run && bad->severity == BAD_ROW ? "--skip-bad leaves such rows out" : NULL);
+		}
+		if (ends_run) {
+			flush_rejected(report);
+			fail(bad->severity == BAD_CALL ? EXIT_CALL : EXIT_DATA, "%s", buf_string(&text));
+		}
+		if (!skips)
+			note_with_text(bad->line, "%s; left out:", buf_string(&text));
+		if (report->bad_rows++ == 0)
+			buf_add(&report->first_bad, buf_span(&text));
+		if (report->reject_fd >= 0)
+			add_rejected(report, bad->line);
+	}
+	flush_rejected(report);
+	buf_free(&text);
+	batch_forget_bad(batch);
+}
+
+void report_late_names(struct report *report, const struct block *block, const struct keymap *names)
+{
+	enum { NOTES_MAX = 20 };
+	for (size_t i = 0; i < names->keys.count && report->late_names.keys.count < NOTES_MAX; i++) {
+		const size_t known = report->late_names.keys.count;
+		if (keymap_add(&report->late_names, names->keys.at[i]) == known)
+			note("%s: \"%s\" first appears after the columns were fixed, and is left out%s (-c names the "
+			     "columns)",
+			     block->file, show(names->keys.at[i]).text,
+			     known + 1 == NOTES_MAX ? ", as may be others" : "");
+	}
+}
+
+void report_end_block(struct report *report, const struct block *block, size_t lines, uint64_t good_rows)
+{
+	report->lines_before += lines;
+	report->good_rows += good_rows;
+	report->bytes_read += block->bytes_read;
+	if (!report->shows_progress || monotonic_now() < report->next_progress)
+		return;
+	report->next_progress = monotonic_now() + SECOND / 5;
+	char text[96];
+	(void)snprintf(text, sizeof text, "%s: %" PRIu64 "%% of %" PRIu64 " MB", tool_name,
+	               MIN(report->bytes_read * 100 / report->total_bytes, 100), report->total_bytes / 1000000);
+	status_line(text);
+}
+
+enum exit_status report_close(struct report *report)
+{
+	status_line(NULL);
+	const bool skips = report->settings->skip_bad || report->reject_fd >= 0;
+	if (report->reject_fd >= 0 && close(report->reject_fd) != 0 && errno != EINTR)
+		fail_to_reject(report);
+	if (skips && report->bad_rows > 0 && report->good_rows == 0)
+		fail(EXIT_DATA, "every row is bad (%" PRIu64 "); the first: %s", report->bad_rows,
+		     buf_string(&report->first_bad));
+	if (skips && report->bad_rows > 0)
+		note("left out %" PRIu64 " bad row%s; the first: %s", report->bad_rows,
+		     report->bad_rows == 1 ? "" : "s", buf_string(&report->first_bad));
+	buf_free(&report->first_bad);
+	buf_free(&report->rejected);
+	keymap_free(&report->late_names);
+	return report->bad_rows > 0 && !skips ? EXIT_DATA : EXIT_FINE;
+}

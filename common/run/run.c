@@ -1,0 +1,250 @@
+#include "run/run.h"
+
+#include "run/report.h"
+#include "run/state.h"
+#include "table/parser.h"
+
+#include <stdlib.h>
+
+/* Smaller input starts no thread. */
+#ifndef BYTES_WORTH_THREADS
+#define BYTES_WORTH_THREADS (256 << 10)
+#endif
+
+struct thread {
+	struct worker worker;
+	struct parser *parser;
+	struct batch *batch;
+	struct block block;
+	bool in_turn;
+	uint64_t good_rows;
+	instant now;
+	struct bad_row repeated_time; /* the first in this block; no problem if there is none */
+	struct buf repeated_text;
+};
+
+static void enter_turn(struct thread *thread)
+{
+	struct run *const run = thread->worker.run;
+	if (thread->in_turn)
+		return;
+	turnstile_enter(&run->order, thread->block.number);
+	thread->in_turn = true;
+	report_start_block(&run->report, &thread->block);
+}
+
+static void flush(struct thread *thread)
+{
+	struct worker *const worker = &thread->worker;
+	enter_turn(thread);
+	if (worker->out.len > 0)
+		worker->run->output->write(worker->run->output, buf_span(&worker->out));
+	worker->out.len = 0;
+}
+
+void worker_flush_if_full(struct worker *worker)
+{
+	enum { FULL = 512 << 10 };
+	if (worker->out.len >= FULL)
+		flush((struct thread *)worker);
+}
+
+static struct bad_row about_time(const struct run *run, const struct batch *batch, size_t row, const char *problem,
+                                 const char *hint)
+{
+	return (struct bad_row){ .line = batch->lines[row],
+		                 .column = run->time_typing->name,
+		                 .text = batch->cells[run->time.columns[run->time.count - 1]][row],
+		                 .problem = problem,
+		                 .hint = hint };
+}
+
+void run_note_future_row(struct worker *worker, const struct batch *batch, size_t row)
+{
+	struct run *const run = worker->run;
+	if (run->noted_future)
+		return;
+	run->noted_future = true;
+	enter_turn((struct thread *)worker);
+	const struct bad_row about = about_time(run, batch, row, "is in the future, so it does not move the clock",
+	                                        "-z gives the zone of local times");
+	report_note(&run->report, &((struct thread *)worker)->block, &about);
+}
+
+void run_reject_late_row(struct worker *worker, struct batch *batch, size_t row)
+{
+	batch_reject(batch, row,
+	             about_time(worker->run, batch, row, "is in a window that is closed", "--delay waits longer"));
+}
+
+static void read_times(struct thread *thread, struct batch *batch)
+{
+	struct run *const run = thread->worker.run;
+	const struct span *const cells = time_column_cells(&run->time, batch);
+	batch->times = typing_times(run->time_typing, &thread->worker.time, cells, batch, NULL);
+	const struct time_findings findings = thread->worker.time.findings;
+	for (size_t row = 0; findings.unread > 0 && row < batch->count; row++)
+		if (batch->times[row] == NO_TIME)
+			batch_reject(batch, row,
+			             about_time(run, batch, row, "is no time, and every row needs one", NULL));
+	if (findings.repeated_at < batch->count && !thread->repeated_time.problem && !run->noted_repeated) {
+		thread->repeated_time = about_time(
+		        run, batch, findings.repeated_at,
+		        "occurs twice on the local clock; this and any like it are read as the earlier", NULL);
+		thread->repeated_text.len = 0;
+		buf_add(&thread->repeated_text, cells[findings.repeated_at]);
+		thread->repeated_time.text = buf_span(&thread->repeated_text);
+	}
+	if (findings.off_utc_at < batch->count && run->offsets_need_zone) {
+		struct bad_row bad = about_time(run, batch, findings.off_utc_at, "is a window of another zone than UTC",
+		                                "-z names that zone");
+		bad.severity = BAD_CALL;
+		batch_reject(batch, findings.off_utc_at, bad);
+	}
+	for (size_t row = 0; run->settings->ending && row < batch->count; row++)
+		batch->times[row]--;
+}
+
+static void apply_range(const struct run *run, struct batch *batch)
+{
+	const instant since = run->settings->since, until = run->settings->until;
+	const instant from = run->keeps_early_rows ? NO_TIME : since;
+	for (size_t row = 0; (from != NO_TIME || until != END_OF_TIME) && row < batch->count; row++) {
+		if (batch->times[row] < from || batch->times[row] >= until)
+			batch_drop(batch, row);
+	}
+	batch_remove_dropped(batch);
+	for (size_t row = 0; from != since && row < batch->count; row++)
+		if (batch->times[row] < since)
+			batch_drop(batch, row);
+}
+
+static void take_batch(struct thread *thread, struct batch *batch)
+{
+	struct run *const run = thread->worker.run;
+	const size_t rows = batch->count, bad_lines = batch->bad.count;
+	for (size_t i = 0; i < run->late_columns.count; i++) {
+		const size_t column = run->late_columns.at[i];
+		typing_settle(run_table(run)->columns.at[column].typing, batch->cells[column], batch);
+	}
+	for (size_t i = 0; i < run->filters.count && batch->count > 0; i++) {
+		run->filters.at[i].take(run->filters.at[i].context, &thread->worker, batch);
+		batch_remove_dropped(batch);
+	}
+	if (run->reads_time && batch->count > 0) {
+		read_times(thread, batch);
+		apply_range(run, batch);
+	}
+	if (batch->count > 0)
+		run->step.take(run->step.context, &thread->worker, batch);
+	batch->position += rows;
+	thread->good_rows += rows - (batch->bad.count - bad_lines);
+	worker_flush_if_full(&thread->worker);
+}
+
+static void end_block(struct thread *thread)
+{
+	struct run *const run = thread->worker.run;
+	flush(thread);
+	if (thread->repeated_time.problem && !run->noted_repeated && !thread->batch->stopped) {
+		run->noted_repeated = true;
+		report_note(&run->report, &thread->block, &thread->repeated_time);
+	}
+	report_bad_rows(&run->report, &thread->block, thread->batch);
+	if (run_table(run)->whole_rows || run_table(run)->takes_any)
+		report_late_names(&run->report, &thread->block, &thread->parser->late_names);
+	report_end_block(&run->report, &thread->block, thread->parser->lines, thread->good_rows);
+}
+
+static void take_block(struct thread *thread)
+{
+	struct batch *const batch = thread->batch;
+	thread->in_turn = false;
+	thread->good_rows = 0;
+	thread->repeated_time.problem = NULL;
+	batch->block = thread->block.number;
+	batch->position = (uint64_t)thread->block.number << 24;
+	parser_start(thread->parser, thread->block.text, thread->block.layout);
+	while (!parser_is_done(thread->parser) && !batch->stopped) {
+		batch_clear(batch);
+		parser_fill(thread->parser, batch);
+		take_batch(thread, batch);
+	}
+	end_block(thread);
+}
+
+/* A time with no year is placed by now, which a run that lasts for days must keep up with. */
+static void follow_now(struct thread *thread)
+{
+	struct run *const run = thread->worker.run;
+	const instant now = run->settings->live ? run->clock.now : instant_now();
+	if (!run->reads_time || (run->settings->now_is_given && !run->settings->live) || now - thread->now < DAY / 24)
+		return;
+	thread->now = thread->worker.time.now = now;
+	time_reader_free(thread->worker.time.reader);
+	thread->worker.time.reader = NULL;
+}
+
+static size_t rows_in_batch(const struct table *table)
+{
+	enum { CELLS_IN_BATCH = 1 << 14 };
+	size_t cells = 1;
+	for (size_t column = 0; column < table->columns.count; column++)
+		cells += table->whole_rows || table->columns.at[column].used;
+	return MAX(MIN(BATCH_ROWS, CELLS_IN_BATCH / cells), 8);
+}
+
+static void *work(void *argument)
+{
+	struct run *const run = argument;
+	const struct run_settings *const settings = run->settings;
+	struct table *const table = run_table(run);
+	struct thread thread = { .worker = { .run = run, .index = run->next_worker++ },
+		                 .parser = parser_new(&settings->input.settings, table),
+		                 .batch = batch_new(table->columns.count, rows_in_batch(table)),
+		                 .now = settings->input.form.now };
+	thread.batch->stop_at_bad = !settings->skip_bad && !settings->reject_path && !settings->live;
+	thread.batch->order = &run->order;
+	size_t bytes = 0;
+	for (duration patience = NO_HURRY; input_next(run->input, &thread.block, patience);) {
+		if (thread.worker.index == 0 && bytes < BYTES_WORTH_THREADS &&
+		    (bytes += thread.block.bytes_read) >= BYTES_WORTH_THREADS)
+			while (run->crew.count + 1 < run_threads(run) && crew_start(&run->crew, work, run))
+				continue;
+		if (settings->live)
+			clock_wait(&run->clock, thread.block.waited);
+		follow_now(&thread);
+		take_block(&thread);
+		if (settings->live) {
+			patience = clock_time_until(
+			        &run->clock, run->step.tick(run->step.context, &thread.worker, run->clock.reading));
+			flush(&thread);
+		}
+		turnstile_leave(&run->order);
+	}
+	parser_free(thread.parser);
+	batch_free(thread.batch);
+	block_free(&thread.block);
+	buf_free(&thread.repeated_text);
+	buf_free(&thread.worker.out);
+	time_reader_free(thread.worker.time.reader);
+	return NULL;
+}
+
+void run_rows(struct run *run, struct step step, struct output *output)
+{
+	const struct run_settings *const settings = run->settings;
+	if (settings->since != NO_TIME || settings->until != END_OF_TIME)
+		run_need_time(run);
+	struct table *const table = run_table(run);
+	for (size_t column = 0; column < table->columns.count; column++)
+		if (table->columns.at[column].used && table->columns.at[column].typing->late)
+			LIST_ADD(run->late_columns, column);
+	run->step = step;
+	run->output = output;
+	report_open(&run->report, settings, input_total_bytes(run->input));
+	work(run);
+	crew_join(&run->crew);
+	if (report_close(&run->report) != EXIT_FINE)
+		run_mark_failed(run);
+}

@@ -1,0 +1,34 @@
+/* What a call says about reading rows, whichever tool it is for. */
+#pragma once
+
+#include "table/input.h"
+#include "time/grid.h"
+
+struct declared_type {
+	struct span column;
+	enum type type;
+};
+
+struct run_settings {
+	struct input_call input; /* its end_fd and patience are the run's to set */
+	LIST(struct declared_type) types;
+	size_t threads;
+
+	bool skip_bad;
+	const char *reject_path;
+
+	const char *time_names; /* the argument of -t, or NULL */
+	struct span bucket;     /* the name of that column */
+	const struct zone *zone;
+	bool zone_is_given;
+	const char *time_out;
+	instant since, until; /* NO_TIME and END_OF_TIME where not given */
+	bool ending;
+	bool now_is_given;
+
+	bool streams; /* rows go out as they come in, so a vote waits for a second of silence at most */
+	bool live;
+	/* Live: when, by the stream's clock, a row of this time makes the first output due. */
+	instant (*first_due)(const void *context, instant time);
+	const void *first_due_context;
+};
