@@ -1,0 +1,124 @@
+/* What an aggregate is. A *family* keeps a state for each group; a *function* reads a result from such a state, so
+ * that sum and avg, or p50 and p99, share one. A new aggregate is one file, and one line in aggregates.c.
+ *
+ * A state is empty when zeroed, and may be moved with memcpy. The order of adding and merging must never show in
+ * a result, so no state is a double, and one that breaks ties keeps its row's position. */
+#pragma once
+
+#include "query/expr.h"
+#include "value/sum.h"
+
+/* A family's state for one operand, at its place among the states of a group. */
+struct term {
+	const struct family *family;
+	struct operand *operand; /* NULL for count(*) */
+	struct operand *counts;  /* under --merge, how many values each stored cell stands for; or NULL */
+	size_t offset;
+	enum term_condition {
+		ALWAYS,
+		IF_NUMBER,  /* for a bare function on a column whose type is late */
+		WHILE_TEXT, /* for a late type these two take turns, since "-" is a value only in text */
+		UNLESS_TEXT,
+	} condition;
+	struct term *next; /* of the same operand */
+};
+
+struct operand {
+	struct expr *expr;
+	struct span source; /* as it was typed */
+	size_t index;
+	struct term *terms;
+};
+
+enum type term_type(const struct term *term);
+
+/* A batch of values for one term. Only what the family takes is set. */
+struct feed {
+	const struct term *term;
+	size_t count;
+	char *const *states; /* of each row's group */
+	const struct span *texts;
+	const struct number *numbers, *counts;
+	const instant *times, *row_times;
+	const void *own;   /* from the family's `read` */
+	uint64_t position; /* of row 0 */
+	struct arena *scratch;
+};
+
+#define FOR_FEED(feed) \
+	for (size_t row = 0, row_count = (feed)->count, offset = (feed)->term->offset; row < row_count; row++)
+#define ROW_STATE(feed) ((void *)((feed)->states[row] + offset))
+
+/* What the steps of one series add to one window. */
+struct steps {
+	uint64_t series;
+	struct sum rise;
+	duration span;
+};
+
+struct family {
+	size_t size;
+	enum takes {
+		TAKES_ROWS,
+		TAKES_NUMBERS, /* numbers */
+		TAKES_VALUES,  /* texts, which are empty for NULL */
+		TAKES_ORDERED, /* texts as written, unless it is computed; and numbers or times, by the type */
+		TAKES_STEPS,   /* a counter's, through add_steps */
+	} takes;
+	bool needs_row_time;
+	const void *(*read)(const struct term *term, const struct span *texts,
+	                    struct batch *batch); /* optional; may reject rows */
+	void (*add)(const struct feed *feed);
+	void (*add_steps)(void *state, const struct steps *steps);
+	void (*merge)(const struct term *term, void *into, const void *from);
+	void (*release)(void *state);        /* optional */
+	size_t (*weight)(const void *state); /* for a state that grows: how many values it holds */
+
+	/* For snapshots, one or the other. */
+	void (*remove)(void *from, const void *part);
+	bool (*beats)(const struct term *term, const void *a, const void *b);
+};
+
+/* Text if it has a pointer, else a number, which may be NULL. */
+struct value {
+	struct number number;
+	struct span text;
+};
+
+struct finishing {
+	const struct term *term;
+	struct number fraction; /* of a percentile */
+	struct arena *arena;    /* for the value */
+};
+
+struct function {
+	const char *name;
+	const struct family *family;
+	struct value (*finish)(void *state, const struct finishing *finishing);
+	enum suits { SUITS_NUMBERS, SUITS_ORDERED, SUITS_ANY } suits;
+	enum gives { GIVES_EXACT, GIVES_INEXACT, GIVES_CELL, GIVES_TEXT } gives;
+	/* In a filled row: what --fill says, 0, NULL unless --fill 0, NULL, or a running total that carries on. */
+	enum gap { GAP_FILLED, GAP_ZERO, GAP_SUM, GAP_NULL, GAP_RUNNING } gap;
+
+	/* Under --merge, f(x) is `merged` of the column stored_x. NULL if it cannot be merged. */
+	const char *stored;
+	const struct function *merged;
+	bool merge_needs_counts;
+};
+
+/* For p99.9 and the like, it sets *fraction too. NULL if there is none. */
+const struct function *function_named(struct span name, struct arena *arena, struct number *fraction);
+void function_list_names(struct buf *list);
+
+extern const struct function count_rows_function;
+
+/* The value at a fraction of `count` ranks, interpolated as R's type 7 does. */
+struct number interpolate_rank(uint64_t count, const struct finishing *finishing,
+                               struct number (*at_rank)(void *state, uint64_t rank), void *state);
+
+/* For families whose state is, or starts with, a struct sum. */
+extern const struct family sum_family;
+void merge_sum(const struct term *term, void *into, const void *from);
+void release_sum(void *state);
+struct value finish_sum(void *state, const struct finishing *finishing);
+struct value finish_sum_from_zero(void *state, const struct finishing *finishing);

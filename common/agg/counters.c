@@ -1,0 +1,97 @@
+/* increase, rate and total: what a group keeps of the steps that series.c finds. */
+#include "agg/aggregate.h"
+#include "value/arithmetic.h"
+
+#include <stdlib.h>
+
+static void add_rise(void *state, const struct steps *steps)
+{
+	sum_merge(state, &steps->rise);
+}
+
+typedef LIST(struct steps) step_list;
+
+static void add_series(void *state, const struct steps *steps)
+{
+	step_list *const list = state;
+	if (list->count == 0 || list->at[list->count - 1].series != steps->series)
+		LIST_ADD(*list, (struct steps){ .series = steps->series });
+	struct steps *const last = &list->at[list->count - 1];
+	sum_merge(&last->rise, &steps->rise);
+	last->span += steps->span;
+}
+
+static void merge_series(const struct term *term, void *into, const void *from)
+{
+	(void)term;
+	const step_list *const other = from;
+	for (size_t i = 0; i < other->count; i++)
+		add_series(into, &other->at[i]);
+}
+
+static void release_series(void *state)
+{
+	step_list *const list = state;
+	for (size_t i = 0; i < list->count; i++)
+		sum_release(&list->at[i].rise);
+	free(list->at);
+}
+
+static size_t series_count(const void *state)
+{
+	return ((const step_list *)state)->count;
+}
+
+static int by_series(const void *a, const void *b)
+{
+	return COMPARE(((const struct steps *)a)->series, ((const struct steps *)b)->series);
+}
+
+static struct value finish_rate(void *state, const struct finishing *finishing)
+{
+	const step_list *const list = state;
+	struct arena *const arena = finishing->arena;
+	if (list->count > 1)
+		qsort(list->at, list->count, sizeof *list->at, by_series);
+	struct sum rates = { 0 }, rise = { 0 };
+	duration span = 0;
+	for (size_t i = 0; i < list->count; i++) {
+		sum_merge(&rise, &list->at[i].rise);
+		span += list->at[i].span;
+		if (i + 1 < list->count && list->at[i + 1].series == list->at[i].series)
+			continue;
+		sum_add(&rates, number_divide(sum_total(&rise, arena), number_wide(span, 9, arena), arena));
+		sum_release(&rise);
+		span = 0;
+	}
+	const struct value value = { .number = sum_total(&rates, arena) };
+	sum_release(&rates);
+	return value;
+}
+
+static void add_stored_rises(const struct feed *feed)
+{
+	sum_family.add(feed);
+}
+
+/* A total has a state apart from the increase, since the results add the earlier windows into it. */
+#define SUM .size = sizeof(struct sum), .merge = merge_sum, .release = release_sum
+#define STEPS .takes = TAKES_STEPS, .needs_row_time = true
+static const struct family rises = { SUM, STEPS, .add_steps = add_rise };
+static const struct family running_rises = { SUM, STEPS, .add_steps = add_rise };
+static const struct family stored_running_rises = { SUM, .takes = TAKES_NUMBERS, .add = add_stored_rises };
+static const struct family series_rises = { sizeof(step_list),         STEPS,
+	                                    .add_steps = add_series,   .merge = merge_series,
+	                                    .release = release_series, .weight = series_count };
+
+static const struct function stored_increase = { "increase", &sum_family, finish_sum, .gap = GAP_SUM };
+static const struct function stored_total = { "total", &stored_running_rises, finish_sum_from_zero,
+	                                      .gap = GAP_RUNNING };
+
+const struct function increase_function = { "increase",           &rises,
+	                                    finish_sum,           .gap = GAP_SUM,
+	                                    .stored = "increase", .merged = &stored_increase };
+const struct function total_function = {
+	"total", &running_rises, finish_sum_from_zero, .gap = GAP_RUNNING, .stored = "increase", .merged = &stored_total
+};
+const struct function rate_function = { "rate", &series_rises, finish_rate, .gives = GIVES_INEXACT };

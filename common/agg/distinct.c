@@ -1,0 +1,155 @@
+/* distinct: a set of cells for each group. There may be millions of sets, so each is a bare table, in which a
+ * short cell is its own entry. */
+#include "agg/aggregate.h"
+
+#include <stdlib.h>
+
+enum { SHORT_MAX = 15, LONG_TAG = 0xff, TAG_SHIFT = 56 };
+
+struct long_cell {
+	size_t len;
+	char bytes[];
+};
+
+/* The top byte of `tail` is the length of a short cell, LONG_TAG, or 0 in a free entry. */
+struct entry {
+	union {
+		uint64_t head;
+		struct long_cell *cell;
+	};
+	uint64_t tail; /* for a long cell, its hash */
+};
+
+struct set {
+	struct entry *entries;
+	uint32_t count, mask;
+};
+
+static bool is_long(struct entry entry)
+{
+	return entry.tail >> TAG_SHIFT == LONG_TAG;
+}
+
+static struct span long_text(struct entry entry)
+{
+	return (struct span){ entry.cell->bytes, entry.cell->len };
+}
+
+static uint32_t hash_entry(const struct hash_seed *seed, struct entry entry)
+{
+	return is_long(entry) ? (uint32_t)entry.tail
+	                      : hash_finish(hash_mix(entry.head ^ seed->word[0], entry.tail ^ seed->word[1]));
+}
+
+static NEVER_INLINE void grow(struct set *set, const struct hash_seed *seed, size_t count)
+{
+	if (count > INT32_MAX / 2)
+		fail(EXIT_DATA, "more than %d distinct values in a group", INT32_MAX / 2);
+	size_t size = 4;
+	while (size / 4 * 3 < count)
+		size *= 2;
+	const struct set grown = { NEW(struct entry, size), set->count, (uint32_t)size - 1 };
+	for (size_t i = 0; set->entries && i <= set->mask; i++) {
+		if (set->entries[i].tail == 0)
+			continue;
+		size_t slot = hash_entry(seed, set->entries[i]);
+		while (grown.entries[slot & grown.mask].tail != 0)
+			slot++;
+		grown.entries[slot & grown.mask] = set->entries[i];
+	}
+	free(set->entries);
+	*set = grown;
+}
+
+ALWAYS_INLINE void reserve(struct set *set, const struct hash_seed *seed, size_t count)
+{
+	if (UNLIKELY(count > ((size_t)set->mask + 1) / 4 * 3))
+		grow(set, seed, count);
+}
+
+/* `text` is that of a long entry, whose own pointer is not used. */
+ALWAYS_INLINE void insert(struct set *set, struct entry entry, uint32_t hash, struct span text)
+{
+	struct entry *found;
+	for (size_t slot = hash; (found = &set->entries[slot & set->mask])->tail != 0; slot++)
+		if (found->tail == entry.tail &&
+		    (is_long(entry) ? span_equal(long_text(*found), text) : found->head == entry.head))
+			return;
+	if (is_long(entry)) {
+		entry.cell = reallocate(NULL, sizeof *entry.cell + text.len, 1);
+		entry.cell->len = text.len;
+		memcpy(entry.cell->bytes, text.ptr, text.len);
+	}
+	*found = entry;
+	set->count++;
+}
+
+static void add(const struct feed *feed)
+{
+	const struct hash_seed seed = hash_seed();
+	struct entry *const entries = arena_take(feed->scratch, feed->count * sizeof *entries);
+	uint32_t *const hashes = arena_take(feed->scratch, feed->count * sizeof *hashes);
+	FOR_FEED(feed)
+	{
+		const struct span text = feed->texts[row];
+		const size_t head_len = MIN(text.len, 8);
+		entries[row] =
+		        text.len > SHORT_MAX
+		                ? (struct entry){ .tail = (uint64_t)LONG_TAG << TAG_SHIFT | hash_text(&seed, text) }
+		                : (struct entry){ .head = load_first(text.ptr, head_len),
+			                          .tail = load_first(text.ptr + 8, text.len - head_len) |
+			                                  text.len << TAG_SHIFT };
+		hashes[row] = hash_entry(&seed, entries[row]);
+		const struct set *const set = ROW_STATE(feed);
+		if (set->entries)
+			__builtin_prefetch(&set->entries[hashes[row] & set->mask]);
+	}
+	FOR_FEED(feed)
+	{
+		struct set *const set = ROW_STATE(feed);
+		if (feed->texts[row].len == 0)
+			continue;
+		reserve(set, &seed, set->count + 1);
+		insert(set, entries[row], hashes[row], feed->texts[row]);
+	}
+}
+
+static void merge(const struct term *term, void *into, const void *from)
+{
+	(void)term;
+	const struct hash_seed seed = hash_seed();
+	struct set *const set = into;
+	const struct set *const other = from;
+	/* Entries come in the order of their hashes, and would pile up in a table that has yet to grow. */
+	reserve(set, &seed, (size_t)set->count + other->count);
+	for (size_t i = 0; other->entries && i <= other->mask; i++) {
+		const struct entry entry = other->entries[i];
+		if (entry.tail != 0)
+			insert(set, entry, hash_entry(&seed, entry), is_long(entry) ? long_text(entry) : EMPTY_SPAN);
+	}
+}
+
+static void release(void *state)
+{
+	struct set *const set = state;
+	for (size_t i = 0; set->entries && i <= set->mask; i++)
+		if (is_long(set->entries[i]))
+			free(set->entries[i].cell);
+	free(set->entries);
+}
+
+static size_t weight(const void *state)
+{
+	return ((const struct set *)state)->count;
+}
+
+static struct value finish(void *state, const struct finishing *finishing)
+{
+	(void)finishing;
+	return (struct value){ .number = number_small((int64_t)weight(state), 0) };
+}
+
+static const struct family sets = { sizeof(struct set), TAKES_VALUES,       .add = add,
+	                            .merge = merge,     .release = release, .weight = weight };
+
+const struct function distinct_function = { "distinct", &sets, finish, SUITS_ANY, .gap = GAP_ZERO };

@@ -1,0 +1,232 @@
+/* Rows into groups, and groups to the results: all at the end, or in a live run as their windows close. */
+#include "agg/engine.h"
+
+#include "agg/binding.h"
+#include "agg/feeds.h"
+#include "agg/hop.h"
+#include "agg/series.h"
+#include "agg/snapshot.h"
+
+#include <stdlib.h>
+
+struct local {
+	struct window_cursor cursor;
+	struct time_cursor buckets;
+	struct spellings spellings;
+};
+
+struct engine {
+	struct plan plan;
+	struct run *run;
+	size_t threads;
+	struct windowing windowing;
+	struct groups *parts;
+	struct local *locals;
+	struct series_stage *series;
+	struct snapshot *snapshot;
+	struct hop *hop;
+	struct results *results;
+	instant due; /* live: when the next window closes */
+};
+
+static const instant *read_buckets(struct engine *engine, struct local *local, struct batch *batch)
+{
+	const size_t column = engine->plan.bucket_column;
+	struct typing *const typing = engine->plan.input.table->columns.at[column].typing;
+	const size_t bad_before = batch->bad.count;
+	const instant *const windows = typing_times(typing, &local->buckets, batch->cells[column], batch, NULL);
+	for (size_t row = 0; local->buckets.findings.unread > 0 && row < batch->count; row++)
+		if (windows[row] == NO_TIME)
+			batch_reject(batch, row,
+			             (struct bad_row){ .column = typing->name,
+			                               .text = batch->cells[column][row],
+			                               .problem = "is no time" });
+	for (size_t i = bad_before; i < batch->bad.count; i++)
+		batch->bad.at[i].hint = "if this column holds no windows, --bucket NAME frees its name";
+	return windows;
+}
+
+static const instant *find_windows(struct engine *engine, struct local *local, struct batch *batch)
+{
+	if (engine->plan.bucket_column != NO_COLUMN)
+		return read_buckets(engine, local, batch);
+	if (!engine->plan.call->grid)
+		return engine->snapshot ? batch->times : NULL;
+	const instant *const panes = windowing_panes(&engine->windowing, &local->cursor, batch);
+	/* An aggregate sees the cells that tsbucket would have passed on. */
+	const size_t resolution = engine->windowing.resolution_column;
+	for (size_t row = 0; resolution != NO_COLUMN && row < batch->count; row++)
+		batch->cells[resolution][row] = engine->windowing.interval;
+	return panes;
+}
+
+/* Rejects the rows of closed windows, and lets the others move the clock. */
+static void admit_live_rows(struct engine *engine, struct worker *worker, struct batch *batch, const instant *panes)
+{
+	const struct run_settings *const settings = run_settings(engine->run);
+	struct stream_clock *const clock = run_clock(engine->run);
+	instant pane = NO_TIME, due = NO_TIME;
+	for (size_t row = 0; row < batch->count; row++) {
+		if (batch->dropped[row])
+			continue;
+		if (panes[row] != pane) {
+			pane = panes[row];
+			due = settings->first_due(settings->first_due_context, pane);
+			engine->due = due > clock->reading ? MIN(engine->due, due) : engine->due;
+		}
+		if (due <= clock->reading)
+			run_reject_late_row(worker, batch, row);
+		else if (!clock_see(clock, batch->times[row] + settings->ending))
+			run_note_future_row(worker, batch, row);
+	}
+}
+
+static void take(void *context, struct worker *worker, struct batch *batch)
+{
+	struct engine *const engine = context;
+	const struct plan *const plan = &engine->plan;
+	struct local *const local = &engine->locals[worker->index];
+	struct groups *const groups = &engine->parts[worker->index];
+	const struct evaluation at = { batch, worker->index, NULL };
+
+	const instant *const windows = find_windows(engine, local, batch);
+	const struct span *const keys = keys_join(&plan->keys, at);
+	const struct span *const series = engine->series ? series_keys(engine->series, keys, at) : NULL;
+	const instant *const ends = engine->snapshot ? snapshot_ends(engine->snapshot, at) : NULL;
+	struct feed *const feeds = feeds_read(plan, at);
+	if (run_settings(engine->run)->live)
+		admit_live_rows(engine, worker, batch, windows);
+
+	char *const *const states = (ends ? groups_add_each : groups_find)(groups, batch, keys, windows);
+	for (size_t row = 0; ends && row < batch->count; row++)
+		memcpy(states[row], &ends[row], sizeof ends[row]);
+	feeds_add(plan, feeds, batch, states, groups->ignored);
+	if (series)
+		series_take(engine->series, series, feeds, windows, at);
+	if (plan->bucket_column != NO_COLUMN)
+		spellings_learn(&local->spellings, batch, batch->cells[plan->bucket_column], windows);
+}
+
+static void combine(const void *plan, char *into, char *from)
+{
+	plan_merge(plan, into, from);
+	plan_release(plan, from);
+}
+
+static void begin_results(struct engine *engine)
+{
+	const struct run_settings *const settings = run_settings(engine->run);
+	struct spellings *const spellings = &engine->locals->spellings;
+	for (size_t thread = 1; thread < engine->threads; thread++)
+		spellings_merge(spellings, &engine->locals[thread].spellings);
+	const struct grid *const grid = engine->plan.call->grid;
+	const bool keeps_spelling = !grid && !settings->zone_is_given && !settings->time_out;
+	results_begin(engine->results,
+	              (struct time_style){ settings->zone, settings->time_out,
+	                                   grid ? grid_decimals(grid) : spellings->decimals },
+	              keeps_spelling ? spellings : NULL);
+}
+
+/* The end of the last window that ends by the horizon. No row before it can come any more. */
+static instant closed_before(const struct grid *grid, instant horizon)
+{
+	instant bound = grid_pane(grid, horizon).start;
+	while (grid_first(grid, bound - 1).end > horizon)
+		bound = grid_pane(grid, bound - 1).start;
+	return bound;
+}
+
+/* Writes the windows that end by the horizon, and keeps the other groups. */
+static void close_windows(struct engine *engine, instant horizon)
+{
+	const struct grid *const grid = engine->plan.call->grid;
+	const instant bound = horizon == END_OF_TIME ? horizon : closed_before(grid, horizon);
+	if (engine->series)
+		series_step(engine->series, bound, engine->parts, engine->threads);
+	if (engine->series && horizon == END_OF_TIME)
+		series_report(engine->series);
+	struct group_list groups = groups_order(engine->parts, engine->threads,
+	                                        (struct combiner){ combine, &engine->plan }, engine->threads);
+	size_t closed = groups.items.count;
+	while (closed > 0 && group_at(&groups, closed - 1)->window >= bound)
+		closed--;
+	begin_results(engine);
+	bool more_to_write = engine->hop && hop_take(engine->hop, &groups, closed, horizon);
+	if (!engine->hop)
+		results_take(engine->results, &groups, closed);
+	more_to_write |= results_close_through(engine->results, horizon);
+	engine->due = END_OF_TIME;
+	if (more_to_write || closed < groups.items.count)
+		engine->due = grid_first(grid, more_to_write ? horizon : group_at(&groups, closed)->window).end +
+		              engine->plan.call->delay;
+	groups_keep_from(engine->parts, &groups, closed);
+}
+
+static instant tick(void *context, struct worker *worker, instant clock)
+{
+	(void)worker;
+	struct engine *const engine = context;
+	if (clock >= engine->due)
+		close_windows(engine, clock - engine->plan.call->delay);
+	return engine->due;
+}
+
+static void start_engine(struct engine *engine, struct output *output)
+{
+	struct plan *const plan = &engine->plan;
+	bind_windows_and_keys(plan, &engine->windowing);
+	if (plan->bucket_column != NO_COLUMN)
+		plan->input.table->columns.at[plan->bucket_column].used = true;
+	if (plan->call->snapshot)
+		engine->snapshot = snapshot_new(plan, engine->threads);
+	plan_aggregates(plan);
+	bind_row_times(plan);
+	engine->results = results_new(plan, output);
+	if (plan->has_counters)
+		engine->series = series_new(plan, engine->threads);
+	if (plan->call->grid && plan->call->grid->hopping)
+		engine->hop = hop_new(plan, engine->results);
+	engine->locals = NEW(struct local, engine->threads);
+	engine->parts = NEW(struct groups, engine->threads);
+	for (size_t thread = 0; thread < engine->threads; thread++)
+		engine->parts[thread].state_size = plan->state_size;
+	if (plan->keys.count == 0 && !plan->has_windows)
+		groups_find_one(engine->parts, EMPTY_SPAN, 0);
+}
+
+static void free_engine(struct engine *engine)
+{
+	for (size_t thread = 0; thread < engine->threads; thread++) {
+		groups_free(&engine->parts[thread]);
+		time_reader_free(engine->locals[thread].buckets.reader);
+		spellings_free(&engine->locals[thread].spellings);
+	}
+	free(engine->parts);
+	free(engine->locals);
+	if (engine->series)
+		series_free(engine->series);
+	if (engine->hop)
+		hop_free(engine->hop);
+	snapshot_free(engine->snapshot);
+	results_free(engine->results);
+	plan_free(&engine->plan);
+}
+
+void agg_run(struct run *run, const struct agg_call *call, struct output *output)
+{
+	struct engine engine = { .plan = { .call = call, .input = scope_of_run(run), .end_column = NO_COLUMN },
+		                 .run = run,
+		                 .threads = run_threads(run),
+		                 .due = END_OF_TIME };
+	start_engine(&engine, output);
+	run_rows(run, (struct step){ take, tick, &engine }, NULL);
+	if (engine.snapshot) {
+		struct group_list rows =
+		        groups_order(engine.parts, engine.threads, (struct combiner){ 0 }, engine.threads);
+		snapshot_sweep(engine.snapshot, &rows, engine.results);
+		group_list_free(&rows);
+	} else {
+		close_windows(&engine, END_OF_TIME);
+	}
+	free_engine(&engine);
+}

@@ -1,0 +1,25 @@
+/* tsagg's engine, which tstier uses too. */
+#pragma once
+
+#include "run/run.h"
+
+enum fill_kind { FILL_NONE, FILL_NULL, FILL_ZERO, FILL_PREVIOUS, FILL_LINEAR };
+
+#define NO_PRECISION INT32_MAX
+
+/* The arguments of tsagg's options; NULL, unset or zero where one is not given. */
+struct agg_call {
+	const char *aggregates, *keys, *series, *where, *having, *snapshot, *empty;
+	const struct grid *grid;
+	bool merge;
+	struct interval resolution;
+	enum fill_kind fill;
+	int32_t precision;
+	duration stale_after, delay;
+};
+
+/* Refuses options that do not go together, before any input is read, and settles the defaults of a live run. */
+void agg_prepare(struct agg_call *call, struct run_settings *settings);
+
+/* Reads all rows of a run that was just opened, and writes the results, the header too. The output is not ended. */
+void agg_run(struct run *run, const struct agg_call *call, struct output *output);

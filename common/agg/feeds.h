@@ -1,0 +1,12 @@
+/* Reads what the terms of a plan take from a batch, and adds it to the states of the rows' groups. */
+#pragma once
+
+#include "agg/plan.h"
+
+/* One feed for each term, in the batch's scratch. Every bad row is known once this returns. A term that sits this
+ * batch out has no `term` in its feed. */
+struct feed *feeds_read(const struct plan *plan, struct evaluation at);
+
+/* `ignored` is the state of the dropped rows, which is left empty. */
+void feeds_add(const struct plan *plan, struct feed *feeds, const struct batch *batch, char *const *states,
+               char *ignored);

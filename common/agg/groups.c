@@ -1,0 +1,194 @@
+#include "agg/groups.h"
+
+#include <stdlib.h>
+
+/* For each key, its group in the newest window. A later window is known to be new without a search. */
+struct newest {
+	instant window;
+	struct group *group;
+};
+
+static struct group *new_group(struct arena *arena, size_t state_size, uint32_t key, instant window)
+{
+	struct group *const group = arena_take(arena, sizeof *group + state_size);
+	*group = (struct group){ window, key };
+	memset(group->state, 0, state_size);
+	return group;
+}
+
+static struct group *add_group(struct groups *groups, uint32_t key, instant window)
+{
+	struct group *const group = new_group(&groups->memory, groups->state_size, key, window);
+	LIST_ADD(groups->all, group);
+	return group;
+}
+
+static uint32_t hash_group(const struct hash_seed *seed, uint32_t key, instant window)
+{
+	return hash_finish(
+	        hash_mix((uint64_t)window ^ seed->word[0], ((uint64_t)(window >> 64) << 32 | key) ^ seed->word[1]));
+}
+
+static void update_index(struct groups *groups, size_t more)
+{
+	slots_reserve(&groups->index, groups->all.count + more);
+	for (; groups->indexed < groups->all.count; groups->indexed++) {
+		const struct group *const group = groups->all.at[groups->indexed];
+		slots_insert(&groups->index, (struct slot){ hash_group(&groups->keys.seed, group->key, group->window),
+		                                            (uint32_t)groups->indexed + 1 });
+	}
+}
+
+/* The index must be up to date, with room for one more. */
+static struct group *search(struct groups *groups, uint32_t key, instant window, uint32_t hash)
+{
+	struct slot *slot = slots_first(&groups->index, hash);
+	for (; slot->id_plus_one != 0; slot = slots_next(&groups->index, slot)) {
+		struct group *const group = groups->all.at[slot->id_plus_one - 1];
+		if (LIKELY(group->key == key && group->window == window))
+			return group;
+	}
+	*slot = (struct slot){ hash, (uint32_t)++groups->indexed };
+	return add_group(groups, key, window);
+}
+
+/* NULL if the window is older than the key's newest. */
+ALWAYS_INLINE struct group *find_newest(struct groups *groups, uint32_t key, instant window)
+{
+	struct newest *const newest = (struct newest *)(void *)groups->keys.values + key;
+	if (LIKELY(newest->window == window && newest->group))
+		return newest->group;
+	if (newest->group && window < newest->window)
+		return NULL;
+	*newest = (struct newest){ window, add_group(groups, key, window) };
+	return newest->group;
+}
+
+/* Each step starts the loads of the next, so that the misses of many rows overlap. */
+static void search_older(struct groups *groups, struct batch *batch, const uint32_t *rows, size_t count,
+                         const uint32_t *keys, const instant *windows, char **states)
+{
+	update_index(groups, count);
+	const struct slots *const index = &groups->index;
+	uint32_t *const hashes = BATCH_VECTOR(batch, uint32_t);
+	for (size_t i = 0; i < count; i++)
+		slots_prefetch(index, hashes[i] = hash_group(&groups->keys.seed, keys[rows[i]], windows[rows[i]]));
+	for (size_t i = 0; i < count; i++) {
+		const uint32_t found = index->at[hashes[i] & index->mask].id_plus_one;
+		__builtin_prefetch(&groups->all.at[found - (found != 0)]);
+	}
+	for (size_t i = 0; i < count; i++) {
+		const uint32_t found = index->at[hashes[i] & index->mask].id_plus_one;
+		const struct group *const likely = groups->all.at[found - (found != 0)];
+		__builtin_prefetch(likely);
+		__builtin_prefetch(likely->state + groups->state_size - 1);
+	}
+	for (size_t i = 0; i < count; i++)
+		states[rows[i]] = search(groups, keys[rows[i]], windows[rows[i]], hashes[i])->state;
+}
+
+static const uint32_t *key_ids(struct groups *groups, struct batch *batch, const struct span *keys)
+{
+	uint32_t *const ids = BATCH_VECTOR(batch, uint32_t);
+	groups->keys.value_size = sizeof(struct newest);
+	if (keys) {
+		keymap_add_all(&groups->keys, keys, batch->count, ids);
+	} else {
+		keymap_add(&groups->keys, EMPTY_SPAN);
+		memset(ids, 0, batch->count * sizeof *ids);
+	}
+	if (!groups->ignored)
+		groups->ignored = new_group(&groups->memory, groups->state_size, 0, 0)->state;
+	return ids;
+}
+
+char **groups_find(struct groups *groups, struct batch *batch, const struct span *keys, const instant *windows)
+{
+	enum { KEYS_IN_CACHE = 8192 };
+	static const instant no_windows[BATCH_ROWS];
+	windows = windows ? windows : no_windows;
+	const uint32_t *const ids = key_ids(groups, batch, keys);
+	const size_t count = batch->count;
+	const bool *const dropped = batch->dropped;
+	char **const states = BATCH_VECTOR(batch, char *);
+	uint32_t *const older = BATCH_VECTOR(batch, uint32_t);
+	size_t older_count = 0;
+	for (size_t row = 0; groups->keys.keys.count > KEYS_IN_CACHE && row < count; row++)
+		__builtin_prefetch(keymap_value(&groups->keys, ids[row]));
+	for (size_t row = 0; row < count; row++) {
+		if (UNLIKELY(dropped[row])) {
+			states[row] = groups->ignored;
+			continue;
+		}
+		struct group *const group = find_newest(groups, ids[row], windows[row]);
+		if (LIKELY(group))
+			states[row] = group->state;
+		else
+			older[older_count++] = (uint32_t)row;
+	}
+	if (older_count > 0)
+		search_older(groups, batch, older, older_count, ids, windows, states);
+	return states;
+}
+
+char **groups_add_each(struct groups *groups, struct batch *batch, const struct span *keys, const instant *windows)
+{
+	const uint32_t *const ids = key_ids(groups, batch, keys);
+	char **const states = BATCH_VECTOR(batch, char *);
+	for (size_t row = 0; row < batch->count; row++)
+		states[row] = batch->dropped[row] ? groups->ignored : add_group(groups, ids[row], windows[row])->state;
+	return states;
+}
+
+char *groups_find_one(struct groups *groups, struct span key, instant window)
+{
+	groups->keys.value_size = sizeof(struct newest);
+	const uint32_t id = (uint32_t)keymap_add(&groups->keys, key);
+	struct group *const group = find_newest(groups, id, window);
+	if (group)
+		return group->state;
+	update_index(groups, 1);
+	return search(groups, id, window, hash_group(&groups->keys.seed, id, window))->state;
+}
+
+void groups_free(struct groups *groups)
+{
+	keymap_free(&groups->keys);
+	free(groups->all.at);
+	free(groups->index.at);
+	arena_free(&groups->memory);
+	*groups = (struct groups){ .state_size = groups->state_size };
+}
+
+char *group_list_add(struct group_list *list, struct span key, instant window, size_t state_size)
+{
+	struct group *const group = new_group(&list->memory, state_size, (uint32_t)list->keys.count, window);
+	LIST_ADD(list->keys, arena_copy_padded(&list->memory, key));
+	LIST_ADD(list->items, (struct sort_item){ .item = group });
+	return group->state;
+}
+
+void group_list_clear(struct group_list *list)
+{
+	list->items.count = list->keys.count = 0;
+	arena_reset(&list->memory);
+}
+
+void group_list_free(struct group_list *list)
+{
+	free(list->items.at);
+	free(list->keys.at);
+	arena_free(&list->memory);
+}
+
+void groups_keep_from(struct groups *groups, struct group_list *list, size_t first)
+{
+	struct groups kept = { .state_size = groups->state_size };
+	for (size_t i = first; i < list->items.count; i++) {
+		const struct group *const group = group_at(list, i);
+		memcpy(groups_find_one(&kept, list->keys.at[group->key], group->window), group->state, kept.state_size);
+	}
+	group_list_free(list);
+	groups_free(groups);
+	*groups = kept;
+}

@@ -1,0 +1,15 @@
+/* Snapshot windows. Each row is a group of its own, which is merged into its key's state at its start and taken
+ * out again at its end. */
+#pragma once
+
+#include "agg/results.h"
+
+/* Reads the argument of --snapshot, and sets plan->end_column. */
+struct snapshot *snapshot_new(struct plan *plan, size_t threads);
+void snapshot_free(struct snapshot *snapshot);
+
+/* When each row ends; END_OF_TIME if it is still open. */
+const instant *snapshot_ends(struct snapshot *snapshot, struct evaluation at);
+
+/* Takes all rows, in the order of their starts, each with its end at the start of its state. */
+void snapshot_sweep(struct snapshot *snapshot, const struct group_list *rows, struct results *results);

@@ -1,0 +1,89 @@
+/* --merge: finds the stored columns from which a function gives what the raw rows would. */
+#include "agg/plan.h"
+
+/* The column prefix_subject, or just prefix if the subject has no pointer. */
+static size_t stored_column(const struct table *table, const char *prefix, struct span subject)
+{
+	struct buf name = { 0 };
+	buf_printf(&name, "%s%s", prefix, subject.ptr ? "_" : "");
+	buf_add(&name, subject.ptr ? subject : EMPTY_SPAN);
+	size_t column = table_exact(table, buf_span(&name));
+	if (column == NO_COLUMN)
+		column = table_find(table, buf_span(&name));
+	if (column == NO_COLUMN && table->open_ended)
+		column = table_add((struct table *)table, buf_span(&name));
+	buf_free(&name);
+	return column;
+}
+
+bool stored_is_subject(const void *plan, struct span text)
+{
+	const struct table *const table = ((const struct plan *)plan)->input.table;
+	for (size_t column = 0; column < table->columns.count; column++) {
+		const struct span name = table->columns.at[column].name;
+		const char *const underscore = memchr(name.ptr, '_', name.len);
+		if (underscore && span_equal_folded(span_between(underscore + 1, span_end(name)), text))
+			return true;
+	}
+	return false;
+}
+
+bool stored_offers(const struct plan *plan, const struct function *function, size_t column, struct span *subject)
+{
+	const struct table *const table = plan->input.table;
+	const struct span name = table->columns.at[column].name;
+	const char *const prefix = function ? function->stored : "sum";
+	if (!prefix || !span_starts(name, span_of(prefix)) || !span_starts(span_after(name, strlen(prefix)), SPAN("_")))
+		return false;
+	*subject = span_after(name, strlen(prefix) + 1);
+	if (!function &&
+	    (stored_column(table, "min", *subject) == NO_COLUMN || stored_column(table, "max", *subject) == NO_COLUMN))
+		return false;
+	return (function && !function->merge_needs_counts) || stored_column(table, "count", *subject) != NO_COLUMN;
+}
+
+void stored_refuse(const struct request *request, struct span subject)
+{
+	const struct function *const function = request->function;
+	const struct shown name = show(request->typed), x = show(subject.ptr ? subject : SPAN("*"));
+	if (!function->stored)
+		fail(EXIT_CALL,
+		     "%s(%s) cannot be merged: only the raw rows give it (count, sum, avg, min, max, increase, total, "
+		     "hist, rollup, and percentiles from hist can be)",
+		     name.text, x.text);
+	if (function->merge_needs_counts)
+		fail(EXIT_CALL,
+		     "%s(%s) cannot be merged without sum_%s and count_%s, since an average of averages is wrong "
+		     "(store rollup, or sum and count(%s))",
+		     name.text, x.text, x.text, x.text, x.text);
+	fail(EXIT_CALL,
+	     "%s(%s) cannot be merged without a stored %s(%s) (store that, under the same NAME= if it has one)",
+	     name.text, x.text, function->stored, x.text);
+}
+
+/* Whether the function writes just what it would read again, as sum does and avg does not. */
+static bool stores_itself(const struct request *request)
+{
+	return span_equal(request->typed, span_of(request->function->stored));
+}
+
+void stored_add(struct plan *plan, const struct request *request, struct span subject)
+{
+	const struct function *const function = request->function;
+	const struct table *const table = plan->input.table;
+	if (!function->stored)
+		stored_refuse(request, subject);
+	size_t column = request->name.ptr && stores_itself(request) ? table_exact(table, request->name) : NO_COLUMN;
+	size_t counts = NO_COLUMN;
+	if (column == NO_COLUMN) {
+		column = stored_column(table, function->stored, subject);
+		const bool is_counted = function->merged->family != &sum_family && function->gap != GAP_RUNNING;
+		counts = subject.ptr && is_counted ? stored_column(table, "count", subject) : NO_COLUMN;
+		if (column != NO_COLUMN && subject.ptr)
+			subject = span_after(table->columns.at[column].name, strlen(function->stored) + 1);
+	}
+	if (column == NO_COLUMN || (function->merge_needs_counts && counts == NO_COLUMN))
+		stored_refuse(request, subject);
+	plan_add(plan, request, function->merged, plan_column_operand(plan, column),
+	         counts != NO_COLUMN ? plan_column_operand(plan, counts) : NULL, subject, false);
+}
