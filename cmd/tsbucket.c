@@ -1,0 +1,167 @@
+/* tsbucket: put each row in its time window. */
+#include "cli/cli.h"
+#include "query/keys.h"
+#include "run/windowing.h"
+
+#include <stdlib.h>
+
+static bool keep;
+
+static const struct option_spec own_options[] = {
+	{ 'k', "keep", NULL, option_flag, &keep, "keep the time column too, after bucket" },
+	{ 0 },
+};
+
+static const struct command command = {
+	.name = "tsbucket",
+	.operands = "INTERVAL [FILE...]",
+	.summary = "Replace each row's time by the start of its window: 30s, 5m, 1h, 1d, week, month.",
+	.example = "tsbucket -t ts 5m cpu.tsv | tsagg -g host avg",
+	.tables = { own_options, window_output_options, grid_options, time_options, zone_options, range_options,
+	            now_options, input_options, output_options, thread_options },
+};
+
+/* What becomes of one cell. The rest of a row is copied as it is. */
+struct edit {
+	size_t column;
+	enum { PUT_BUCKET, PUT_BUCKET_BEFORE, PUT_INTERVAL, REMOVE } kind;
+};
+
+struct bucketing {
+	struct windowing windowing;
+	LIST(struct edit) edits; /* from left to right */
+	struct time_style style;
+	struct local {
+		struct window_cursor cursor;
+		struct time_writer *writer;
+	} * locals;
+};
+
+static void write_row(const struct bucketing *bucketing, const struct batch *batch, size_t row, struct span bucket,
+                      struct buf *out)
+{
+	const struct span whole = batch->rows[row];
+	const char *from = whole.ptr;
+	char *to = buf_reserve(out, whole.len + bucket.len + INTERVAL_TEXT_MAX);
+	for (size_t i = 0; i < bucketing->edits.count; i++) {
+		const struct edit edit = bucketing->edits.at[i];
+		const struct span cell = batch->cells[edit.column][row];
+		to = copy_padded(to, span_between(from, cell.ptr));
+		from = edit.kind == PUT_BUCKET_BEFORE ? cell.ptr : span_end(cell);
+		if (edit.kind != REMOVE)
+			to = copy_padded(to, edit.kind == PUT_INTERVAL ? bucketing->windowing.interval : bucket);
+		if (edit.kind == PUT_BUCKET_BEFORE)
+			*to++ = '\t';
+		/* A removed cell takes one tab with it. */
+		if (edit.kind == REMOVE && from < span_end(whole))
+			from++;
+		else if (edit.kind == REMOVE)
+			to--;
+	}
+	to = copy_padded(to, span_between(from, span_end(whole)));
+	*to++ = '\n';
+	buf_commit(out, to);
+}
+
+/* write_row for the usual single edit, on rows that share a window. */
+static void write_replaced(const struct span *rows, const struct span *cells, size_t count, struct span bucket,
+                           struct buf *out)
+{
+	for (size_t row = 0; row < count; row++) {
+		const struct span whole = rows[row], cell = cells[row];
+		char *to = buf_reserve(out, whole.len + bucket.len + 1);
+		to = copy_padded(copy_padded(to, span_between(whole.ptr, cell.ptr)), bucket);
+		to = copy_padded(to, span_between(span_end(cell), span_end(whole)));
+		*to++ = '\n';
+		buf_commit(out, to);
+	}
+}
+
+static void write_hopping(const struct bucketing *bucketing, struct worker *worker, const struct batch *batch,
+                          size_t row)
+{
+	const struct grid *const grid = bucketing->windowing.grid;
+	const instant time = batch->times[row];
+	for (struct window window = grid_first(grid, time); window.start <= time; window = grid_next(grid, window)) {
+		write_row(bucketing, batch, row,
+		          time_writer_text(bucketing->locals[worker->index].writer, window.start), &worker->out);
+		worker_flush_if_full(worker);
+	}
+}
+
+static void take(void *context, struct worker *worker, struct batch *batch)
+{
+	const struct bucketing *const bucketing = context;
+	struct local *const local = &bucketing->locals[worker->index];
+	if (!local->writer)
+		local->writer = time_writer_new(bucketing->style);
+	const instant *const starts = windowing_panes(&bucketing->windowing, &local->cursor, batch);
+	const struct edit first = bucketing->edits.at[0];
+	const bool only_replaces = bucketing->edits.count == 1 && first.kind == PUT_BUCKET && !batch->any_dropped;
+	for (size_t row = 0, end; row < batch->count; row = end) {
+		end = row + 1;
+		if (batch->dropped[row])
+			continue;
+		if (bucketing->windowing.grid->hopping) {
+			write_hopping(bucketing, worker, batch, row);
+		} else if (only_replaces) {
+			while (end < batch->count && starts[end] == starts[row])
+				end++;
+			write_replaced(batch->rows + row, batch->cells[first.column] + row, end - row,
+			               time_writer_text(local->writer, starts[row]), &worker->out);
+		} else {
+			write_row(bucketing, batch, row, time_writer_text(local->writer, starts[row]), &worker->out);
+		}
+	}
+}
+
+/* Chooses the edits, and writes the header that they give. */
+static void plan_edits(struct bucketing *bucketing, const struct table *table, struct output *output)
+{
+	const struct time_column *const time = bucketing->windowing.time;
+	if (keep && table_exact(table, call.settings.bucket) != NO_COLUMN)
+		fail(EXIT_CALL, "-k would give two columns the name %s (--bucket names the new one)",
+		     show(call.settings.bucket).text);
+	LIST(struct span) names = { 0 };
+	for (size_t column = 0; column < table->columns.count; column++) {
+		const bool is_removed = time_column_has(time, column) && !keep;
+		if (column == time->columns[0]) {
+			LIST_ADD(bucketing->edits, (struct edit){ column, keep ? PUT_BUCKET_BEFORE : PUT_BUCKET });
+			LIST_ADD(names, call.settings.bucket);
+		} else if (is_removed || column == bucketing->windowing.resolution_column) {
+			LIST_ADD(bucketing->edits, (struct edit){ column, is_removed ? REMOVE : PUT_INTERVAL });
+		}
+		if (!is_removed)
+			LIST_ADD(names, table->columns.at[column].name);
+	}
+	output->begin(output, &(struct heading){ .names = names.at, .count = names.count });
+	free(names.at);
+}
+
+int main(int argc, char **argv)
+{
+	tool_name = command.name;
+	cli_parse(&command, argc, argv);
+	const struct grid grid = cli_grid(cli_interval_operand());
+	struct output *const output = cli_output(false);
+	cli_take_files();
+	call.settings.streams = true;
+
+	struct run *const run = run_open(&call.settings);
+	struct scope scope = scope_of_run(run);
+	struct bucketing bucketing = { .locals = NEW(struct local, run_threads(run)) };
+	run_table(run)->whole_rows = true;
+	windowing_init(&bucketing.windowing, run, &grid);
+	windowing_replace_bucket(&bucketing.windowing, run, (struct interval){ 0 });
+	bucketing.style = windowing_style(&bucketing.windowing, run);
+	where_add(&scope, call.where);
+	plan_edits(&bucketing, run_table(run), output);
+	run_rows(run, (struct step){ .take = take, .context = &bucketing }, output);
+
+	for (size_t thread = 0; thread < run_threads(run); thread++)
+		time_writer_free(bucketing.locals[thread].writer);
+	free(bucketing.locals);
+	free(bucketing.edits.at);
+	scope_free(&scope);
+	return run_exit(run, output);
+}

@@ -1,0 +1,37 @@
+/* Options. One table entry parses an option, prints its line of --help and so feeds the shell completions. */
+#pragma once
+
+#include "base/memory.h"
+#include "base/span.h"
+
+struct option_spec {
+	char letter;          /* or 0 */
+	const char *name;     /* NULL ends a table */
+	const char *argument; /* its name in the help, or NULL if it takes none */
+	/* Returns NULL, or what is wrong, to follow the quoted argument in a message. */
+	const char *(*parse)(void *target, const char *argument);
+	void *target;
+	const char *help;
+};
+
+/* Parsers, with what their target is. */
+const char *option_flag(void *target, const char *argument);     /* bool */
+const char *option_text(void *target, const char *argument);     /* const char *; once only */
+const char *option_list(void *target, const char *argument);     /* const char *; repeats are joined by commas */
+const char *option_interval(void *target, const char *argument); /* struct interval */
+const char *option_duration(void *target, const char *argument); /* duration: fixed, and zero is allowed */
+
+/* A whole number from `least` to `most`, or false. */
+bool parse_count(const char *text, uint64_t least, uint64_t most, uint64_t *count);
+
+struct command {
+	const char *name, *operands, *summary;
+	const char *details; /* lines of help below the summary, or NULL */
+	const char *example;
+	const struct option_spec *tables[14]; /* ends with NULL */
+};
+
+typedef LIST(const char *) operand_list;
+
+/* Parses argv[1] on, and returns the operands. It answers --help and --version, and exits on a wrong call. */
+operand_list options_parse(const struct command *command, int argc, char **argv);
