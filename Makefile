@@ -1,10 +1,16 @@
+# For users: all, demo, install, uninstall. For work on the code: the targets from `check` down.
 PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+MANDIR ?= $(PREFIX)/share/man
+BASHDIR ?= $(PREFIX)/share/bash-completion/completions
+ZSHDIR ?= $(PREFIX)/share/zsh/site-functions
 CFLAGS ?= -O2
 BUILD ?= build
 
 VERSION = 0.1.0
 FILTERS = tsbucket tsagg tssuppress tstop
 TOOLS = $(FILTERS) $(if $(TSTIER_OBJECTS),tstier)
+PAGES = $(notdir $(wildcard man/*.[1-9]))
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
 REQUIRED_FLAGS = -std=c11 -D_XOPEN_SOURCE=700 -DVERSION='"$(VERSION)"' -Icommon -pthread
 COMPILE = $(CC) $(REQUIRED_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c
@@ -16,7 +22,13 @@ LIBRARY = $(BUILD)/libcommon.a
 
 all: $(TOOLS:%=$(BUILD)/bin/%)
 
-$(BUILD)/obj/%.o: %.c
+# Changes only when the commands do, the version included, and then has everything built again.
+$(BUILD)/commands: export COMMANDS = $(COMPILE) $(LINK) $(foreach variant,$(VARIANTS),$($(variant)_FLAGS))
+$(BUILD)/commands: always
+	@mkdir -p $(@D)
+	@echo "$$COMMANDS" | cmp -s - $@ || echo "$$COMMANDS" >$@
+
+$(BUILD)/obj/%.o: %.c $(BUILD)/commands
 	@mkdir -p $(@D)
 	$(COMPILE) -o $@ $<
 
@@ -39,7 +51,7 @@ baseline_FLAGS = -DSCAN_BASELINE -DPIECE_BYTES=4099 -DBYTES_WORTH_THREADS=1
 VARIED = common/table/scan.o common/table/blocks.o common/run/run.o
 
 define variant_rules
-$(BUILD)/$1/obj/%.o: %.c
+$(BUILD)/$1/obj/%.o: %.c $(BUILD)/commands
 	@mkdir -p $$(@D)
 	$$(COMPILE) $$($1_FLAGS) -o $$@ $$<
 
@@ -48,19 +60,80 @@ $(BUILD)/$1/bin/%: $(BUILD)/obj/cmd/%.o $(VARIED:%=$(BUILD)/$1/obj/%) $(LIBRARY)
 	$$(LINK) -o $$@ $$^
 
 variants: $(FILTERS:%=$(BUILD)/$1/bin/%)
+-include $(VARIED:%.o=$(BUILD)/$1/obj/%.d)
 endef
 $(foreach variant,$(VARIANTS),$(eval $(call variant_rules,$(variant))))
 
-check: all variants
-	@BUILD=$(abspath $(BUILD)) CC='$(CC)' tests/run $(TESTS)
+WITH_TOOLS = PATH='$(abspath $(BUILD))/bin':"$$PATH" BUILD='$(abspath $(BUILD))' CC='$(CC)'
 
-bench: all
-	@PATH='$(abspath $(BUILD))/bin':"$$PATH" BUILD=$(BUILD) tests/bench/run
+demo:
+	@$(MAKE) -s all
+	@$(WITH_TOOLS) tests/demo
+
+# The completions come from running the tools, so a cross build leaves them out with SHELLS=.
+SHELLS = bash zsh
+bash_completion = '$(DESTDIR)$(BASHDIR)'/$$tool
+zsh_completion = '$(DESTDIR)$(ZSHDIR)'/_$$tool
+installed_page = '$(DESTDIR)$(MANDIR)'/man$${page\#\#*.}/$$page
+install_file = install -d "$$(dirname $3)" && install -m $1 $2 $3
+
+install: all $(foreach sh,$(SHELLS),$(TOOLS:%=$(BUILD)/completions/%.$(sh)))
+	for tool in $(TOOLS); do $(call install_file,755,$(BUILD)/bin/$$tool,'$(DESTDIR)$(BINDIR)'/$$tool) \
+		$(foreach sh,$(SHELLS),&& $(call install_file,644,$(BUILD)/completions/$$tool.$(sh),$($(sh)_completion))) \
+		|| exit; done
+	for page in $(PAGES); do $(call install_file,644,man/$$page,$(installed_page)) || exit; done
+
+uninstall:
+	for tool in $(TOOLS); do rm -f '$(DESTDIR)$(BINDIR)'/$$tool $(bash_completion) $(zsh_completion) || exit; done
+	for page in $(PAGES); do rm -f $(installed_page) || exit; done
+
+$(BUILD)/completions/%.bash $(BUILD)/completions/%.zsh: $(BUILD)/bin/% cmd/completions.awk
+	@mkdir -p $(@D)
+	@$(WITH_TOOLS) awk -v tool=$* -v bash=$(@D)/$*.bash -v zsh=$(@D)/$*.zsh -f cmd/completions.awk
+
+RELEASE = tstools-$(VERSION)
+dist:
+	rm -rf $(BUILD)/$(RELEASE)
+	mkdir -p $(BUILD)/$(RELEASE)
+	cp -R $(wildcard Makefile README.md cmd common man tests .ci .clang-* .gitignore .shellcheckrc) $(BUILD)/$(RELEASE)
+	cd $(BUILD) && tar -czf $(RELEASE).tar.gz $(RELEASE) && rm -rf $(RELEASE)
 
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all variants check bench clean
-.SECONDARY:
+# TESTS names bats files; by default, all.
+check: all variants
+	@$(WITH_TOOLS) tests/run $(TESTS)
 
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/*/obj/*/*/*.d)
+check-asan:
+	@$(MAKE) check BUILD=$(BUILD)/asan CFLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
+
+check-tsan:
+	@$(MAKE) check BUILD=$(BUILD)/tsan CFLAGS='-O1 -g1 -fsanitize=thread' \
+		TESTS='$(or $(TESTS),$(wildcard tests/properties.bats) tests/faults.bats)'
+
+check-platforms:
+	+@BUILD='$(abspath $(BUILD))' tests/platforms $(TESTS)
+
+check-cluster: all
+	@$(WITH_TOOLS) tests/cluster/run
+
+coverage:
+	+@BUILD='$(abspath $(BUILD))/coverage' tests/coverage $(TESTS)
+
+lint:
+	@CC='$(CC)' tests/lint $(REQUIRED_FLAGS) $(WARNINGS)
+
+# FUZZ_TARGETS selects among tests/fuzz/*.seeds, and each runs for FUZZ_SECONDS.
+fuzz:
+	+@BUILD='$(abspath $(BUILD))/fuzz' tests/fuzz/run
+
+bench: all
+	@$(WITH_TOOLS) tests/bench/run
+
+.PHONY: all always variants demo install uninstall dist clean
+.PHONY: check check-asan check-tsan check-platforms check-cluster coverage lint fuzz bench
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
