@@ -48,7 +48,7 @@ $(BUILD)/bin/%: $(BUILD)/obj/cmd/%.o $(LIBRARY)
 VARIANTS = portable baseline
 portable_FLAGS = -DSCAN_PORTABLE -DPIECE_BYTES=61 -DBYTES_WORTH_THREADS=1
 baseline_FLAGS = -DSCAN_BASELINE -DPIECE_BYTES=4099 -DBYTES_WORTH_THREADS=1
-VARIED = common/table/scan.o common/table/blocks.o common/run/run.o
+VARIED = common/value/short_decimals.o common/table/scan.o common/table/blocks.o common/run/run.o
 
 define variant_rules
 $(BUILD)/$1/obj/%.o: %.c $(BUILD)/commands

@@ -32,8 +32,7 @@ static NEVER_INLINE void keep_written(struct choice *choice, struct number numbe
 /* Rows come in input order, so an equal one never replaces the one before. */
 ALWAYS_INLINE void add_numbers(const struct feed *feed, enum direction direction)
 {
-	FOR_FEED(feed)
-	{
+	FOR_FEED (feed) {
 		struct choice *const choice = ROW_STATE(feed);
 		const struct number number = feed->numbers[row];
 		if (number.kind == NUMBER_NULL)
@@ -54,8 +53,7 @@ ALWAYS_INLINE void add_numbers(const struct feed *feed, enum direction direction
 ALWAYS_INLINE void add_by_time(const struct feed *feed, const instant *times, enum direction direction,
                                bool last_of_equals)
 {
-	FOR_FEED(feed)
-	{
+	FOR_FEED (feed) {
 		struct choice *const choice = ROW_STATE(feed);
 		const int order = COMPARE(times[row], choice->time) * direction;
 		if (feed->texts[row].len == 0 || (choice->position_plus_one != 0 && order < !last_of_equals))
@@ -76,8 +74,7 @@ ALWAYS_INLINE void add_extreme(const struct feed *feed, enum direction direction
 		add_by_time(feed, feed->times, direction, false);
 		return;
 	}
-	FOR_FEED(feed)
-	{
+	FOR_FEED (feed) {
 		struct choice *const choice = ROW_STATE(feed);
 		const struct span text = feed->texts[row];
 		if (text.len == 0 || (choice->position_plus_one != 0 &&

@@ -3,14 +3,14 @@
 
 static void add_rows(const struct feed *feed)
 {
-	FOR_FEED(feed)
-	++*(uint64_t *)ROW_STATE(feed);
+	FOR_FEED (feed)
+		++*(uint64_t *)ROW_STATE(feed);
 }
 
 static void add_cells(const struct feed *feed)
 {
-	FOR_FEED(feed)
-	*(uint64_t *)ROW_STATE(feed) += feed->texts[row].len > 0;
+	FOR_FEED (feed)
+		*(uint64_t *)ROW_STATE(feed) += feed->texts[row].len > 0;
 }
 
 static void merge(const struct term *term, void *into, const void *from)

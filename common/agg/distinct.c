@@ -89,8 +89,7 @@ static void add(const struct feed *feed)
 	const struct hash_seed seed = hash_seed();
 	struct entry *const entries = arena_take(feed->scratch, feed->count * sizeof *entries);
 	uint32_t *const hashes = arena_take(feed->scratch, feed->count * sizeof *hashes);
-	FOR_FEED(feed)
-	{
+	FOR_FEED (feed) {
 		const struct span text = feed->texts[row];
 		const size_t head_len = MIN(text.len, 8);
 		entries[row] =
@@ -104,8 +103,7 @@ static void add(const struct feed *feed)
 		if (set->entries)
 			__builtin_prefetch(&set->entries[hashes[row] & set->mask]);
 	}
-	FOR_FEED(feed)
-	{
+	FOR_FEED (feed) {
 		struct set *const set = ROW_STATE(feed);
 		if (feed->texts[row].len == 0)
 			continue;

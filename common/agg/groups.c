@@ -5,7 +5,7 @@
 /* For each key, its group in the newest window. A later window is known to be new without a search. */
 struct newest {
 	instant window;
-	struct group *group;
+	char *state;
 };
 
 static struct group *new_group(struct arena *arena, size_t state_size, uint32_t key, instant window)
@@ -53,15 +53,27 @@ static struct group *search(struct groups *groups, uint32_t key, instant window,
 }
 
 /* NULL if the window is older than the key's newest. */
-ALWAYS_INLINE struct group *find_newest(struct groups *groups, uint32_t key, instant window)
+ALWAYS_INLINE char *find_newest(struct groups *groups, uint32_t key, instant window)
 {
 	struct newest *const newest = (struct newest *)(void *)groups->keys.values + key;
-	if (LIKELY(newest->window == window && newest->group))
-		return newest->group;
-	if (newest->group && window < newest->window)
+	if (window < newest->window)
 		return NULL;
-	*newest = (struct newest){ window, add_group(groups, key, window) };
-	return newest->group;
+	if (window > newest->window)
+		*newest = (struct newest){ window, add_group(groups, key, window)->state };
+	return newest->state;
+}
+
+/* Gives states to the rows from `row` on while they are in their keys' newest windows. Returns the first other. */
+static NEVER_INLINE size_t find_current(const struct newest *newest, const uint32_t *keys, const instant *windows,
+                                        size_t row, size_t count, char **states)
+{
+	for (; row < count; row++) {
+		const struct newest *const found = &newest[keys[row]];
+		if (UNLIKELY(found->window != windows[row]))
+			break;
+		states[row] = found->state;
+	}
+	return row;
 }
 
 /* Each step starts the loads of the next, so that the misses of many rows overlap. */
@@ -87,14 +99,23 @@ static void search_older(struct groups *groups, struct batch *batch, const uint3
 		states[rows[i]] = search(groups, keys[rows[i]], windows[rows[i]], hashes[i])->state;
 }
 
+static void add_keys(struct groups *groups, const struct span *keys, size_t count, uint32_t *ids)
+{
+	size_t known = groups->keys.keys.count;
+	groups->keys.value_size = sizeof(struct newest);
+	keymap_add_all(&groups->keys, keys, count, ids);
+	for (; known < groups->keys.keys.count; known++)
+		((struct newest *)keymap_value(&groups->keys, known))->window = NO_TIME;
+}
+
 static const uint32_t *key_ids(struct groups *groups, struct batch *batch, const struct span *keys)
 {
-	uint32_t *const ids = BATCH_VECTOR(batch, uint32_t);
-	groups->keys.value_size = sizeof(struct newest);
+	uint32_t *const ids = BATCH_VECTOR(batch, uint32_t), only;
+	groups->keys.trims = true;
 	if (keys) {
-		keymap_add_all(&groups->keys, keys, batch->count, ids);
+		add_keys(groups, keys, batch->count, ids);
 	} else {
-		keymap_add(&groups->keys, EMPTY_SPAN);
+		add_keys(groups, &EMPTY_SPAN, 1, &only);
 		memset(ids, 0, batch->count * sizeof *ids);
 	}
 	if (!groups->ignored)
@@ -115,17 +136,16 @@ char **groups_find(struct groups *groups, struct batch *batch, const struct span
 	size_t older_count = 0;
 	for (size_t row = 0; groups->keys.keys.count > KEYS_IN_CACHE && row < count; row++)
 		__builtin_prefetch(keymap_value(&groups->keys, ids[row]));
+	const struct newest *const newest = keymap_value(&groups->keys, 0);
 	for (size_t row = 0; row < count; row++) {
-		if (UNLIKELY(dropped[row])) {
-			states[row] = groups->ignored;
-			continue;
-		}
-		struct group *const group = find_newest(groups, ids[row], windows[row]);
-		if (LIKELY(group))
-			states[row] = group->state;
-		else
+		if (older_count == 0 && (row = find_current(newest, ids, windows, row, count, states)) == count)
+			break;
+		if (!dropped[row] && !(states[row] = find_newest(groups, ids[row], windows[row])))
 			older[older_count++] = (uint32_t)row;
 	}
+	for (size_t row = 0; batch->any_dropped && row < count; row++)
+		if (dropped[row])
+			states[row] = groups->ignored;
 	if (older_count > 0)
 		search_older(groups, batch, older, older_count, ids, windows, states);
 	return states;
@@ -142,11 +162,11 @@ char **groups_add_each(struct groups *groups, struct batch *batch, const struct 
 
 char *groups_find_one(struct groups *groups, struct span key, instant window)
 {
-	groups->keys.value_size = sizeof(struct newest);
-	const uint32_t id = (uint32_t)keymap_add(&groups->keys, key);
-	struct group *const group = find_newest(groups, id, window);
-	if (group)
-		return group->state;
+	uint32_t id;
+	add_keys(groups, &key, 1, &id);
+	char *const state = find_newest(groups, id, window);
+	if (state)
+		return state;
 	update_index(groups, 1);
 	return search(groups, id, window, hash_group(&groups->keys.seed, id, window))->state;
 }

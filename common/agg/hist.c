@@ -77,9 +77,9 @@ ALWAYS_INLINE void add_bin(struct histogram *histogram, struct bin bin)
 
 static void add_numbers(const struct feed *feed)
 {
-	FOR_FEED(feed)
-	if (feed->numbers[row].kind != NUMBER_NULL)
-		add_bin(ROW_STATE(feed), (struct bin){ code_of(feed->numbers[row], feed->scratch), 1 });
+	FOR_FEED (feed)
+		if (feed->numbers[row].kind != NUMBER_NULL)
+			add_bin(ROW_STATE(feed), (struct bin){ code_of(feed->numbers[row], feed->scratch), 1 });
 }
 
 static void merge(const struct term *term, void *into, const void *from)
@@ -151,8 +151,8 @@ static const void *read_cells(const struct term *term, const struct span *texts,
 
 static void add_stored(const struct feed *feed)
 {
-	FOR_FEED(feed)
-	merge(feed->term, ROW_STATE(feed), (const struct histogram *)feed->own + row);
+	FOR_FEED (feed)
+		merge(feed->term, ROW_STATE(feed), (const struct histogram *)feed->own + row);
 }
 
 static uint64_t code_word(const void *context, const void *bin, size_t depth)

@@ -80,9 +80,9 @@ ALWAYS_INLINE void append(struct values *values, struct number number)
 
 static void add(const struct feed *feed)
 {
-	FOR_FEED(feed)
-	if (feed->numbers[row].kind != NUMBER_NULL)
-		append(ROW_STATE(feed), feed->numbers[row]);
+	FOR_FEED (feed)
+		if (feed->numbers[row].kind != NUMBER_NULL)
+			append(ROW_STATE(feed), feed->numbers[row]);
 }
 
 static struct number value_at(const struct values *values, size_t index)

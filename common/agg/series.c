@@ -77,7 +77,7 @@ struct series_stage *series_new(const struct plan *plan, size_t threads)
 	                (plan->bucket_column != NO_COLUMN ? sizeof(instant) : 0);
 	stage->series.value_size = sizeof(struct series) + stage->counters.count * sizeof(struct base);
 	for (size_t i = 0; i < threads; i++) {
-		stage->parts[i].readings.value_size = sizeof(reading_list);
+		stage->parts[i].readings = (struct keymap){ .value_size = sizeof(reading_list), .trims = true };
 		stage->parts[i].pending = NEW(struct steps, stage->counters.count);
 	}
 	return stage;

@@ -9,9 +9,10 @@ static struct number count_of(const struct sum *sum)
 
 static void add_numbers(const struct feed *feed)
 {
-	const struct number *const numbers = feed->numbers;
-	FOR_FEED(feed)
-	sum_add(ROW_STATE(feed), numbers[row]);
+	const struct feed fixed = *feed; /* which no store can change, as the compiler can tell */
+#pragma GCC unroll 2
+	FOR_FEED (&fixed)
+		sum_add(ROW_STATE(&fixed), fixed.numbers[row]);
 }
 
 void merge_sum(const struct term *term, void *into, const void *from)
@@ -66,8 +67,7 @@ static void release_two(void *state)
 
 static void add_with_squares(const struct feed *feed)
 {
-	FOR_FEED(feed)
-	{
+	FOR_FEED (feed) {
 		struct two_sums *const sums = ROW_STATE(feed);
 		sum_add(&sums->values, feed->numbers[row]);
 		sum_add_square(&sums->other, feed->numbers[row]);
@@ -88,8 +88,7 @@ static struct value finish_stddev(void *state, const struct finishing *finishing
 
 static void add_stored(const struct feed *feed)
 {
-	FOR_FEED(feed)
-	{
+	FOR_FEED (feed) {
 		struct two_sums *const sums = ROW_STATE(feed);
 		sum_add(&sums->values, feed->numbers[row]);
 		if (!feed->counts)

@@ -291,7 +291,7 @@ void top_run(struct run *run, const struct top_call *call, struct output *output
 	struct top top = { call, scope_of_run(run), .threads = run_threads(run) };
 	top.parts = NEW(struct part, top.threads);
 	for (size_t thread = 0; thread < top.threads; thread++)
-		top.parts[thread].contests.value_size = sizeof(struct contest);
+		top.parts[thread].contests = (struct keymap){ .value_size = sizeof(struct contest), .trims = true };
 	table->whole_rows = true;
 	top.by = expr_of_column(&top.scope, ranked_column(run, call));
 	typing_vote(expr_typing(top.by));

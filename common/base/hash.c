@@ -14,7 +14,7 @@ static void choose_seed(void)
 	        (uint64_t)now.tv_nsec ^ (uint64_t)now.tv_sec << 30 ^ (uint64_t)getpid() << 44 ^ (uintptr_t)&now;
 	for (size_t i = 0; i < COUNT_OF(seed.word); i++) {
 		state += 0x9e3779b97f4a7c15;
-		seed.word[i] = hash_mix(state, state ^ 0xd6e8feb86659fd93);
+		seed.word[i] = hash_mix(state, state ^ 0xd6e8feb86659fd93) | 1;
 	}
 }
 

@@ -21,8 +21,12 @@ ALWAYS_INLINE struct slot *locate(const struct keymap *map, struct span key, uin
 	return slot;
 }
 
+/* For a key that was not found as it is. Trimming only here costs clean keys nothing. */
 static NEVER_INLINE uint32_t insert(struct keymap *map, struct span key, uint32_t hash)
 {
+	if (map->trims && span_trim(key).len < key.len)
+		return (uint32_t)keymap_add(map, span_trim(key));
+	map->longest = MAX(map->longest, key.len);
 	const size_t id = map->keys.count, capacity = map->keys.capacity;
 	LIST_ADD(map->keys, arena_copy_padded(&map->copies, key));
 	if (map->keys.capacity != capacity)
@@ -49,13 +53,9 @@ static void prefetch(const struct keymap *map, const uint32_t *hashes, size_t co
 	}
 }
 
-void keymap_add_all(struct keymap *map, const struct span *keys, size_t count, uint32_t *ids)
+static NEVER_INLINE void add_by_index(struct keymap *map, const struct span *keys, size_t count, uint32_t *ids)
 {
 	enum { KEYS_IN_CACHE = 8192 };
-	if (!map->slots.at) {
-		map->seed = hash_seed();
-		slots_reserve(&map->slots, 1);
-	}
 	const struct hash_seed seed = map->seed;
 	for (size_t i = 0; i < count; i++)
 		ids[i] = hash_text(&seed, keys[i]);
@@ -65,6 +65,71 @@ void keymap_add_all(struct keymap *map, const struct span *keys, size_t count, u
 		const uint32_t found = locate(map, keys[i], ids[i])->id_plus_one;
 		ids[i] = LIKELY(found != 0) ? found - 1 : insert(map, keys[i], ids[i]);
 	}
+}
+
+/* Few and short keys are the usual case. For them a cache holds each key whole, in words, where one probe finds it.
+ * Keys that share a place only take the longer way. */
+enum { RECENT_BITS = 12, RECENT_KEYS_MAX = 1024, RECENT_WORDS = PIECE / 8 };
+
+struct recent {
+	uint64_t words[RECENT_WORDS];
+	size_t len_plus_one;
+	uint32_t id;
+};
+
+static NEVER_INLINE void remember(struct keymap *map, struct span key, struct recent *recent)
+{
+	for (size_t i = 0; i < RECENT_WORDS; i++)
+		recent->words[i] = piece_word(key.ptr, piece_mask(key.len), i);
+	recent->len_plus_one = key.len + 1;
+	add_by_index(map, &key, 1, &recent->id);
+}
+
+ALWAYS_INLINE void add_by_recent(struct keymap *map, const struct span *keys, size_t count, uint32_t *ids,
+                                 size_t word_count)
+{
+	struct recent *const cache = map->recent;
+	const struct hash_seed seed = map->seed;
+	for (const struct span *key = keys; key < keys + count; key++, ids++) {
+		const size_t len = key->len;
+		if (UNLIKELY(len > 8 * word_count)) {
+			add_by_index(map, key, 1, ids);
+			continue;
+		}
+		uint64_t words[RECENT_WORDS] = { 0 }, hash = 0;
+#pragma GCC unroll 4
+		for (size_t i = 0; i < word_count; i++) {
+			words[i] = piece_word(key->ptr, piece_mask(len), i);
+			hash += words[i] * seed.word[i];
+		}
+		struct recent *const recent = &cache[hash >> (64 - RECENT_BITS)];
+		bool same = recent->len_plus_one == len + 1;
+#pragma GCC unroll 4
+		for (size_t i = 0; i < word_count; i++)
+			same = LIKELY(same) && recent->words[i] == words[i];
+		if (UNLIKELY(!same))
+			remember(map, *key, recent);
+		*ids = recent->id;
+	}
+}
+
+void keymap_add_all(struct keymap *map, const struct span *keys, size_t count, uint32_t *ids)
+{
+	enum { WORTH_CACHE = 256 };
+	if (!map->slots.at) {
+		map->seed = hash_seed();
+		slots_reserve(&map->slots, 1);
+	}
+	if (!map->recent && count >= WORTH_CACHE && map->keys.count > 0)
+		map->recent = NEW(struct recent, 1 << RECENT_BITS);
+	if (!map->recent || map->keys.count > RECENT_KEYS_MAX || map->longest > PIECE)
+		add_by_index(map, keys, count, ids);
+	else if (map->longest <= 8)
+		add_by_recent(map, keys, count, ids, 1);
+	else if (map->longest <= 16)
+		add_by_recent(map, keys, count, ids, 2);
+	else
+		add_by_recent(map, keys, count, ids, RECENT_WORDS);
 }
 
 size_t keymap_add(struct keymap *map, struct span key)
@@ -81,7 +146,7 @@ size_t keymap_find(const struct keymap *map, struct span key)
 
 void keymap_retain(struct keymap *map, bool (*keep)(void *context, void *value), void *context)
 {
-	struct keymap kept = { .value_size = map->value_size };
+	struct keymap kept = { .value_size = map->value_size, .trims = map->trims };
 	for (size_t id = 0; id < map->keys.count; id++)
 		if (keep(context, keymap_value(map, id)))
 			memcpy(keymap_value_of(&kept, map->keys.at[id]), keymap_value(map, id), map->value_size);
@@ -93,7 +158,8 @@ void keymap_free(struct keymap *map)
 {
 	free(map->keys.at);
 	free(map->values);
+	free(map->recent);
 	free(map->slots.at);
 	arena_free(&map->copies);
-	*map = (struct keymap){ .value_size = map->value_size };
+	*map = (struct keymap){ .value_size = map->value_size, .trims = map->trims };
 }

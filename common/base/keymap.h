@@ -11,9 +11,12 @@
 
 struct keymap {
 	size_t value_size;
+	bool trims; /* spaces around a key that is added do not count */
+	size_t longest;
 	LIST(struct span) keys;
 	char *values;
 	struct slots slots;
+	struct recent *recent;
 	struct arena copies;
 	struct hash_seed seed;
 };

@@ -17,5 +17,5 @@ typedef LIST(struct key) key_list; /* the caller frees `at` */
 key_list keys_bind(struct scope *scope, const char *option, const char *list);
 bool keys_have_column(const key_list *keys, size_t column);
 
-/* Each row's keys, trimmed and joined by tabs: as they are written, and in that order. NULL if there are none. */
+/* Each row's keys, joined by tabs as they are written, for a keymap that trims. NULL if there are none. */
 const struct span *keys_join(const key_list *keys, struct evaluation at);

@@ -95,11 +95,11 @@ static void flush_rejected(struct report *report)
 	report->rejected.len = 0;
 }
 
-/* With its own line end, where that is a CRLF. */
+/* A line that ended in CRLF does so again, though the LF may be in the next block. */
 static void add_rejected(struct report *report, struct span line)
 {
 	buf_add(&report->rejected, line);
-	buf_add(&report->rejected, memcmp(span_end(line), "\r\n", 2) == 0 ? SPAN("\r\n") : SPAN("\n"));
+	buf_add(&report->rejected, *span_end(line) == '\r' ? SPAN("\r\n") : SPAN("\n"));
 }
 
 void report_bad_rows(struct report *report, const struct block *block, struct batch *batch)

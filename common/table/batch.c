@@ -107,12 +107,9 @@ void batch_remove_dropped(struct batch *batch)
 const struct span *batch_join(struct batch *batch, const struct span *const *parts, size_t part_count, char separator)
 {
 	const size_t count = batch->count;
+	if (part_count == 1)
+		return parts[0];
 	struct span *const joined = BATCH_VECTOR(batch, struct span);
-	if (part_count == 1) {
-		for (size_t row = 0; row < count; row++)
-			joined[row] = span_trim(parts[0][row]);
-		return joined;
-	}
 	size_t size = count * part_count;
 	for (size_t part = 0; part < part_count; part++)
 		for (size_t row = 0; row < count; row++)

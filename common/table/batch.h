@@ -60,7 +60,8 @@ void batch_reject_line(struct batch *batch, struct bad_row bad);        /* for a
 void batch_reject(struct batch *batch, size_t row, struct bad_row bad); /* sets the line; ignores a dropped row */
 void batch_remove_dropped(struct batch *batch);
 
-/* For each row, its cell of each part, trimmed, with the separator between them. */
+/* For each row, its cell of each part, trimmed, with the separator between them. A lone part is returned as it
+ * is, for a keymap that trims. */
 const struct span *batch_join(struct batch *batch, const struct span *const *parts, size_t part_count, char separator);
 
 /* Waits until every earlier block is finished. What is then decided depends on input order alone. */

@@ -15,8 +15,7 @@ struct delimited {
 	uint64_t header_start, header_start_mask;
 	size_t first_name_len;
 	size_t next_odd;
-	span_list cells;           /* of the line that is being looked at closely */
-	LIST(uint32_t) first_mark; /* for each row being taken */
+	span_list cells; /* of the line that is being looked at closely */
 };
 
 static void adopt_layout(struct parser *parser, struct batch *batch, const struct layout *layout)
@@ -194,74 +193,106 @@ static void take_closely(struct parser *parser, struct batch *batch)
 	}
 }
 
-static void take_cells(struct span *to, const char *text, const uint32_t *marks, const uint32_t *first_mark,
-                       size_t rows, bool quoted)
+/* The lines are alike, so each one's marks are `stride` after those before. */
+static NEVER_INLINE void take_cells(struct span *to, const char *text, const uint32_t *mark, size_t stride, size_t rows,
+                                    bool quoted)
 {
-	for (size_t row = 0; row < rows && !quoted; row++) {
-		const uint32_t *const mark = marks + first_mark[row];
-		to[row] = (struct span){ text + mark[0], mark[1] - mark[0] - 1 };
+	if (quoted) {
+		for (size_t row = 0; row < rows; row++, mark += stride) {
+			const size_t quote = text[mark[0]] == '"';
+			to[row] = (struct span){ text + mark[0] + quote, mark[1] - mark[0] - 1 - 2 * quote };
+		}
+		return;
 	}
-	for (size_t row = 0; row < rows && quoted; row++) {
-		const uint32_t *const mark = marks + first_mark[row];
-		const uint32_t quote = text[mark[0]] == '"';
-		to[row] = (struct span){ text + mark[0] + quote, mark[1] - mark[0] - 1 - 2 * quote };
-	}
+#pragma GCC unroll 4
+	for (size_t row = 0; row < rows; row++, mark += stride)
+		to[row] = (struct span){ text + mark[0], (size_t)mark[1] - mark[0] - 1 };
 }
 
-/* Takes lines for as long as they are ordinary and the batch has room. */
-ALWAYS_INLINE size_t take_ordinary_lines(struct parser *parser, struct batch *batch, bool quoted, size_t spare_cells)
+/* Lines with the layout's cells, one after the other. */
+struct ordinary {
+	const uint32_t *marks, *ends; /* from those of the first line on */
+	size_t most, spare_cells;
+	bool quoted, crlf;
+};
+
+/* How many of the lines pass the tests, and are rows as they stand. The LF of a CRLF shows as an empty line. */
+ALWAYS_INLINE size_t take_ordinary_lines(const struct parser *parser, struct ordinary lines, struct span *to)
 {
-	struct delimited *const own = parser->own;
-	const struct scan *const scan = &parser->scan;
+	const struct delimited *const own = parser->own;
 	const char *const text = parser->scanned;
-	const uint32_t *const marks = scan->marks, *const ends = scan->ends;
-	const size_t width = own->layout->width, room = batch->capacity - batch->count, end_count = scan->end_count;
-	const uint32_t odd = own->next_odd < scan->odd.count ? scan->odd.at[own->next_odd] : UINT32_MAX;
+	const size_t width = own->layout->width, stride = width + lines.crlf;
 	const uint64_t header_start = own->header_start, header_start_mask = own->header_start_mask;
-	struct span *const lines = batch->lines + batch->count;
-	uint32_t *const first_mark = own->first_mark.at;
-	size_t rows = 0, end = parser->next_end;
-	for (uint32_t first = end > 0 ? ends[end - 1] : 0; end < end_count && rows < room; first = ends[end++]) {
-		const uint32_t last = ends[end], start = marks[first], stop = marks[last];
-		const char *const cell = text + start + (quoted && text[start] == '"');
+	const uint32_t *mark = lines.marks, *end = lines.ends;
+	size_t rows = 0;
+	for (size_t last = (size_t)(mark - parser->scan.marks) + width; rows < lines.most && *end == last; rows++) {
+		const size_t start = mark[0], stop = mark[width];
+		const char *const cell = text + start + (lines.quoted && text[start] == '"');
 		const uint64_t word = load_word(cell);
-		if (UNLIKELY(last - first != width || own->doubtful_start[word & 0xff] || stop > odd ||
+		if (UNLIKELY(own->doubtful_start[word & 0xff] || (lines.quoted && cell[0] == '"') ||
 		             ((word & header_start_mask) == header_start && may_be_first_name(own, cell)) ||
-		             (quoted && cell[0] == '"') ||
-		             (spare_cells > 0 && stop - marks[last - spare_cells] != spare_cells))) {
-			if (stop - start == 1 && start > 0 && text[start] == '\n' && text[start - 1] == '\r')
-				continue;
+		             (lines.spare_cells > 0 && stop - mark[width - lines.spare_cells] != lines.spare_cells) ||
+		             (lines.crlf && memcmp(text + stop - 1, "\r\n", 2) != 0)))
 			break;
-		}
-		first_mark[rows] = first;
-		lines[rows++] = (struct span){ text + start, stop - start - 1 };
+		to[rows] = (struct span){ text + start, stop - start - 1 };
+		mark += stride;
+		last += stride;
+		end += 1 + lines.crlf;
 	}
-	parser->next_end = end;
-	parser->lines += rows;
 	return rows;
 }
 
-static void take_ordinary(struct parser *parser, struct batch *batch)
+static NEVER_INLINE size_t take_plain_lines(const struct parser *parser, struct ordinary lines, struct span *to)
+{
+	return take_ordinary_lines(
+	        parser, (struct ordinary){ .marks = lines.marks, .ends = lines.ends, .most = lines.most }, to);
+}
+
+/* How many line ends come before the next odd cell. */
+static size_t ends_before_odd(const struct parser *parser)
+{
+	const struct scan *const scan = &parser->scan;
+	const size_t next_odd = ((const struct delimited *)parser->own)->next_odd;
+	if (next_odd == scan->odd.count)
+		return scan->end_count - parser->next_end;
+	size_t end = parser->next_end;
+	while (end < scan->end_count && scan->marks[scan->ends[end]] <= scan->odd.at[next_odd])
+		end++;
+	return end - parser->next_end;
+}
+
+/* Takes lines for as long as they are ordinary and the batch has room. Returns whether it took any. */
+static bool take_ordinary(struct parser *parser, struct batch *batch)
 {
 	const struct delimited *const own = parser->own;
 	const struct layout *const layout = own->layout;
-	const size_t spare_cells =
-	        layout->by_name ? 0 : layout->width - MIN(layout->width, parser->table->columns.count);
-	const size_t rows = layout->quoted || spare_cells > 0
-	                            ? take_ordinary_lines(parser, batch, layout->quoted, spare_cells)
-	                            : take_ordinary_lines(parser, batch, false, 0);
+	const struct scan *const scan = &parser->scan;
+	const size_t next = parser->next_end, columns = layout->by_name ? layout->width : parser->table->columns.count;
+	struct ordinary lines = { .marks = scan->marks + (next > 0 ? scan->ends[next - 1] : 0),
+		                  .ends = scan->ends + next,
+		                  .spare_cells = layout->width - MIN(layout->width, columns),
+		                  .quoted = layout->quoted,
+		                  .crlf = memcmp(parser->scanned + scan->marks[scan->ends[next]] - 1, "\r\n", 2) == 0 };
+	lines.most = MIN(ends_before_odd(parser) >> lines.crlf, batch->capacity - batch->count);
+	struct span *const taken = batch->lines + batch->count;
+	const size_t rows = lines.quoted || lines.crlf || lines.spare_cells > 0
+	                            ? take_ordinary_lines(parser, lines, taken)
+	                            : take_plain_lines(parser, lines, taken);
 	for (size_t column = 0; rows > 0 && column < batch->column_count; column++) {
 		if (!batch->cells[column])
 			continue;
 		struct span *const to = batch->cells[column] + batch->count;
 		const size_t cell = own->cell_of.at[column];
 		if (cell != NO_COLUMN)
-			take_cells(to, parser->scanned, parser->scan.marks + cell, own->first_mark.at, rows,
+			take_cells(to, parser->scanned, lines.marks + cell, layout->width + lines.crlf, rows,
 			           layout->quoted);
 		for (size_t row = 0; cell == NO_COLUMN && row < rows; row++)
 			to[row] = EMPTY_SPAN;
 	}
+	parser->next_end += rows << lines.crlf;
+	parser->lines += rows;
 	batch->count += rows;
+	return rows > 0;
 }
 
 static void parse_delimited(struct parser *parser, struct batch *batch)
@@ -270,7 +301,6 @@ static void parse_delimited(struct parser *parser, struct batch *batch)
 	if (parser->is_new_block)
 		adopt_layout(parser, batch, parser->layout);
 	parser->is_new_block = false;
-	LIST_RESERVE(own->first_mark, batch->capacity);
 	if (parser->table->whole_rows && lines_are_rows(parser))
 		batch->rows = batch->lines;
 	for (size_t column = 0; parser->table->whole_rows && !batch->rows && column < batch->column_count; column++)
@@ -287,8 +317,7 @@ static void parse_delimited(struct parser *parser, struct batch *batch)
 				return;
 			}
 		}
-		take_ordinary(parser, batch);
-		if (batch->count < batch->capacity && parser->next_end < parser->scan.end_count)
+		if (!take_ordinary(parser, batch))
 			take_closely(parser, batch);
 	}
 }
@@ -299,7 +328,6 @@ static void release_parser(void *state)
 	arena_free(&own->layouts);
 	free(own->cell_of.at);
 	free(own->cells.at);
-	free(own->first_mark.at);
 }
 
 static void release_framer(void *state)

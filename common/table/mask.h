@@ -1,28 +1,19 @@
 /* From 64 bytes to a bit for each that equals a given one. Only this step differs between processors. */
 #pragma once
 
+#include "base/cpu.h"
 #include "base/span.h"
 
 typedef uint64_t mask_function(const char *bytes, char wanted);
 
-/* SCAN_PORTABLE and SCAN_BASELINE choose a lesser scanner when building, so that the tests can compare them. */
-#if defined(__x86_64__) && !defined(SCAN_PORTABLE)
-#include <immintrin.h>
-
+#if defined(HAS_SSE2)
 ALWAYS_INLINE uint64_t mask16(const char *bytes, char wanted)
 {
 	const __m128i loaded = _mm_loadu_si128((const __m128i *)(const void *)bytes);
 	return (uint32_t)_mm_movemask_epi8(_mm_cmpeq_epi8(loaded, _mm_set1_epi8(wanted)));
 }
 
-#ifndef SCAN_BASELINE
-#define WITH_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
-
-static inline bool has_avx2(void)
-{
-	return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
-}
-
+#ifdef WITH_AVX2
 WITH_AVX2 ALWAYS_INLINE uint64_t mask32_avx2(const char *bytes, char wanted)
 {
 	const __m256i loaded = _mm256_loadu_si256((const __m256i *)(const void *)bytes);
@@ -35,9 +26,7 @@ WITH_AVX2 ALWAYS_INLINE uint64_t mask64_avx2(const char *bytes, char wanted)
 }
 #endif
 
-#elif defined(__aarch64__) && defined(__AARCH64EL__) && !defined(SCAN_PORTABLE)
-#include <arm_neon.h>
-
+#elif defined(HAS_NEON)
 ALWAYS_INLINE uint64_t mask16(const char *bytes, char wanted)
 {
 	const uint8x16_t equal = vceqq_u8(vld1q_u8((const uint8_t *)bytes), vdupq_n_u8((uint8_t)wanted));

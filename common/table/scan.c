@@ -42,20 +42,28 @@ ALWAYS_INLINE uint64_t pass_quotes(struct quoting *state, uint64_t quotes, uint6
 	return inside;
 }
 
-/* The top bit stands in for an empty mask, whose result is written and never used. */
-ALWAYS_INLINE uint32_t lowest_bit(uint64_t bits)
+/* What differs between processors. For an empty mask lowest_bit gives anything: that is written and never used. */
+struct kernel {
+	mask_function *mask;
+	uint64_t (*lowest_bit)(uint64_t bits);
+};
+
+ALWAYS_INLINE uint64_t lowest_bit(uint64_t bits)
 {
-	return (uint32_t)__builtin_ctzll(bits | (uint64_t)1 << 63);
+	return (uint64_t)__builtin_ctzll(bits | (uint64_t)1 << 63);
 }
 
 /* Both of these write a few entries too many rather than branch on how many there are. */
-ALWAYS_INLINE void write_marks(uint32_t *to, uint64_t breaks, uint32_t first_offset)
+ALWAYS_INLINE void write_marks(struct kernel kernel, uint32_t *to, uint64_t breaks, uint32_t first_offset)
 {
-	do {
 #pragma GCC unroll 8
-		for (int i = 0; i < 8; i++, breaks &= breaks - 1)
-			*to++ = first_offset + lowest_bit(breaks);
-	} while (breaks);
+	for (int i = 0; i < 8; i++, breaks &= breaks - 1)
+		*to++ = first_offset + (uint32_t)kernel.lowest_bit(breaks);
+	while (UNLIKELY(breaks)) {
+#pragma GCC unroll 4
+		for (int i = 0; i < 4; i++, breaks &= breaks - 1)
+			*to++ = first_offset + (uint32_t)kernel.lowest_bit(breaks);
+	}
 }
 
 ALWAYS_INLINE void write_ends(uint32_t *to, uint64_t ends, uint64_t breaks, uint32_t last_mark)
@@ -64,7 +72,7 @@ ALWAYS_INLINE void write_ends(uint32_t *to, uint64_t ends, uint64_t breaks, uint
 #pragma GCC unroll 2
 		for (int i = 0; i < 2; i++, ends &= ends - 1)
 			*to++ = last_mark + (uint32_t)__builtin_popcountll(breaks & (ends ^ (ends - 1)));
-	} while (ends);
+	} while (UNLIKELY(ends));
 }
 
 static NEVER_INLINE void note_odd(struct scan *scan, uint64_t odd, uint64_t ends, size_t offset)
@@ -74,52 +82,74 @@ static NEVER_INLINE void note_odd(struct scan *scan, uint64_t odd, uint64_t ends
 	if (same_line && ends == 0)
 		return;
 	for (; odd; odd &= odd - 1)
-		LIST_ADD(scan->odd, (uint32_t)offset + lowest_bit(odd));
+		LIST_ADD(scan->odd, (uint32_t)(offset + lowest_bit(odd)));
 }
 
-ALWAYS_INLINE void scan_with(mask_function *mask, struct scan *scan, struct span text, char separator, bool quoted,
+struct scanning {
+	uint32_t *marks, *next_end;
+	size_t last_mark;
+	struct quoting quoting;
+	char separator;
+	bool quoted, tabs_are_odd;
+};
+
+/* `present` has a bit for each byte of the chunk that is part of the text. */
+ALWAYS_INLINE void scan_chunk(struct kernel kernel, struct scan *scan, struct scanning *state, const char *text,
+                              size_t at, uint64_t present)
+{
+	const char *const bytes = text + at;
+	uint64_t ends = kernel.mask(bytes, '\n') | kernel.mask(bytes, '\r');
+	uint64_t breaks = (kernel.mask(bytes, state->separator) | ends) & present;
+	uint64_t odd = state->tabs_are_odd ? kernel.mask(bytes, '\t') : 0;
+	if (state->quoted) {
+		const uint64_t inside = pass_quotes(&state->quoting, kernel.mask(bytes, '"') & present, breaks, &odd);
+		odd |= inside & (state->tabs_are_odd ? ends : breaks);
+		breaks &= ~inside;
+		ends &= ~inside;
+	}
+	ends &= present;
+	if (UNLIKELY(odd))
+		note_odd(scan, odd, ends, at);
+	write_marks(kernel, state->marks + state->last_mark + 1, breaks, (uint32_t)at + 1);
+	write_ends(state->next_end, ends, breaks, (uint32_t)state->last_mark);
+	state->last_mark += (size_t)__builtin_popcountll(breaks);
+	state->next_end += __builtin_popcountll(ends);
+}
+
+ALWAYS_INLINE void scan_with(struct kernel kernel, struct scan *scan, struct span text, char separator, bool quoted,
                              bool tabs_are_odd)
 {
-	uint32_t *const marks = scan->marks, *const line_ends = scan->ends;
-	size_t last_mark = 0, end_count = 0;
-	struct quoting quoting = { .may_open = 1 };
-	for (size_t at = 0; at < text.len && (at < STRETCH || end_count == 0); at += CHUNK) {
-		const char *const bytes = text.ptr + at;
-		uint64_t ends = mask(bytes, '\n') | mask(bytes, '\r');
-		uint64_t breaks = mask(bytes, separator) | ends;
-		uint64_t odd = tabs_are_odd ? mask(bytes, '\t') : 0;
-		if (quoted) {
-			const uint64_t inside = pass_quotes(&quoting, mask(bytes, '"'), breaks, &odd);
-			odd |= inside & (tabs_are_odd ? ends : breaks);
-			breaks &= ~inside;
-		}
-		if (UNLIKELY(text.len - at < CHUNK))
-			breaks &= ((uint64_t)1 << (text.len - at)) - 1;
-		ends &= breaks;
-		if (UNLIKELY(odd))
-			note_odd(scan, odd, ends, at);
-		write_marks(marks + last_mark + 1, breaks, (uint32_t)at + 1);
-		write_ends(line_ends + end_count, ends, breaks, (uint32_t)last_mark);
-		last_mark = MIN(last_mark + (size_t)__builtin_popcountll(breaks), MARKS_MAX);
-		end_count += (size_t)__builtin_popcountll(ends);
+	struct scanning state = { scan->marks, scan->ends, 0, { .may_open = 1 }, separator, quoted, tabs_are_odd };
+	size_t at = 0;
+	for (const size_t whole_chunks = MIN(text.len - text.len % CHUNK, STRETCH); at < whole_chunks; at += CHUNK)
+		scan_chunk(kernel, scan, &state, text.ptr, at, UINT64_MAX);
+	/* The end of the text, or the rest of a long line. */
+	for (; at < text.len && (at < STRETCH || state.next_end == scan->ends); at += CHUNK) {
+		scan_chunk(kernel, scan, &state, text.ptr, at, UINT64_MAX >> (CHUNK - MIN(text.len - at, CHUNK)));
+		state.last_mark = MIN(state.last_mark, MARKS_MAX);
 	}
-	scan->end_count = end_count;
+	scan->end_count = (size_t)(state.next_end - scan->ends);
 }
 
 /* Plain TSV gets a loop of its own, with no work for quotes. */
-ALWAYS_INLINE void scan_by_dialect(mask_function *mask, struct scan *scan, struct span text, char separator,
+ALWAYS_INLINE void scan_by_dialect(struct kernel kernel, struct scan *scan, struct span text, char separator,
                                    bool quoted)
 {
 	if (separator == '\t' && !quoted)
-		scan_with(mask, scan, text, '\t', false, false);
+		scan_with(kernel, scan, text, '\t', false, false);
 	else
-		scan_with(mask, scan, text, separator, quoted, separator != '\t');
+		scan_with(kernel, scan, text, separator, quoted, separator != '\t');
 }
 
 #ifdef WITH_AVX2
+WITH_AVX2 ALWAYS_INLINE uint64_t lowest_bit_bmi(uint64_t bits)
+{
+	return _tzcnt_u64(bits);
+}
+
 WITH_AVX2 static void scan_avx2(struct scan *scan, struct span text, char separator, bool quoted)
 {
-	scan_by_dialect(mask64_avx2, scan, text, separator, quoted);
+	scan_by_dialect((struct kernel){ mask64_avx2, lowest_bit_bmi }, scan, text, separator, quoted);
 }
 #endif
 
@@ -137,7 +167,7 @@ void scan_lines(struct scan *scan, struct span text, char separator, bool quoted
 		return;
 	}
 #endif
-	scan_by_dialect(mask64, scan, text, separator, quoted);
+	scan_by_dialect((struct kernel){ mask64, lowest_bit }, scan, text, separator, quoted);
 }
 
 void scan_free(struct scan *scan)

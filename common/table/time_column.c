@@ -192,5 +192,5 @@ const struct span *time_column_cells(const struct time_column *time, struct batc
 	const struct span *parts[COUNT_OF(time->columns)];
 	for (size_t i = 0; i < time->count; i++)
 		parts[i] = batch->cells[time->columns[i]];
-	return time->count == 1 ? parts[0] : batch_join(batch, parts, time->count, ' ');
+	return batch_join(batch, parts, time->count, ' ');
 }

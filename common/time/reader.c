@@ -112,11 +112,40 @@ static void read_new(struct time_reader *reader, struct batch *batch, size_t i)
 	shapes_learn(&reader->cells, batch->cells[i], &fields.layout, &stamp);
 }
 
+/* Gives the time of the cell before `i` to the cells from `i` on that are the same. Returns the first other. */
+static NEVER_INLINE size_t read_repeats(const struct span *cells, instant *times, size_t i, size_t count)
+{
+	const struct span model = cells[i - 1];
+	const instant time = times[i - 1];
+	if (model.len < 8 || model.len > 32 || time == NO_TIME)
+		return i;
+	const size_t last = model.len - 8, second = MIN(8, last), third = MIN(16, last);
+	const uint64_t a = load_word(model.ptr), b = load_word(model.ptr + second), c = load_word(model.ptr + third),
+	               d = load_word(model.ptr + last);
+	for (; i < count && cells[i].len == model.len; times[i++] = time) {
+		const char *const text = cells[i].ptr;
+		if (load_word(text + last) != d || load_word(text + third) != c || load_word(text + second) != b ||
+		    load_word(text) != a)
+			break;
+	}
+	return i;
+}
+
+/* Buckets, and the times of many sources, come in runs. Looking for those pays only where they are long. */
+static bool comes_in_runs(const struct span *cells, size_t count)
+{
+	enum { RUN = 4 };
+	const size_t middle = count / 2;
+	return count > 2 * RUN && (span_equal(cells[0], cells[RUN]) || span_equal(cells[middle], cells[middle + RUN]));
+}
+
 struct time_findings time_reader_read(struct time_reader *reader, const struct span *cells, size_t count,
                                       instant *times)
 {
 	struct batch batch = { cells, times, count, { 0, SIZE_MAX, SIZE_MAX } };
-	for (size_t i = 0; i < count;) {
+	const bool in_runs = comes_in_runs(cells, count);
+	for (size_t i = 0; i < count; i = in_runs ? read_repeats(cells, times, i, count) : i) {
+		batch.count = in_runs ? i + 1 : count;
 		const size_t next = read_known(&reader->cells, &batch, i);
 		if (next == i)
 			read_new(reader, &batch, i++);

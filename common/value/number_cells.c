@@ -4,6 +4,7 @@
  * and leaves a set of the cells that it missed to the next. The last is number_parse, which alone says what a number
  * is. A pass is several short loops and not one long one, so that the processor can work on many cells at once. */
 #include "value/digits.h"
+#include "value/short_decimals.h"
 
 typedef uint64_t cell_set; /* a bit for each cell of a batch */
 enum { BATCH = 64, WORD = 8, MOST_WORDS = 3 };
@@ -186,11 +187,12 @@ static cell_set read_with_exponents(const struct span *cells, cell_set set, stru
 	int32_t exponents[BATCH];
 	struct number values[BATCH];
 	size_t count = 0;
-	for (cell_set rest = set; rest; count++) {
+	cell_set rest = set;
+	do {
 		struct span cell = cells[take_first(&rest)];
 		exponents[count] = cut_exponent(&cell);
-		mantissas[count] = cell;
-	}
+		mantissas[count++] = cell;
+	} while (rest);
 	if (count == BATCH)
 		return read_decimals(mantissas, exponents, count, arena, numbers);
 	cell_set missed_values = read_decimals(mantissas, exponents, count, arena, values), missed = 0;
@@ -235,9 +237,14 @@ static size_t read_batch(const struct span *cells, size_t count, enum number_lim
 	size_t refused = 0;
 	cell_set missed = UINT64_MAX >> (BATCH - count);
 	struct span first = cells[0];
-	if (cut_exponent(&first) == 0) /* else the first pass is likely to miss most */
+	/* A pass is skipped where it is likely to miss most. */
+	if (first.len <= WORD)
+		missed = drop_nulls(cells, read_short_decimals(cells, count, numbers), numbers, &refused);
+	if (missed && (size_t)__builtin_popcountll(missed) > count / 3 && cut_exponent(&first) == 0) {
+		refused = 0;
 		missed =
 		        drop_nulls(cells, read_decimals(cells, no_exponents, count, arena, numbers), numbers, &refused);
+	}
 	if (missed)
 		missed = drop_nulls(cells, read_with_exponents(cells, missed, arena, numbers), numbers, &refused);
 	while (missed) {

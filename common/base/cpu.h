@@ -1,0 +1,23 @@
+/* Which vector instructions the build may use. AVX2 is chosen at run time, so one binary runs on every x86-64.
+ * SCAN_PORTABLE and SCAN_BASELINE choose less when building, so that the tests can compare the results. */
+#pragma once
+
+#include "base/compiler.h"
+
+#if defined(__x86_64__) && !defined(SCAN_PORTABLE)
+#include <immintrin.h>
+#define HAS_SSE2
+
+#ifndef SCAN_BASELINE
+#define WITH_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
+
+static inline bool has_avx2(void)
+{
+	return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
+}
+#endif
+
+#elif defined(__aarch64__) && defined(__AARCH64EL__) && !defined(SCAN_PORTABLE)
+#include <arm_neon.h>
+#define HAS_NEON
+#endif
