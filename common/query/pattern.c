@@ -1,18 +1,19 @@
-/* libc's matcher takes far longer than a row may. So plain text that a match must hold is looked for first, and
- * since logs repeat themselves, each answer is remembered. */
+/* libc's matcher takes far longer than a row may, so it is asked as seldom as can be. Plain text that a match must
+ * hold is looked for first. Then bytes that the pattern cannot tell apart are made the same, which leaves a log
+ * with few different lines, and the answer for each is remembered. */
 #include "query/pattern.h"
 
 #include "base/fail.h"
 #include "base/keymap.h"
 
+#include <errno.h>
 #include <regex.h>
 #include <stdlib.h>
 
 /* What any match of one top-level alternative holds. */
-struct clue {
-	struct span text;
-	bool at_start, at_end;
-	bool is_all; /* the alternative is nothing but this */
+struct clues {
+	struct span start, end, within;
+	enum { PARTLY_PLAIN, PLAIN, PLAIN_WHOLE } kind; /* if plain, the clues are all there is to it */
 };
 
 struct answer {
@@ -22,11 +23,12 @@ struct answer {
 
 struct pattern {
 	regex_t regex;
-	LIST(struct clue) clues;
+	LIST(struct clues) alternatives;
+	unsigned char stand_in[256]; /* for each byte, the first that the pattern takes for the same */
 	struct arena memory;
 	struct keymap answers;
 	size_t remembered_bytes;
-	struct buf terminated;
+	struct buf generalized;
 };
 
 static const char *class_for(char letter)
@@ -89,48 +91,97 @@ static size_t atom_end(struct span posix, size_t at)
 	return at;
 }
 
-/* Takes one alternative from *at on, and returns its longest run of plain text. */
-static struct clue find_clue(struct span posix, size_t *at, struct arena *arena)
+/* Takes one alternative from *at on. */
+static struct clues find_clues(struct span posix, size_t *at, struct arena *arena)
 {
-	const bool anchored = *at < posix.len && posix.ptr[*at] == '^';
+	struct clues clues = { EMPTY_SPAN, EMPTY_SPAN, EMPTY_SPAN, PLAIN };
+	bool at_start = *at < posix.len && posix.ptr[*at] == '^', at_end = false;
 	char *to = arena_take(arena, posix.len);
-	struct clue best = { .text = EMPTY_SPAN }, run = { .text = { to, 0 }, .at_start = anchored, .is_all = true };
-	for (*at += anchored; *at < posix.len && posix.ptr[*at] != '|';) {
+	struct span run = { to, 0 };
+	for (*at += at_start; *at < posix.len && posix.ptr[*at] != '|';) {
 		const char c = posix.ptr[*at];
 		const size_t end = atom_end(posix, *at);
 		const bool is_last = end == posix.len || posix.ptr[end] == '|';
 		*at = end;
 		if (c == '$' && is_last) {
-			run.at_end = true;
+			at_end = true;
 		} else if (!strchr("^.[$()*+?{", c) && (is_last || !strchr("*+?{", posix.ptr[end]))) {
 			*to++ = posix.ptr[end - 1];
-			run.text.len++;
+			run.len++;
 		} else {
-			run.is_all = false;
-			best = run.text.len > best.text.len ? run : best;
-			run = (struct clue){ .text = { to, 0 } };
+			if (at_start || run.len > clues.within.len)
+				*(at_start ? &clues.start : &clues.within) = run;
+			clues.kind = PARTLY_PLAIN;
+			at_start = false;
+			run = (struct span){ to, 0 };
 		}
 	}
-	return run.is_all || run.text.len > best.text.len ? run : best;
+	if (at_start || at_end || run.len > clues.within.len)
+		*(at_start ? &clues.start : at_end ? &clues.end : &clues.within) = run;
+	if (at_start && at_end)
+		clues.kind = PLAIN_WHOLE;
+	return clues;
+}
+
+static void compile(regex_t *regex, struct span posix, struct span source)
+{
+	struct buf terminated = { 0 };
+	buf_add(&terminated, posix.len > 0 ? posix : SPAN("^"));
+	const int error = regcomp(regex, buf_string(&terminated), REG_EXTENDED);
+	buf_free(&terminated);
+	if (error == 0)
+		return;
+	char problem[128];
+	regerror(error, regex, problem, sizeof problem);
+	fail(error == REG_ESPACE ? EXIT_DATA : EXIT_CALL, "regex \"%s\": %s", show(source).text, problem);
+}
+
+static bool run_regex(const regex_t *regex, const char *text, size_t wanted, regmatch_t *found)
+{
+	errno = 0;
+	const int result = regexec(regex, text, wanted, found, 0);
+	/* glibc reports a lack of memory as no match. */
+	if (result != 0 && (result != REG_NOMATCH || errno == ENOMEM))
+		fail(EXIT_DATA, "out of memory");
+	return result == 0;
+}
+
+/* Splits every class of bytes by whether they match one byte or bracket expression of the pattern. */
+static void tell_apart(struct pattern *pattern, struct span atom, bool is_bracket, struct span source)
+{
+	regex_t bracket;
+	if (is_bracket)
+		compile(&bracket, atom, source);
+	unsigned char first[256][2] = { { 0 } };
+	for (size_t byte = 1; byte < 256; byte++) {
+		const char text[] = { (char)byte, '\0' };
+		const bool matches = is_bracket ? run_regex(&bracket, text, 0, NULL) : text[0] == span_end(atom)[-1];
+		unsigned char *const stand_in = &first[pattern->stand_in[byte]][matches];
+		pattern->stand_in[byte] = *stand_in ? *stand_in : (*stand_in = (unsigned char)byte);
+	}
+	if (is_bracket)
+		regfree(&bracket);
 }
 
 struct pattern *pattern_new(struct span source)
 {
 	struct pattern *const pattern = NEW(struct pattern, 1);
 	pattern->answers.value_size = sizeof(struct answer);
-	struct buf posix = { 0 };
-	translate(source, &posix);
-	const int error = regcomp(&pattern->regex, posix.len > 0 ? buf_string(&posix) : "^", REG_EXTENDED);
-	if (error != 0) {
-		char problem[128];
-		regerror(error, &pattern->regex, problem, sizeof problem);
-		fail(error == REG_ESPACE ? EXIT_DATA : EXIT_CALL, "regex \"%s\": %s", show(source).text, problem);
-	}
+	struct buf translated = { 0 };
+	translate(source, &translated);
+	const struct span posix = buf_span(&translated);
+	compile(&pattern->regex, posix, source);
 	for (size_t at = 0; at <= posix.len; at++) {
-		const struct clue clue = find_clue(buf_span(&posix), &at, &pattern->memory);
-		LIST_ADD(pattern->clues, clue);
+		const struct clues clues = find_clues(posix, &at, &pattern->memory);
+		LIST_ADD(pattern->alternatives, clues);
 	}
-	buf_free(&posix);
+	/* regexec would stop at a NUL, so it passes for the next control character. */
+	memset(pattern->stand_in, 1, sizeof pattern->stand_in);
+	for (size_t at = 0, end; at < posix.len; at = end) {
+		end = posix.ptr[at] == '[' ? bracket_end(posix, at) : at + 1 + (posix.ptr[at] == '\\');
+		tell_apart(pattern, span_between(posix.ptr + at, posix.ptr + end), posix.ptr[at] == '[', source);
+	}
+	buf_free(&translated);
 	return pattern;
 }
 
@@ -139,64 +190,69 @@ void pattern_free(struct pattern *pattern)
 	if (!pattern)
 		return;
 	regfree(&pattern->regex);
-	free(pattern->clues.at);
+	free(pattern->alternatives.at);
 	arena_free(&pattern->memory);
 	keymap_free(&pattern->answers);
-	buf_free(&pattern->terminated);
+	buf_free(&pattern->generalized);
 	free(pattern);
 }
 
-static bool has_clue(const struct clue *clue, struct span text)
+/* Both are padded. */
+ALWAYS_INLINE bool begins_with(const char *text, struct span start)
 {
-	if (text.len < clue->text.len || (clue->at_start && clue->at_end && text.len != clue->text.len))
+	const size_t head = MIN(start.len, 8);
+	return load_first(text, head) == load_first(start.ptr, head) &&
+	       (start.len <= 8 || memcmp(text, start.ptr, start.len) == 0);
+}
+
+ALWAYS_INLINE bool has_clues(const struct clues *clues, struct span text)
+{
+	const size_t least = clues->start.len + clues->end.len;
+	if (text.len < least || (clues->kind == PLAIN_WHOLE && text.len > least))
 		return false;
-	if (clue->at_start || clue->at_end)
-		return span_starts(span_after(text, clue->at_start ? 0 : text.len - clue->text.len), clue->text);
-	return clue->text.len == 0 || span_find(text, clue->text);
+	const bool starts = begins_with(text.ptr, clues->start),
+	           ends = begins_with(span_end(text) - clues->end.len, clues->end);
+	return (starts & ends) && (clues->within.len == 0 || span_find(text, clues->within));
 }
 
-static struct answer ask_libc(struct pattern *pattern, struct span text, bool capturing)
+static NEVER_INLINE struct answer ask_libc(struct pattern *pattern, struct span text, bool capturing)
 {
-	pattern->terminated.len = 0;
-	buf_add(&pattern->terminated, text);
-	/* regexec would stop at a NUL, so another control character stands in for it. */
-	for (char *nul; (nul = memchr(pattern->terminated.ptr, '\0', text.len));)
-		for (; nul < pattern->terminated.ptr + text.len; nul++)
-			*nul = (char)(*nul ? *nul : 1);
-	regmatch_t found[2] = { { 0 } };
-	const size_t wanted = capturing ? 1 + (pattern->regex.re_nsub > 0) : 0;
-	const int result = regexec(&pattern->regex, buf_string(&pattern->terminated), wanted, found, 0);
-	if (result != 0 && result != REG_NOMATCH)
-		fail(EXIT_DATA, "out of memory");
-	const regmatch_t part = found[wanted > 1];
-	if (result != 0 || part.rm_so < 0)
-		return (struct answer){ true, result == 0, 0, 0 };
-	return (struct answer){ true, true, (uint32_t)part.rm_so, (uint32_t)(part.rm_eo - part.rm_so) };
-}
-
-static struct answer answer_for(struct pattern *pattern, struct span text, bool capturing)
-{
-	enum { REMEMBERED_BYTES_MAX = 8 << 20, BYTES_FOR_ENTRY = 48 };
-	bool possible = false;
-	for (size_t i = 0; i < pattern->clues.count; i++) {
-		if (!has_clue(&pattern->clues.at[i], text))
-			continue;
-		if (pattern->clues.at[i].is_all && !capturing)
-			return (struct answer){ .matches = true };
-		possible = true;
-	}
-	if (!possible)
-		return (struct answer){ .matches = false };
+	enum { REMEMBERED_BYTES_MAX = 4 << 20, BYTES_FOR_ENTRY = 48 };
 	if (pattern->remembered_bytes > REMEMBERED_BYTES_MAX) {
 		keymap_free(&pattern->answers);
 		pattern->remembered_bytes = 0;
 	}
-	struct answer *const answer = keymap_value_of(&pattern->answers, text);
-	if (!answer->known) {
-		*answer = ask_libc(pattern, text, capturing);
-		pattern->remembered_bytes += text.len + BYTES_FOR_ENTRY;
+	char *const general = buf_reserve(&pattern->generalized, text.len);
+	for (size_t done = 0; done < text.len; done += 8) {
+#pragma GCC unroll 8
+		for (size_t i = 0; i < 8; i++)
+			general[done + i] = (char)pattern->stand_in[(unsigned char)text.ptr[done + i]];
+	}
+	general[text.len] = '\0';
+	struct answer *const answer = keymap_value_of(&pattern->answers, (struct span){ general, text.len });
+	if (answer->known)
+		return *answer;
+	pattern->remembered_bytes += text.len + BYTES_FOR_ENTRY;
+	regmatch_t found[2] = { { 0 } };
+	const size_t wanted = capturing ? 1 + (pattern->regex.re_nsub > 0) : 0;
+	*answer = (struct answer){ .known = true, .matches = run_regex(&pattern->regex, general, wanted, found) };
+	const regmatch_t part = found[wanted > 1];
+	if (answer->matches && part.rm_so >= 0) {
+		answer->start = (uint32_t)part.rm_so;
+		answer->len = (uint32_t)(part.rm_eo - part.rm_so);
 	}
 	return *answer;
+}
+
+ALWAYS_INLINE struct answer answer_for(struct pattern *pattern, struct span text, bool capturing)
+{
+	for (size_t i = 0; i < pattern->alternatives.count; i++) {
+		const struct clues *const clues = &pattern->alternatives.at[i];
+		if (has_clues(clues, text))
+			return clues->kind != PARTLY_PLAIN && !capturing ? (struct answer){ .matches = true }
+			                                                 : ask_libc(pattern, text, capturing);
+	}
+	return (struct answer){ .matches = false };
 }
 
 bool pattern_matches(struct pattern *pattern, struct span text)
