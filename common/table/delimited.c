@@ -71,7 +71,7 @@ static const char *plural(size_t count)
 	return count == 1 ? "" : "s";
 }
 
-static void reject_width(struct batch *batch, struct span line, size_t count, size_t width)
+static void reject_width(struct batch *batch, const struct layout *layout, struct span line, size_t count, size_t width)
 {
 	enum { ROOM = 96 };
 	char *const problem = arena_take(&batch->bad_texts, ROOM);
@@ -79,7 +79,10 @@ static void reject_width(struct batch *batch, struct span line, size_t count, si
 		(void)snprintf(problem, ROOM, "goes past the limit of 65,536 columns");
 	else
 		(void)snprintf(problem, ROOM, "has %zu cell%s, not %zu", count, plural(count), width);
-	batch_reject_line(batch, (struct bad_row){ .line = line, .problem = problem });
+	const bool has_quotes = !layout->quoted && !layout->by_name && memchr(line.ptr, '"', line.len);
+	batch_reject_line(batch, (struct bad_row){ .line = line,
+	                                           .problem = problem,
+	                                           .hint = has_quotes ? "-f csv reads quoted cells" : NULL });
 }
 
 /* Decodes the line's cells into own->cells. Returns the first that is broken, or NULL. */
@@ -161,7 +164,7 @@ static void take_closely(struct parser *parser, struct batch *batch)
 	if (is_blank(line, own->separator) || (line.ptr[0] == '#' && pass_hash_line(parser, batch, line, count)))
 		return;
 	if (count > COLUMNS_MAX) {
-		reject_width(batch, as_read, count, layout->width);
+		reject_width(batch, layout, as_read, count, layout->width);
 		return;
 	}
 	const struct span *const broken = split_closely(parser, batch, marks, count, line.ptr, is_odd);
@@ -178,7 +181,7 @@ static void take_closely(struct parser *parser, struct batch *batch)
 		                                           .text = *broken,
 		                                           .problem = "has text after its closing quote" });
 	} else if (count < least || count > layout->width) {
-		reject_width(batch, as_read, count, least);
+		reject_width(batch, layout, as_read, count, least);
 	} else if (parser->table->whole_rows && !parser->sampling && !all_blank(cells + least, count - least)) {
 		batch_reject_line(batch,
 		                  (struct bad_row){ .line = as_read,

@@ -285,15 +285,23 @@ bool header_begin(struct framer *framer, struct span *text, bool at_end, bool is
 	return found;
 }
 
+static size_t count_filled(const struct span *cells, size_t count)
+{
+	size_t filled = 0;
+	for (size_t i = 0; i < count; i++)
+		filled += cells[i].len > 0;
+	return filled;
+}
+
 bool header_is_title(const struct layout *layout, struct span rows, const struct time_form *form)
 {
 	enum { LINES_OF_A_TITLE = 10 };
 	if (!layout->names || layout->by_name || layout->names[0].len == 0)
 		return false;
-	const size_t named = named_width(layout);
+	const size_t named = count_filled(layout->names, layout->width);
 	struct arena arena = { 0 };
 	span_list cells = { 0 };
-	bool is_title = false, is_table = false;
+	bool is_title = false, is_table = false, after_names = false;
 	for (size_t i = 0; i < LINES_OF_A_TITLE && !is_title && !is_table; i++) {
 		struct span rest = rows, line;
 		if (!take_line(&rest, &line))
@@ -304,15 +312,14 @@ bool header_is_title(const struct layout *layout, struct span rows, const struct
 		                                                  : ',');
 		if (!split_record(&rows, separator, layout->quoted, &arena, &cells))
 			break;
-		size_t filled = 0;
-		for (size_t cell = 0; cell < cells.count; cell++)
-			filled += cells.at[cell].len > 0;
+		const size_t filled = count_filled(cells.at, cells.count);
 		if (line.len == 0 || line.ptr[0] == '#')
 			continue;
 		const bool is_data = cells_are_data(cells.at, cells.count, form);
 		/* Notes under a title are as narrow as it is; a wider line of data is only a bad row. */
-		is_title = filled > named && !is_data && (named == 1 || filled > named + 1 || i > 0);
-		is_table = filled > 2 || (is_data && filled >= named);
+		is_title = filled > named && (is_data ? after_names : named == 1 || filled > named + 1 || i > 0);
+		after_names = filled > named && !is_data;
+		is_table = !after_names && (filled > 2 || (is_data && filled >= named));
 	}
 	arena_free(&arena);
 	free(cells.at);
