@@ -2,7 +2,11 @@
 
 #define EACH_FORMAT(X) \
 	X(tsv) \
-	X(csv)
+	X(csv) \
+	X(jsonl) \
+	X(access) \
+	X(syslog) \
+	X(log)
 
 #define DECLARE(name) extern const struct format name##_format;
 EACH_FORMAT(DECLARE)

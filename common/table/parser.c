@@ -81,24 +81,8 @@ bool parser_scan(struct parser *parser, char separator, bool quoted)
 	return true;
 }
 
-bool parser_next_line(struct parser *parser, struct batch *batch, struct line *line)
+bool parser_clean_line(struct batch *batch, struct line *line)
 {
-	const struct scan *const scan = &parser->scan;
-	do {
-		if (parser->next_end == scan->end_count && !parser_scan(parser, '\t', false))
-			return false;
-		const size_t first = parser->next_end > 0 ? scan->ends[parser->next_end - 1] : 0;
-		const size_t last = scan->ends[parser->next_end++];
-		line->text =
-		        span_between(parser->scanned + scan->marks[first], parser->scanned + scan->marks[last] - 1);
-		line->has_tabs = last - first > 1;
-		/* The LF of a CRLF shows as an empty line. */
-	} while (UNLIKELY(line->text.len == 0) && parser->lines > 0 && line->text.ptr[-1] == '\r' &&
-	         line->text.ptr[0] == '\n');
-	parser->lines++;
-	const char first = line->text.ptr[0];
-	if (LIKELY(first != '\0' && first != '\xef' && first != '#'))
-		return true;
 	line->text = without_debris(line->text);
 	if (!line->has_tabs || !is_error_line(line->text))
 		return true;
@@ -138,14 +122,27 @@ bool is_error_line(struct span line)
 	return span_starts(line, SPAN("#ts-error"));
 }
 
-struct span escape_cell(struct span text, struct arena *arena)
+char *write_escaped(char *to, struct span text)
 {
-	char *const start = arena_take(arena, 2 * text.len), *to = start;
 	for (size_t i = 0; i < text.len; i++) {
 		const char c = text.ptr[i];
 		if (c == '\t' || is_line_end(c))
 			*to++ = '\\';
 		*to++ = (char)(c == '\t' ? 't' : c == '\n' ? 'n' : c == '\r' ? 'r' : c);
 	}
-	return span_between(start, to);
+	return to;
+}
+
+struct span escape_cell(struct span text, struct arena *arena)
+{
+	char *const start = arena_take(arena, 2 * text.len + 1), *const end = write_escaped(start, text);
+	*end = '\n';
+	return span_between(start, end);
+}
+
+void reject_unless_blank(struct batch *batch, struct span line, const struct line_fault *fault)
+{
+	if (fault->problem && !is_blank(line, ' '))
+		batch_reject_line(batch,
+		                  (struct bad_row){ .line = line, .problem = fault->problem, .hint = fault->hint });
 }
