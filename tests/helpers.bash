@@ -38,3 +38,39 @@ ends_with() {
 		return 1
 	fi
 }
+
+# wrong_call 'COMMAND' 'PATTERN': the command exits 2, and its message holds the glob pattern.
+wrong_call() {
+	ends_with 2 "$1" "ts*: *$2*"
+}
+
+# bad_data 'COMMAND' 'PATTERN': the command exits 1, and its message holds the glob pattern.
+bad_data() {
+	ends_with 1 "$1" "ts*: *$2*"
+}
+
+# wrote LINE...: the command last given to ends_with wrote exactly these rows.
+wrote() {
+	rows "$@" | diff -u - .stdout
+}
+
+# repeat N LINE: prints the row N times.
+repeat() {
+	rows "$2" | awk -v n="$1" '{ while (n-- > 0) print }'
+}
+
+# eventually COMMAND...: tries the command until it succeeds, for 20 seconds at most.
+eventually() {
+	local try
+	for ((try = 0; try < 1000; try++)); do
+		if "$@"; then return; fi
+		sleep 0.02
+	done
+	echo "never came true: $*"
+	return 1
+}
+
+# day HEADER ROW...: writes the file `in`. Each row starts with a time of day, and is given a date.
+day() {
+	rows "$@" | sed '1!s/^/2031-03-04T/' >in
+}

@@ -1,0 +1,207 @@
+#!/usr/bin/env bats
+# TSV and CSV: separators, quotes, headers, comments, untidy files and limits.
+load helpers
+
+# With these arguments, the input reads as the table k,n with the rows a,1 and b,2.
+reads_clean() {
+	gives "tstop -r -b n 9 $*" 'k|n' 'a|1' 'b|2'
+}
+
+@test "TSV knows no quotes and no escapes" {
+	rows 'k|n' '"a|1' 'b\t"|2' >in
+	gives 'tstop -b n 2 in' 'k|n' 'b\t"|2' '"a|1'
+}
+
+@test "-d sets the separator, and a tab inside a cell is then escaped" {
+	printf 'k:n\na\tb:1\n' >in
+	gives 'tstop -d : -b n 1 in' 'k|n' 'a\tb|1'
+	gives 'tsagg -d : -g k max in' 'k|max_n' 'a\tb|1'
+	gives "printf 'k n\na 1\n' | tsagg -d ' ' -g k sum" 'k|sum_n' 'a|1'
+	wrong_call 'tsagg -d :: count in' ''
+}
+
+@test "CSV cells may hold separators, quotes and line ends, in the header too" {
+	printf '"k,""x""","a\nb",n\n"","1\r\n2\t3",1\n"""",",",2' >in
+	gives 'tstop -f csv -r -b n 2 in' 'k,"x"|a\nb|n' '|1\r\n2\t3|1' '"|,|2'
+}
+
+@test "CSV takes its separator from -d, else sep=, else the header" {
+	printf 'k;n\na;1\nb;2\n' >semicolons
+	printf 'k\tn\na\t1\nb\t2\n' >tabs
+	printf '\357\273\277sep=|\r\nk|n\r\na|1\r\nb|2\r\n' >declared
+	for file in semicolons tabs declared; do reads_clean -f csv $file; done
+	gives "printf 'a;b,n\nx;y,1\n' | tstop -f csv -b n 1" 'a;b|n' 'x;y|1'
+	gives "printf '\"a,b\";n\nx,y;1\n' | tstop -f csv -b n 1" 'a,b|n' 'x,y|1'
+	gives "printf 'sep=,\na,b;n\nx,y;1\n' | tstop -f csv -d ';' -b n 1" 'a,b|n' 'x,y|1'
+}
+
+@test "a quote inside an unquoted CSV cell is text, and opens nothing" {
+	printf 'k,n\n5" nail,1\nb,2\nc"d"",3\n' >in
+	gives 'tstop -f csv -r -b n 9 in' 'k|n' '5" nail|1' 'b|2' 'c"d""|3'
+}
+
+@test "text after a closing quote is a bad row, counted in lines of the file" {
+	printf 'k,n\n"a\n\nb",1\n"c"d,2\ne,4\n' >in
+	bad_data 'tsagg -f csv sum in' in:5:
+	notes 'tsagg -f csv --skip-bad sum in' '*in:5*' sum_n 5
+}
+
+@test "a quote that never closes is fatal even with --skip-bad" {
+	printf 'k,n\na,1\n"b,2\nc,3\n' >in
+	bad_data 'tsagg -f csv --skip-bad sum in' 'in:3:*quote'
+}
+
+@test "a quoted line is data, be it blank, a comment or the header" {
+	printf 'k,n\n"x\n\n# y\nk,n\n",1\n' >in
+	gives 'tstop -f csv -b n 9 in' 'k|n' 'x\n\n# y\nk,n\n|1'
+}
+
+@test "-c and -N make the first line a row" {
+	rows 'a|1' 'b|2' >in
+	reads_clean -c k,n in
+	gives 'tsagg -N sum in in' sum_c2 6
+	gives "tr '\t' ';' <in | tsagg -f csv -N sum" sum_c2 3
+	ends_with 1 'tsagg -c k,n,more count in' '*in:1*'
+}
+
+@test "the header is written with no rows, unless it is omitted" {
+	rows 'k|ts' >in
+	gives 'tsbucket 1h in; tsagg -g k count in; tssuppress --count 1h in; tstop -b k 1 in' \
+		'k|bucket' 'k|count' 'k|ts|count' 'k|ts'
+	gives 'tsbucket --omit-header 1h in; tsagg --omit-header -g k count in'
+}
+
+@test "a column is found by name, then in another case, then by position" {
+	rows 'Up|UP|3|Low' 'a|b|c|d' >in
+	gives 'tsagg -g UP,low,3,1 count in' 'UP|Low|3|Up|count' 'b|d|c|a|1'
+	wrong_call 'tsagg -g up count in' up
+	wrong_call 'tsagg -g 5 count in' 5
+	wrong_call 'tsagg -g 0 count in' 0
+}
+
+@test "a position serves in every option" {
+	rows 'when|k|n' '2031-03-04|a|10' '2031-03-05|a|9' >in
+	gives "tsagg -t 1 -g 2 --type 3=text 'max(3),last(3)' in" 'k|max_n|last_n' 'a|9|9'
+	gives 'tstop -b 3 1 in' 'when|k|n' '2031-03-04|a|10'
+}
+
+@test "two columns of one name matter only when it is used" {
+	rows 'ts|x|x' '2031-03-04|1|2' >in
+	gives 'tsbucket 1d in' 'bucket|x|x' '2031-03-04T00:00:00Z|1|2'
+	wrong_call "tsagg 'sum(x)' in" x
+}
+
+@test "untidy files read as clean ones, as TSV and as CSV" {
+	for text in 'k,n\r\na,1\r\nb,2\r\n' 'k,n\ra,1\rb,2\r' 'k,n\ra,1\nb,2\r\n' 'k,n\na,1\nb,2' \
+		'\357\273\277k,n\na,1\nb,2\n' '\n ,\nk,n\n\na,1\n,,,\n  \nb,2\n , ' 'k,n\na,1\nk,n\nb,2\nk,n' \
+		'k,n\na,1\n\357\273\277k,n\r\nb,2\n' ' k , n \na,1\nb,2\n' 'k,n,\na,1,\nb,2,\n' 'k,n,\r\na,1,\r\nk,n,\r\nb,2,' \
+		'\0\0k,n\n\0a,1\n\0\0\0\nb,2\n\0\0' '"k","n"\n"a",1\n"k","n"\nb,"2"\n' '# one\n#,two,\nk,n\na,1\n# three\nb,2\n'; do
+		printf '%b' "$text" >csv
+		tr , '\t' <csv >tsv
+		reads_clean tsv
+		reads_clean -f csv csv
+	done
+}
+
+@test "untidy files may differ from each other" {
+	printf 'k\tn\na\t1' >one
+	printf '\357\273\277# note\r\n k\tn \t\r\nb\t2\t\r\n' >two
+	printf '"k"\t"n"\n"b"\t2\n' >three
+	reads_clean one two
+	reads_clean one three
+}
+
+@test "concatenated CSV files may each have their sep= line" {
+	printf 'sep=;\nk;n\na;1\nsep=;\nk;n\nb;2\n' >in
+	reads_clean -f csv in
+}
+
+@test "spaces around keys and values do not count, but a cell passed on keeps them" {
+	rows 'ts|k|n' ' 2031-03-04 | a| 2 ' '2031-03-05|a |2' >in
+	gives "tsagg -g k 'sum,min,first,distinct' in" 'k|sum_n|min_n|first_n|distinct_n' 'a|4|2|2|1'
+	gives 'tssuppress -g k 1y in' 'k|ts|n' ' a| 2031-03-04 | 2 '
+	gives 'tstop -g k -b n 1 in' 'ts|k|n' ' 2031-03-04 | a| 2 '
+}
+
+@test "an unnamed last column that holds values is kept" {
+	rows 'k|n|' 'a|1|x' >in
+	gives 'tstop -b n 1 in' 'k|n|' 'a|1|x'
+}
+
+@test "NUL and bytes of any encoding inside a cell are kept" {
+	printf 'k\tn\na\0b\t1\na\0c\t2\n\377\t4\na\0b\t8\n' >in
+	tsagg -g k sum in >got
+	printf 'k\tsum_n\na\0b\t9\na\0c\t2\n\377\t4\n' | cmp - got
+}
+
+@test "below the header, a # line is data if it has the table's width" {
+	rows 'k|n' '#a|1' '# remark' '#|too|wide' '#a|2' >in
+	gives 'tsagg -g k sum in' 'k|sum_n' '#a|3'
+	gives 'sed 1d in | tsagg -c k,n sum' sum_n 3
+}
+
+@test "the last # line is the header where the first other line is data" {
+	rows '# probe 7' '#ts|n' '2031-03-04|1' >in
+	gives 'tsbucket 1d in in' 'bucket|n' '2031-03-04T00:00:00Z|1' '2031-03-04T00:00:00Z|1'
+	gives "printf '# a,b\n1,2\n' | tsagg -f csv sum" 'sum_a|sum_b' '1|2'
+}
+
+@test "under #fields every # line is a comment, and a new header is matched by name" {
+	rows '#fields|k|n' '#types|string|count' 'a|1' '#x|9' '#fields|n|k' '2|b' >in
+	reads_clean in
+}
+
+@test "#Fields: headers are matched across files, with NULL for a column that one lacks" {
+	printf '#Fields: k n\na 1\n' >one
+	printf '#Version: 1\r\n#Fields: port k\r\n80\tb c\r\n' >two
+	gives 'tstop -b k 9 one two' 'k|n|port' 'b c||80' 'a|1|'
+	gives 'tstop -c port,k -b k 9 one two' 'port|k' '80|b c' '|a'
+}
+
+@test "a #Fields: column that comes late is named once, and -c reads it" {
+	{ echo '#Fields: k n'; repeat 1200 'a 1'; repeat 2 '#Fields: late n k'; echo '5 1 a'; } >in
+	notes 'tsagg sum in' '*late*-c*' sum_n 1201
+	[ "$(wc -l <.stderr)" = 1 ]
+	gives "tsagg 'sum(n)' in" sum_n 1201
+	gives 'tsagg -c late,n sum in' 'sum_late|sum_n' '5|1201'
+}
+
+@test "a header that is data is a wrong call" {
+	wrong_call "printf 'a\t2031-03-04 05:06\n' | tsagg count" 'header*-[cN]'
+	wrong_call "printf '1.5\t-2\n3\t4\n' | tsagg count" header
+	gives "printf 'k\t2030\t2031\na\t1\t2\n' | tsagg sum" 'sum_2030|sum_2031' '1|2'
+}
+
+@test "commas or semicolons in place of tabs are a wrong call" {
+	wrong_call "printf 'k,n\na,1\n' | tsagg count" csv
+	wrong_call "printf '\"k\",\"n\"\na,1\n' | tsagg sum" csv
+	wrong_call "printf 'k;n\na;1\n' | tstop -b n 1" ';'
+}
+
+@test "a title, another header, UTF-16 and gzip are bad data, even with --skip-bad" {
+	rows 'k|n' 'a|1' >good
+	rows 'Stock list' 'k|n' 'a|1' >titled
+	rows 'k|m' 'a|1' >other
+	printf '\376\377\0k\0\n' >wide
+	gzip <good >packed
+	bad_data 'tsagg --skip-bad count titled' title
+	bad_data 'tsagg --skip-bad count good other' 'other*header'
+	bad_data 'tsagg --skip-bad count good wide' UTF-16
+	bad_data 'tsagg --skip-bad count good packed' gzip
+	bad_data 'tsagg -f csv -N count packed' gzip
+}
+
+@test "a title padded with separators, as spreadsheets save it, is named too" {
+	bad_data "printf 'Stock list,,\nts,k,n\n2031-03-04,a,1\n' | tsagg -f csv -i 1d sum" title
+}
+
+@test "65,536 columns are read, and more are refused" {
+	awk 'BEGIN { for (r = 0; r < 2; r++) for (i = 1; i <= 65536; i++) printf "%s%d%s", r ? "" : "c", i, i < 65536 ? "\t" : "\n" }' >in
+	gives "tsagg 'sum(c65536)' in" sum_c65536 65536
+	bad_data "sed 's/^/x\t/' in | tsagg count" '65*536'
+}
+
+@test "a line of megabytes is read, and one past 64 MiB is refused" {
+	gives "{ printf 'k\tn\n'; head -c 3000000 /dev/zero | tr '\0' x; printf '\t7\n'; } | tsagg sum" sum_n 7
+	bad_data "{ printf 'k\tn\n'; head -c 67200000 /dev/zero | tr '\0' x; } 2>/dev/null | tsagg count" '64 MiB'
+}
