@@ -78,7 +78,7 @@ void bind_windows_and_keys(struct plan *plan, struct windowing *windowing)
 		drop_bucket_key(plan, bucket);
 	if (call->merge)
 		bind_merge(plan, windowing);
-	else if (bucket != NO_COLUMN)
+	else if (bucket != NO_COLUMN && !call->quiet)
 		suggest_merge(table);
 }
 

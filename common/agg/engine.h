@@ -7,6 +7,12 @@ enum fill_kind { FILL_NONE, FILL_NULL, FILL_ZERO, FILL_PREVIOUS, FILL_LINEAR };
 
 #define NO_PRECISION INT32_MAX
 
+/* Where counters stand, so that one run can take up the steps of another. */
+struct counter_bases {
+	struct buf lines; /* for each series: its cells, then the base of each counter */
+	instant before;   /* they stand for every reading before this time */
+};
+
 /* The arguments of tsagg's options; NULL, unset or zero where one is not given. */
 struct agg_call {
 	const char *aggregates, *keys, *series, *where, *having, *snapshot, *empty;
@@ -16,6 +22,10 @@ struct agg_call {
 	enum fill_kind fill;
 	int32_t precision;
 	duration stale_after, delay;
+
+	bool quiet;    /* gives no note that is only advice */
+	bool tolerant; /* no counter stops the run: of two readings at one time, the higher counts, with a note */
+	struct counter_bases *bases; /* optional; the run starts from them, and moves them on to its --until */
 };
 
 /* Refuses options that do not go together, before any input is read, and settles the defaults of a live run. */

@@ -62,6 +62,36 @@ struct series_stage {
 	instant bound;
 };
 
+static void load_bases(struct series_stage *stage, const struct counter_bases *bases)
+{
+	for (struct span rest = buf_span(&bases->lines), line; take_line(&rest, &line);) {
+		struct span name = line, cell;
+		for (size_t tabs = 0; tabs < stage->counters.count && name.len > 0;)
+			tabs += name.ptr[--name.len] == '\t';
+		struct series *const series = keymap_value_of(&stage->series, name);
+		line = span_after(line, name.len + 1);
+		for (struct base *base = series->bases; span_split(&line, '\t', &cell); base++) {
+			(void)number_parse(cell, LIMITS_OF_SUMS, &base->bigs, &base->value);
+			base->time = bases->before - 1;
+		}
+	}
+}
+
+static void save_bases(const struct series_stage *stage, struct counter_bases *bases)
+{
+	bases->lines.len = 0;
+	bases->before = stage->plan->input.settings->until;
+	for (size_t id = 0; id < stage->series.keys.count; id++) {
+		const struct series *const series = keymap_value(&stage->series, id);
+		buf_add(&bases->lines, stage->series.keys.at[id]);
+		for (size_t counter = 0; counter < stage->counters.count; counter++) {
+			buf_add_byte(&bases->lines, '\t');
+			number_write(&bases->lines, series->bases[counter].value);
+		}
+		buf_add_byte(&bases->lines, '\n');
+	}
+}
+
 struct series_stage *series_new(const struct plan *plan, size_t threads)
 {
 	struct series_stage *const stage = NEW(struct series_stage, 1);
@@ -80,6 +110,8 @@ struct series_stage *series_new(const struct plan *plan, size_t threads)
 		stage->parts[i].readings = (struct keymap){ .value_size = sizeof(reading_list), .trims = true };
 		stage->parts[i].pending = NEW(struct steps, stage->counters.count);
 	}
+	if (plan->call->bases)
+		load_bases(stage, plan->call->bases);
 	return stage;
 }
 
@@ -177,7 +209,7 @@ static void add_pending(const struct series_stage *stage, size_t thread, struct 
 	char *states = NULL;
 	for (size_t counter = 0; counter < stage->counters.count; counter++) {
 		struct steps *const steps = &stage->parts[thread].pending[counter];
-		if (steps->rise.count == 0)
+		if (sum_count(&steps->rise) == 0)
 			continue;
 		states = states ? states : groups_find_one(&stage->groups[thread], key, window);
 		for (const struct term *term = stage->counters.at[counter]->terms; term; term = term->next)
@@ -232,6 +264,24 @@ static void settle_base(const struct series_stage *stage, struct part *part, str
 	found(part, about);
 }
 
+/* Among a counter's values at one time the first counts, and the order of threads must not decide which that is. */
+static void put_highest_first(const struct part *part, size_t first, size_t counter)
+{
+	struct reading *const reading = part->order.at[first].item;
+	if (first > 0 && ((const struct reading *)part->order.at[first - 1].item)->time == reading->time)
+		return;
+	for (size_t i = first + 1; i < part->order.count; i++) {
+		struct reading *const other = part->order.at[i].item;
+		const struct number value = other->values[counter];
+		if (other->time != reading->time)
+			break;
+		if (number_compare(value, reading->values[counter]) > 0) {
+			other->values[counter] = reading->values[counter];
+			reading->values[counter] = value;
+		}
+	}
+}
+
 static void step_series(void *context, size_t index, size_t thread)
 {
 	const struct series_stage *const stage = context;
@@ -255,9 +305,12 @@ static void step_series(void *context, size_t index, size_t thread)
 		series->newest = MAX(series->newest, time);
 		for (size_t counter = 0; counter < stage->counters.count; counter++) {
 			struct base *const base = &series->bases[counter];
+			if (plan->call->tolerant)
+				put_highest_first(part, i, counter);
 			const struct number value = reading->values[counter];
 			if (value.kind == NUMBER_NULL || (base->value.kind != NUMBER_NULL && time <= base->time)) {
 				if (value.kind != NUMBER_NULL && time == base->time &&
+				    (!plan->call->tolerant || time >= plan->input.settings->since) &&
 				    number_compare(value, base->latest) != 0)
 					found(part, (struct finding){ CONFLICT, name, counter, time, 0, 0 });
 				continue;
@@ -280,6 +333,10 @@ static void step_series(void *context, size_t index, size_t thread)
 static void report_finding(const struct series_stage *stage, struct finding finding)
 {
 	const struct run_settings *const settings = stage->plan->input.settings;
+	const struct agg_call *const call = stage->plan->call;
+	const bool stops = finding.kind != MANY_DROPS && !call->tolerant;
+	if (call->quiet && !stops && finding.kind != CONFLICT)
+		return;
 	struct buf text = { 0 };
 	buf_printf(&text, "counter %s", show(expr_typing(stage->counters.at[finding.counter]->expr)->name).text);
 	if (finding.series.len > 0)
@@ -294,10 +351,10 @@ static void report_finding(const struct series_stage *stage, struct finding find
 		           finding.drops, finding.steps);
 	}
 	buf_printf(&text, " (--series names the columns that tell sources apart)");
-	if (finding.kind != MANY_DROPS && !settings->live)
+	if (stops && !settings->live)
 		fail(EXIT_DATA, "%s", buf_string(&text));
 	note("%s", buf_string(&text));
-	if (finding.kind != MANY_DROPS)
+	if (stops)
 		run_mark_failed(stage->plan->input.run);
 	buf_free(&text);
 }
@@ -378,6 +435,8 @@ void series_step(struct series_stage *stage, instant bound, struct groups *parts
 	if (stage->parts->finding.kind != NOTHING)
 		report_finding(stage, stage->parts->finding);
 	stage->parts->finding.kind = NOTHING;
+	if (stage->plan->call->bases)
+		save_bases(stage, stage->plan->call->bases);
 	if (bound == END_OF_TIME || stage->series.keys.count > 2 * stage->series_after_drop) {
 		keymap_retain(&stage->series, keep_fresh_series, stage);
 		stage->series_after_drop = stage->series.keys.count;
@@ -392,7 +451,7 @@ void series_report(struct series_stage *stage)
 		jitters += stage->parts[i].jitters;
 		lost += stage->parts[i].lost;
 	}
-	if (jitters > 0)
+	if (jitters > 0 && !stage->plan->call->quiet)
 		note("%" PRIu64 " drop%s of less than a tenth taken as jitter, and not as a reset", jitters,
 		     jitters == 1 ? "" : "s");
 	if (steps == 0 && lost > 0)

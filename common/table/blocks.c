@@ -20,9 +20,10 @@
 enum { HEADROOM = 8 << 10 };
 
 struct file {
+	const struct source *source;
 	const char *name;
 	int fd, open_error;
-	bool is_standard_input, is_regular;
+	bool is_standard_input, is_regular, is_borrowed;
 	off_t next_offset, size;
 	atomic_bool ended;
 };
@@ -49,7 +50,7 @@ struct blocks {
 	struct framer framer;
 	struct file *framed_file;
 	struct buf unfinished;
-	bool in_rows, after_cr, past_signature;
+	bool in_rows, after_cr, past_signature, resuming;
 	atomic_bool over;
 };
 
@@ -102,14 +103,20 @@ static bool names_standard_input(const struct source *source)
 	return strcmp(source->path, "-") == 0;
 }
 
+static off_t stated_size(const struct source *source)
+{
+	return source->text.ptr ? (off_t)source->text.len : source->size;
+}
+
 uint64_t blocks_total_bytes(const struct blocks *blocks)
 {
 	uint64_t total = 0;
 	for (size_t i = 0; i < blocks->source_count; i++) {
 		const struct source *const source = &blocks->sources[i];
-		struct stat status;
-		if ((names_standard_input(source) ? fstat(STDIN_FILENO, &status) : stat(source->path, &status)) != 0 ||
-		    !S_ISREG(status.st_mode))
+		struct stat status = { .st_size = stated_size(source) };
+		if (status.st_size == 0 &&
+		    ((names_standard_input(source) ? fstat(STDIN_FILENO, &status) : stat(source->path, &status)) != 0 ||
+		     !S_ISREG(status.st_mode)))
 			return 0;
 		total += (uint64_t)status.st_size;
 	}
@@ -121,6 +128,14 @@ static void open_file(struct blocks *blocks, struct file *file, const struct sou
 	file->is_standard_input = names_standard_input(source);
 	const struct shown name = show_name(file->is_standard_input ? "standard input" : source->path);
 	file->name = arena_copy(&blocks->names, (struct span){ name.text, strlen(name.text) + 1 }).ptr;
+	file->source = source;
+	file->is_borrowed = file->is_standard_input;
+	if (stated_size(source) > 0) {
+		file->fd = source->fd;
+		file->size = stated_size(source);
+		file->is_regular = file->is_borrowed = true;
+		return;
+	}
 	file->fd = file->is_standard_input ? STDIN_FILENO : open(source->path, O_RDONLY);
 	struct stat status;
 	if (file->fd < 0 || fstat(file->fd, &status) != 0) {
@@ -153,7 +168,8 @@ static bool claim_piece(struct blocks *blocks, struct block *block, struct claim
 		*claim = (struct claim){ file, file->next_offset, PIECE_BYTES, false };
 	}
 	if (file && file->is_regular) {
-		claim->len = (size_t)MIN(file->size - file->next_offset, PIECE_BYTES);
+		const off_t stop = file->next_offset < file->source->resume_at ? file->source->resume_at : file->size;
+		claim->len = (size_t)MIN(stop - file->next_offset, PIECE_BYTES);
 		file->next_offset += (off_t)claim->len;
 		claim->is_last = file->next_offset == file->size;
 	}
@@ -253,7 +269,7 @@ static void start_file(struct blocks *blocks, struct file *file)
 	framer->is_standard_input = file->is_standard_input;
 	framer->examined = 0;
 	blocks->framed_file = file;
-	blocks->in_rows = blocks->after_cr = blocks->past_signature = false;
+	blocks->in_rows = blocks->after_cr = blocks->past_signature = blocks->resuming = false;
 }
 
 /* Takes what precedes the file's rows off the text. False while the rows have not begun. */
@@ -318,6 +334,30 @@ static void frame(struct blocks *blocks, struct block *block, size_t got, bool a
 	hand_on(blocks, block, rest, joins_in_place);
 }
 
+/* Takes what an earlier run has read off the block, and then the lines that continue its last record. */
+static void pass_known_rows(struct blocks *blocks, struct block *block, bool is_known)
+{
+	struct framer *const framer = &blocks->framer;
+	bool (*const starts_record)(struct framer *, struct span) = framer->settings->format->starts_record;
+	const char *const start = block->text.ptr;
+	if (framer->status != EXIT_FINE)
+		return;
+	if (is_known) {
+		block->text = span_after(block->text, block->text.len);
+		framer->message.len = 0;
+		blocks->resuming = starts_record != NULL;
+	}
+	for (struct span rest = block->text, line; blocks->resuming && take_line(&rest, &line);) {
+		blocks->resuming = !starts_record(framer, line);
+		block->text = blocks->resuming ? rest : block->text;
+		if (blocks->resuming && span_trim(line).len > 0 && framer->message.len == 0)
+			FRAMER_REPORT(framer, EXIT_FINE,
+			              "left out the rest of a message that was read before, from \"%s\" on",
+			              show(line).text);
+	}
+	block->lines_before += count_line_ends(span_between(start, block->text.ptr));
+}
+
 static bool has_shrunk(const struct file *file)
 {
 	struct stat status;
@@ -336,17 +376,29 @@ static void take_turn(struct blocks *blocks, struct block *block, const struct c
 	}
 	const bool is_short = file->is_regular ? (size_t)got < claim->len : got == 0 && arrival == ARRIVED;
 	const bool at_end = claim->is_last || is_short || arrival == TOLD_TO_END;
+	const bool ends_known = file->is_regular && claim->offset + (off_t)claim->len == file->source->resume_at;
 	if (error)
 		FRAMER_REPORT(&blocks->framer, EXIT_DATA, "%s", strerror(error));
 	else if (file->is_regular && is_short && has_shrunk(file))
 		FRAMER_REPORT(&blocks->framer, EXIT_DATA, "the file was truncated while it was being read");
 	else if (arrival != SILENT)
-		frame(blocks, block, block->bytes_read = (size_t)got, at_end, arrival == TOLD_TO_END);
+		frame(blocks, block, block->bytes_read = (size_t)got, at_end || ends_known, arrival == TOLD_TO_END);
+	if (file->source->resume_at > 0)
+		pass_known_rows(blocks, block, claim->offset < file->source->resume_at);
 	blocks->over = arrival == TOLD_TO_END || blocks->framer.status != EXIT_FINE;
 	file->ended = at_end || blocks->over;
 	if (claim->is_last || (file->ended && !file->is_regular))
-		if (!file->is_standard_input && file->fd >= 0)
+		if (!file->is_borrowed && file->fd >= 0)
 			(void)close(file->fd);
+}
+
+static ssize_t read_piece(const struct claim *claim, char *to)
+{
+	const struct span text = claim->file->source->text;
+	if (!text.ptr)
+		return read_at(claim->file->fd, to, claim->len, claim->offset);
+	memcpy(to, text.ptr + claim->offset, claim->len);
+	return (ssize_t)claim->len;
 }
 
 bool blocks_next(struct blocks *blocks, struct block *block, duration patience)
@@ -362,7 +414,7 @@ bool blocks_next(struct blocks *blocks, struct block *block, duration patience)
 		                 .piece = block->piece };
 	block->message.len = 0;
 	char *const piece = buf_reserve(&block->piece, HEADROOM + claim.len + 1) + HEADROOM;
-	const ssize_t got = claim.file->is_regular ? read_at(claim.file->fd, piece, claim.len, claim.offset) : 0;
+	const ssize_t got = claim.file->is_regular ? read_piece(&claim, piece) : 0;
 	const int error = got < 0 ? errno : claim.file->open_error;
 
 	turnstile_enter(&blocks->framing, block->number);

@@ -6,8 +6,14 @@
 
 #include "table/format.h"
 
+#include <sys/types.h>
+
 struct source {
-	const char *path; /* "-" is standard input */
+	const char *path; /* "-" is standard input. It is only a name where `text` or `size` is set */
+	struct span text; /* if it has a pointer, this is the input */
+	off_t size;       /* unless 0, the input is so many bytes from the start of `fd`, which stays open */
+	int fd;
+	off_t resume_at; /* a line's start; the rows before it are passed over, but its header and line numbers hold */
 };
 
 /* Empty when zeroed. One thread uses it for one block after another. */

@@ -74,6 +74,9 @@ struct format {
 	 * not go through the examined bytes again, or a long record would take quadratic time. */
 	size_t (*cut)(struct framer *framer, struct span text);
 
+	/* Only where a later line can continue a record that looks whole: whether this line does not. */
+	bool (*starts_record)(struct framer *framer, struct span line);
+
 	/* Appends rows to the batch, with the cells of each column that it has a vector for, until the batch is
 	 * full or stopped or the block is used up. It may stop sooner; parser_is_done tells. */
 	void (*parse)(struct parser *parser, struct batch *batch);
