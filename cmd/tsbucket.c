@@ -34,6 +34,9 @@ struct bucketing {
 	struct local {
 		struct window_cursor cursor;
 		struct time_writer *writer;
+		instant listed_pane;
+		LIST(struct span) buckets;
+		struct arena texts;
 	} * locals;
 };
 
@@ -77,14 +80,25 @@ static void write_replaced(const struct span *rows, const struct span *cells, si
 	}
 }
 
-static void write_hopping(const struct bucketing *bucketing, struct worker *worker, const struct batch *batch,
-                          size_t row)
+/* Every row of a pane is in the same windows. */
+static void list_windows(const struct grid *grid, struct local *local, instant pane)
 {
-	const struct grid *const grid = bucketing->windowing.grid;
-	const instant time = batch->times[row];
-	for (struct window window = grid_first(grid, time); window.start <= time; window = grid_next(grid, window)) {
-		write_row(bucketing, batch, row,
-		          time_writer_text(bucketing->locals[worker->index].writer, window.start), &worker->out);
+	local->listed_pane = pane;
+	local->buckets.count = 0;
+	arena_reset(&local->texts);
+	for (struct window window = grid_first(grid, pane); window.start <= pane; window = grid_next(grid, window))
+		LIST_ADD(local->buckets,
+		         arena_copy_padded(&local->texts, time_writer_text(local->writer, window.start)));
+}
+
+static void write_hopping(const struct bucketing *bucketing, struct worker *worker, const struct batch *batch,
+                          size_t row, instant pane)
+{
+	struct local *const local = &bucketing->locals[worker->index];
+	if (pane != local->listed_pane)
+		list_windows(bucketing->windowing.grid, local, pane);
+	for (size_t i = 0; i < local->buckets.count; i++) {
+		write_row(bucketing, batch, row, local->buckets.at[i], &worker->out);
 		worker_flush_if_full(worker);
 	}
 }
@@ -94,7 +108,7 @@ static void take(void *context, struct worker *worker, struct batch *batch)
 	const struct bucketing *const bucketing = context;
 	struct local *const local = &bucketing->locals[worker->index];
 	if (!local->writer)
-		local->writer = time_writer_new(bucketing->style);
+		*local = (struct local){ .writer = time_writer_new(bucketing->style), .listed_pane = NO_TIME };
 	const instant *const starts = windowing_panes(&bucketing->windowing, &local->cursor, batch);
 	const struct edit first = bucketing->edits.at[0];
 	const bool only_replaces = bucketing->edits.count == 1 && first.kind == PUT_BUCKET && !batch->any_dropped;
@@ -103,7 +117,7 @@ static void take(void *context, struct worker *worker, struct batch *batch)
 		if (batch->dropped[row])
 			continue;
 		if (bucketing->windowing.grid->hopping) {
-			write_hopping(bucketing, worker, batch, row);
+			write_hopping(bucketing, worker, batch, row, starts[row]);
 		} else if (only_replaces) {
 			while (end < batch->count && starts[end] == starts[row])
 				end++;
@@ -158,8 +172,11 @@ int main(int argc, char **argv)
 	plan_edits(&bucketing, run_table(run), output);
 	run_rows(run, (struct step){ .take = take, .context = &bucketing }, output);
 
-	for (size_t thread = 0; thread < run_threads(run); thread++)
+	for (size_t thread = 0; thread < run_threads(run); thread++) {
 		time_writer_free(bucketing.locals[thread].writer);
+		free(bucketing.locals[thread].buckets.at);
+		arena_free(&bucketing.locals[thread].texts);
+	}
 	free(bucketing.locals);
 	free(bucketing.edits.at);
 	scope_free(&scope);

@@ -101,7 +101,7 @@ static void add(const struct feed *feed)
 		hashes[row] = hash_entry(&seed, entries[row]);
 		const struct set *const set = ROW_STATE(feed);
 		if (set->entries)
-			__builtin_prefetch(&set->entries[hashes[row] & set->mask]);
+			prefetch(&set->entries[hashes[row] & set->mask]);
 	}
 	FOR_FEED (feed) {
 		struct set *const set = ROW_STATE(feed);

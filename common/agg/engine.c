@@ -148,7 +148,7 @@ static void close_windows(struct engine *engine, instant horizon)
 	struct group_list groups = groups_order(engine->parts, engine->threads,
 	                                        (struct combiner){ combine, &engine->plan }, engine->threads);
 	size_t closed = groups.items.count;
-	while (closed > 0 && group_at(&groups, closed - 1)->window >= bound)
+	while (closed > 0 && group_window(group_at(&groups, closed - 1)) >= bound)
 		closed--;
 	begin_results(engine);
 	bool more_to_write = engine->hop && hop_take(engine->hop, &groups, closed, horizon);
@@ -157,7 +157,7 @@ static void close_windows(struct engine *engine, instant horizon)
 	more_to_write |= results_close_through(engine->results, horizon);
 	engine->due = END_OF_TIME;
 	if (more_to_write || closed < groups.items.count)
-		engine->due = grid_first(grid, more_to_write ? horizon : group_at(&groups, closed)->window).end +
+		engine->due = grid_first(grid, more_to_write ? horizon : group_window(group_at(&groups, closed))).end +
 		              engine->plan.call->delay;
 	groups_keep_from(engine->parts, &groups, closed);
 }

@@ -83,7 +83,7 @@ void fill_take(struct fill *fill, const struct group_list *groups, size_t from, 
 	lines = arena_copy(&fill->lines, lines);
 	for (struct span line; lines.len > 0 && span_split(&lines, '\n', &line); from++) {
 		const struct group *const group = group_at(groups, from);
-		struct row row = { group->window, { line.ptr, line.len + 1 }, 0, NO_ROW };
+		struct row row = { group_window(group), { line.ptr, line.len + 1 }, 0, NO_ROW };
 		struct track *const track = track_of(fill, groups->keys.at[group->key], &row.key);
 		*(track->next_row == NO_ROW ? &track->next_row : &fill->rows.at[track->last_row].next) =
 		        fill->rows.count;

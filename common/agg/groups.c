@@ -11,7 +11,7 @@ struct newest {
 static struct group *new_group(struct arena *arena, size_t state_size, uint32_t key, instant window)
 {
 	struct group *const group = arena_take(arena, sizeof *group + state_size);
-	*group = (struct group){ window, key };
+	*group = (struct group){ (uint64_t)window, (int32_t)(window >> 64), key };
 	memset(group->state, 0, state_size);
 	return group;
 }
@@ -34,8 +34,9 @@ static void update_index(struct groups *groups, size_t more)
 	slots_reserve(&groups->index, groups->all.count + more);
 	for (; groups->indexed < groups->all.count; groups->indexed++) {
 		const struct group *const group = groups->all.at[groups->indexed];
-		slots_insert(&groups->index, (struct slot){ hash_group(&groups->keys.seed, group->key, group->window),
-		                                            (uint32_t)groups->indexed + 1 });
+		slots_insert(&groups->index,
+		             (struct slot){ hash_group(&groups->keys.seed, group->key, group_window(group)),
+		                            (uint32_t)groups->indexed + 1 });
 	}
 }
 
@@ -45,7 +46,7 @@ static struct group *search(struct groups *groups, uint32_t key, instant window,
 	struct slot *slot = slots_first(&groups->index, hash);
 	for (; slot->id_plus_one != 0; slot = slots_next(&groups->index, slot)) {
 		struct group *const group = groups->all.at[slot->id_plus_one - 1];
-		if (LIKELY(group->key == key && group->window == window))
+		if (LIKELY(group->key == key && group_window(group) == window))
 			return group;
 	}
 	*slot = (struct slot){ hash, (uint32_t)++groups->indexed };
@@ -87,13 +88,13 @@ static void search_older(struct groups *groups, struct batch *batch, const uint3
 		slots_prefetch(index, hashes[i] = hash_group(&groups->keys.seed, keys[rows[i]], windows[rows[i]]));
 	for (size_t i = 0; i < count; i++) {
 		const uint32_t found = index->at[hashes[i] & index->mask].id_plus_one;
-		__builtin_prefetch(&groups->all.at[found - (found != 0)]);
+		prefetch(&groups->all.at[found - (found != 0)]);
 	}
 	for (size_t i = 0; i < count; i++) {
 		const uint32_t found = index->at[hashes[i] & index->mask].id_plus_one;
 		const struct group *const likely = groups->all.at[found - (found != 0)];
-		__builtin_prefetch(likely);
-		__builtin_prefetch(likely->state + groups->state_size - 1);
+		prefetch(likely);
+		prefetch(likely->state + groups->state_size - 1);
 	}
 	for (size_t i = 0; i < count; i++)
 		states[rows[i]] = search(groups, keys[rows[i]], windows[rows[i]], hashes[i])->state;
@@ -125,7 +126,7 @@ static const uint32_t *key_ids(struct groups *groups, struct batch *batch, const
 
 char **groups_find(struct groups *groups, struct batch *batch, const struct span *keys, const instant *windows)
 {
-	enum { KEYS_IN_CACHE = 8192 };
+	enum { KEYS_IN_CACHE = 8192, CACHE_LINE = 64 };
 	static const instant no_windows[BATCH_ROWS];
 	windows = windows ? windows : no_windows;
 	const uint32_t *const ids = key_ids(groups, batch, keys);
@@ -135,7 +136,7 @@ char **groups_find(struct groups *groups, struct batch *batch, const struct span
 	uint32_t *const older = BATCH_VECTOR(batch, uint32_t);
 	size_t older_count = 0;
 	for (size_t row = 0; groups->keys.keys.count > KEYS_IN_CACHE && row < count; row++)
-		__builtin_prefetch(keymap_value(&groups->keys, ids[row]));
+		prefetch(keymap_value(&groups->keys, ids[row]));
 	const struct newest *const newest = keymap_value(&groups->keys, 0);
 	for (size_t row = 0; row < count; row++) {
 		if (older_count == 0 && (row = find_current(newest, ids, windows, row, count, states)) == count)
@@ -148,6 +149,9 @@ char **groups_find(struct groups *groups, struct batch *batch, const struct span
 			states[row] = groups->ignored;
 	if (older_count > 0)
 		search_older(groups, batch, older, older_count, ids, windows, states);
+	for (size_t row = 0; groups->keys.keys.count > KEYS_IN_CACHE && row < count; row++)
+		for (size_t at = 0; at < MIN(groups->state_size, 4 * CACHE_LINE) + CACHE_LINE - 8; at += CACHE_LINE)
+			prefetch(states[row] + at);
 	return states;
 }
 
@@ -206,7 +210,8 @@ void groups_keep_from(struct groups *groups, struct group_list *list, size_t fir
 	struct groups kept = { .state_size = groups->state_size };
 	for (size_t i = first; i < list->items.count; i++) {
 		const struct group *const group = group_at(list, i);
-		memcpy(groups_find_one(&kept, list->keys.at[group->key], group->window), group->state, kept.state_size);
+		memcpy(groups_find_one(&kept, list->keys.at[group->key], group_window(group)), group->state,
+		       kept.state_size);
 	}
 	group_list_free(list);
 	groups_free(groups);

@@ -6,10 +6,16 @@
 #include "table/batch.h"
 
 struct group {
-	instant window;
+	uint64_t window_low; /* 96 bits hold any time */
+	int32_t window_high;
 	uint32_t key; /* an id in its table, or an index in its list */
-	_Alignas(8) char state[];
+	char state[];
 };
+
+static inline instant group_window(const struct group *group)
+{
+	return (instant)((uint128)(instant)group->window_high << 64 | group->window_low);
+}
 
 /* One thread's table. Empty when zeroed, but for state_size. States start zeroed, are padded, and never move. */
 struct groups {

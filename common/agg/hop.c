@@ -68,7 +68,7 @@ static void push_pane(struct hop *hop, struct span key, const struct group *pane
 
 static void drop_old_panes(const struct hop *hop, struct lane *lane)
 {
-	for (; lane->head < lane->panes.count && pane_at(lane, lane->head)->window < hop->window.start;
+	for (; lane->head < lane->panes.count && group_window(pane_at(lane, lane->head)) < hop->window.start;
 	     lane->head += hop->stride) {
 		if (hop->stacks && lane->head == lane->split) {
 			lane->split = lane->panes.count;
@@ -122,11 +122,11 @@ bool hop_take(struct hop *hop, const struct group_list *panes, size_t count, ins
 	const struct grid *const grid = hop->plan->call->grid;
 	for (size_t next = 0; hop->lanes.count > 0 || next < count; hop->window = grid_next(grid, hop->window)) {
 		if (hop->lanes.count == 0)
-			hop->window = grid_first(grid, group_at(panes, next)->window);
+			hop->window = grid_first(grid, group_window(group_at(panes, next)));
 		if (hop->window.end > horizon)
 			break;
 		const size_t lanes_before = hop->lanes.count;
-		for (; next < count && group_at(panes, next)->window < hop->window.end; next++)
+		for (; next < count && group_window(group_at(panes, next)) < hop->window.end; next++)
 			push_pane(hop, panes->keys.at[group_at(panes, next)->key], group_at(panes, next));
 		if (hop->lanes.count > lanes_before)
 			sort_items(hop->lanes.at, hop->lanes.count, span_order_word, NULL, 1);

@@ -16,7 +16,7 @@ static uint64_t group_word(const void *context, const void *item, size_t depth)
 {
 	(void)context;
 	const struct group *const group = item;
-	return wide_order_word(group->window, group->key, depth);
+	return wide_order_word(group_window(group), group->key, depth);
 }
 
 /* Lists the different keys in order, and puts each key's rank in place of its length in its own table. */
@@ -34,7 +34,7 @@ static void rank_keys(struct ordering *ordering, size_t part_count, size_t threa
 	LIST_RESERVE(list->keys, list->items.count);
 	for (size_t i = 0; i < list->items.count; i++) {
 		if (i + AHEAD < list->items.count)
-			__builtin_prefetch(items[i + AHEAD].item);
+			prefetch(items[i + AHEAD].item);
 		struct span *const key = items[i].item;
 		/* Equal keys end on equal words, so most need no look at their bytes. */
 		if (i == 0 || items[i].word != items[i - 1].word ||
@@ -71,7 +71,7 @@ static void list_part(void *context, size_t index, size_t thread)
 static bool same_group(const struct sort_item *a, const struct sort_item *b)
 {
 	const struct group *const first = a->item, *const second = b->item;
-	return a->word == b->word && first->key == second->key && first->window == second->window;
+	return a->word == b->word && first->key == second->key && group_window(first) == group_window(second);
 }
 
 /* A run of equal groups belongs to the job in which it starts. */

@@ -45,6 +45,8 @@ static bool is_kept_unix_time(const struct plan *plan, size_t column)
 
 bool plan_is_reserved(const struct plan *plan, size_t column)
 {
+	if (plan->call->merge) /* a stored min or max of times may pass for the time column */
+		return keys_have_column(&plan->keys, column);
 	return plan->input.table->columns.at[column].name.len == 0 || keys_have_column(&plan->keys, column) ||
 	       keys_have_column(&plan->series, column) || time_column_has(plan->time, column) ||
 	       column == plan->bucket_column || column == plan->end_column || is_kept_unix_time(plan, column);

@@ -96,8 +96,8 @@ static void write_lead(struct renderer *renderer, struct span key, const struct 
 	if (plan->keys.count > plan->keeps_resolution)
 		write_cell(out, key);
 	if (plan->has_windows && (!same_window || plan->call->snapshot))
-		*bucket = renderer->spellings ? spellings_text(renderer->spellings, group->window)
-		                              : time_writer_text(renderer->writer, group->window);
+		*bucket = renderer->spellings ? spellings_text(renderer->spellings, group_window(group))
+		                              : time_writer_text(renderer->writer, group_window(group));
 	if (plan->has_windows)
 		write_cell(out, *bucket);
 	if (plan->call->snapshot)
@@ -112,20 +112,21 @@ static void render_batch(struct renderer *renderer, const struct group_list *gro
 	struct batch *const batch = renderer->batch;
 	for (size_t row = 0; row < batch->count; row++) {
 		const struct group *const group = group_at(groups, from + row);
-		__builtin_prefetch(group);
-		__builtin_prefetch(group->state + plan->state_size);
+		prefetch(group);
+		prefetch(group->state + plan->state_size);
 	}
 	const struct value **const values = arena_take(&batch->scratch, plan->results.count * sizeof *values);
 	for (size_t i = 0; i < plan->results.count; i++)
 		values[i] = finish_result(renderer, i, groups->items.at + from);
 	for (size_t row = 0; row < batch->count; row++)
-		__builtin_prefetch(groups->keys.at[group_at(groups, from + row)->key].ptr);
+		prefetch(groups->keys.at[group_at(groups, from + row)->key].ptr);
 	struct span bucket = EMPTY_SPAN;
 	for (size_t row = 0; row < batch->count; row++) {
 		struct group *const group = group_at(groups, from + row);
 		const size_t start = out->len;
 		write_lead(renderer, groups->keys.at[group->key], group,
-		           row > 0 && group_at(groups, from + row - 1)->window == group->window, &bucket, out);
+		           row > 0 && group_window(group_at(groups, from + row - 1)) == group_window(group), &bucket,
+		           out);
 		for (size_t i = 0; i < plan->results.count; i++) {
 			if (!plan->results.at[i].shown)
 				continue;

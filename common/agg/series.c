@@ -20,6 +20,9 @@ typedef LIST(char) reading_list;
 struct base {
 	struct number value, latest; /* they differ after jitter */
 	instant time;
+	struct number rise; /* of the latest step, with its span and window */
+	duration span;
+	instant window;
 	uint64_t steps, drops;
 	bool judged;
 	struct arena bigs;
@@ -220,10 +223,20 @@ static void add_pending(const struct series_stage *stage, size_t thread, struct 
 	}
 }
 
-static uint64_t time_word(const void *context, const void *reading, size_t depth)
+static instant bucket_of(const struct series_stage *stage, const struct reading *reading)
 {
-	(void)context;
-	return wide_order_word(((const struct reading *)reading)->time, 0, depth);
+	instant bucket;
+	memcpy(&bucket, &reading->values[stage->counters.count], sizeof bucket);
+	return bucket;
+}
+
+static uint64_t time_word(const void *context, const void *item, size_t depth)
+{
+	const struct series_stage *const stage = context;
+	const struct reading *const reading = item;
+	if (depth >= 2)
+		return wide_order_word(bucket_of(stage, reading), 0, depth - 2);
+	return wide_order_word(reading->time, 0, depth) | (stage->plan->bucket_column != NO_COLUMN);
 }
 
 static reading_list *readings_in(const struct part *part, struct span series)
@@ -242,7 +255,7 @@ static void order_readings(const struct series_stage *stage, struct part *part, 
 			if (((const struct reading *)(void *)(list->at + at))->time < stage->bound)
 				LIST_ADD(part->order, (struct sort_item){ .item = list->at + at });
 	}
-	sort_items(part->order.at, part->order.count, time_word, NULL, 1);
+	sort_items(part->order.at, part->order.count, time_word, stage, 1);
 }
 
 /* The readings are about to go, and the base must outlast them. */
@@ -282,6 +295,24 @@ static void put_highest_first(const struct part *part, size_t first, size_t coun
 	}
 }
 
+/* Adds a reading's step to what is pending for its window. False if it contradicts another at its time. */
+ALWAYS_INLINE bool take_reading(const struct series_stage *stage, struct part *part, struct base *base, instant time,
+                                struct number value, instant window, struct steps *pending)
+{
+	if (value.kind == NUMBER_NULL)
+		return true;
+	if (LIKELY(base->value.kind == NUMBER_NULL || time > base->time))
+		base->rise = step(stage, part, base, time, value, &base->span);
+	else if (time == base->time && number_compare(value, base->latest) != 0)
+		return stage->plan->call->tolerant && time < stage->plan->input.settings->since;
+	else if (time < base->time || window == base->window || stage->plan->call->grid)
+		return true; /* it counts once, but after tsbucket --hop once in each of its windows */
+	base->window = window;
+	pending->span += base->rise.kind != NUMBER_NULL ? base->span : 0;
+	sum_add(&pending->rise, base->rise);
+	return true;
+}
+
 static void step_series(void *context, size_t index, size_t thread)
 {
 	const struct series_stage *const stage = context;
@@ -290,37 +321,27 @@ static void step_series(void *context, size_t index, size_t thread)
 	const struct span name = stage->series.keys.at[stage->due.at[index]], key = group_key(plan, name);
 	struct series *const series = keymap_value(&stage->series, stage->due.at[index]);
 	order_readings(stage, part, name);
+	for (size_t counter = 0; counter < stage->counters.count; counter++)
+		part->pending[counter].series = series->serial;
 	struct window window = { 0, plan->has_windows ? NO_TIME : END_OF_TIME };
 	for (size_t i = 0; i < part->order.count; i++) {
 		const struct reading *const reading = part->order.at[i].item;
 		const instant time = reading->time;
 		if (time >= window.end) {
-			struct window next = plan->call->grid ? grid_pane(plan->call->grid, time) : window;
-			if (!plan->call->grid)
-				memcpy(&next.start, &reading->values[stage->counters.count], sizeof next.start);
+			const struct window next = plan->call->grid
+			                                   ? grid_pane(plan->call->grid, time)
+			                                   : (struct window){ bucket_of(stage, reading), NO_TIME };
 			if (next.start != window.start)
 				add_pending(stage, thread, key, window.start);
 			window = next;
 		}
 		series->newest = MAX(series->newest, time);
 		for (size_t counter = 0; counter < stage->counters.count; counter++) {
-			struct base *const base = &series->bases[counter];
 			if (plan->call->tolerant)
 				put_highest_first(part, i, counter);
-			const struct number value = reading->values[counter];
-			if (value.kind == NUMBER_NULL || (base->value.kind != NUMBER_NULL && time <= base->time)) {
-				if (value.kind != NUMBER_NULL && time == base->time &&
-				    (!plan->call->tolerant || time >= plan->input.settings->since) &&
-				    number_compare(value, base->latest) != 0)
-					found(part, (struct finding){ CONFLICT, name, counter, time, 0, 0 });
-				continue;
-			}
-			duration span;
-			const struct number rise = step(stage, part, base, time, value, &span);
-			struct steps *const pending = &part->pending[counter];
-			pending->series = series->serial;
-			pending->span += rise.kind != NUMBER_NULL ? span : 0;
-			sum_add(&pending->rise, rise);
+			if (!take_reading(stage, part, &series->bases[counter], time, reading->values[counter],
+			                  window.start, &part->pending[counter]))
+				found(part, (struct finding){ CONFLICT, name, counter, time, 0, 0 });
 		}
 	}
 	add_pending(stage, thread, key, window.start);

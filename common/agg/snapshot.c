@@ -112,7 +112,7 @@ static void close_open_rows(const struct group_list *rows)
 	instant last = NO_TIME;
 	for (size_t i = 0; i < rows->items.count; i++) {
 		const struct group *const row = group_at(rows, i);
-		last = MAX(last, *end_of(row) == END_OF_TIME ? row->window : *end_of(row));
+		last = MAX(last, *end_of(row) == END_OF_TIME ? group_window(row) : *end_of(row));
 	}
 	for (size_t i = 0; i < rows->items.count; i++)
 		*end_of(group_at(rows, i)) = MIN(*end_of(group_at(rows, i)), last);
@@ -133,12 +133,12 @@ static struct event *list_events(const struct group_list *rows, size_t threads)
 	for (size_t starts = count, ends = count, at = 2 * count; at-- > 0;) {
 		struct group *const starting = starts > 0 ? group_at(rows, starts - 1) : NULL;
 		struct group *const ending = ends > 0 ? by_end[ends - 1].item : NULL;
-		const bool is_end = !starting ||
-		                    (ending && (*end_of(ending) != starting->window ? *end_of(ending) > starting->window
-		                                                                    : ending->key >= starting->key));
+		const bool is_end = !starting || (ending && (*end_of(ending) != group_window(starting)
+		                                                     ? *end_of(ending) > group_window(starting)
+		                                                     : ending->key >= starting->key));
 		struct group *const row = is_end ? by_end[--ends].item : group_at(rows, --starts);
 		const size_t next = next_of_key[row->key];
-		events[at] = (struct event){ is_end ? *end_of(row) : row->window, row, row->key,
+		events[at] = (struct event){ is_end ? *end_of(row) : group_window(row), row, row->key,
 			                     (next ? next - at : 0) & INT32_MAX, is_end };
 		next_of_key[row->key] = at;
 	}
@@ -234,7 +234,7 @@ void snapshot_sweep(struct snapshot *snapshot, const struct group_list *rows, st
 	struct group_list built = { 0 };
 	for (const struct event *event = events; event < events + count; event++) {
 		if (event + AHEAD < events + count)
-			__builtin_prefetch(event[AHEAD].row->state + sizeof(instant));
+			prefetch(event[AHEAD].row->state + sizeof(instant));
 		struct alive *const alive = &keys[event->key];
 		apply(plan, alive, event);
 		if (event->later == 0)

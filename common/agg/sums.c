@@ -4,7 +4,7 @@
 
 static struct number count_of(const struct sum *sum)
 {
-	return number_small((int64_t)sum->count, 0);
+	return number_small((int64_t)sum_count(sum), 0);
 }
 
 static void add_numbers(const struct feed *feed)
@@ -38,8 +38,7 @@ struct value finish_sum(void *state, const struct finishing *finishing)
 
 struct value finish_sum_from_zero(void *state, const struct finishing *finishing)
 {
-	return ((const struct sum *)state)->count > 0 ? finish_sum(state, finishing)
-	                                              : (struct value){ .number = number_small(0, 0) };
+	return sum_count(state) > 0 ? finish_sum(state, finishing) : (struct value){ .number = number_small(0, 0) };
 }
 
 static struct value finish_avg(void *state, const struct finishing *finishing)

@@ -214,12 +214,13 @@ static void forget_closed(struct suppression *suppression, instant clock)
 	struct window closing = { NO_TIME, NO_TIME };
 	for (size_t i = 0; i < old.all.count; i++) {
 		const struct group *const group = old.all.at[i];
-		if (closing.start != group->window)
-			closing = (struct window){ group->window, window_closing(suppression->call, group->window) };
+		if (closing.start != group_window(group))
+			closing = (struct window){ group_window(group),
+				                   window_closing(suppression->call, group_window(group)) };
 		if (closing.end <= clock)
 			continue;
 		struct survivor *const survivor =
-		        memcpy(groups_find_one(kept, old.keys.keys.at[group->key], group->window), group->state,
+		        memcpy(groups_find_one(kept, old.keys.keys.at[group->key], group_window(group)), group->state,
 		               old.state_size);
 		survivor->text = memcpy(arena_take(&kept->memory, survivor->capacity), survivor->text,
 		                        survivor->line_len + survivor->id_len);

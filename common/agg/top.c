@@ -143,6 +143,10 @@ static struct rank *read_ranks(const struct top *top, struct evaluation at, enum
 			ranks[row].time = times[row];
 		if (numbers ? numbers[row].kind == NUMBER_NULL : times && times[row] == NO_TIME)
 			ranks[row].text.len = 0;
+		if (UNLIKELY(ranks[row].text.len == 0) && !top->call->by)
+			batch_reject(at.batch, row,
+			             (struct bad_row){
+			                     .column = typing->name, .text = cells[row], .problem = "is no time" });
 	}
 	return ranks;
 }

@@ -38,18 +38,17 @@ static NEVER_INLINE uint32_t insert(struct keymap *map, struct span key, uint32_
 }
 
 /* Starts the three dependent loads of each lookup, one level at a time, so that their misses overlap. */
-static void prefetch(const struct keymap *map, const uint32_t *hashes, size_t count)
+static void prefetch_lookups(const struct keymap *map, const uint32_t *hashes, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
 		slots_prefetch(&map->slots, hashes[i]);
 	for (size_t i = 0; i < count; i++) {
 		const uint32_t found = map->slots.at[hashes[i] & map->slots.mask].id_plus_one;
-		__builtin_prefetch(&map->keys.at[found - (found != 0)]);
+		prefetch(&map->keys.at[found - (found != 0)]);
 	}
 	for (size_t i = 0; i < count; i++) {
 		const struct slot *const slot = &map->slots.at[hashes[i] & map->slots.mask];
-		__builtin_prefetch(
-		        map->keys.at[slot->hash == hashes[i] && slot->id_plus_one ? slot->id_plus_one - 1 : 0].ptr);
+		prefetch(map->keys.at[slot->hash == hashes[i] && slot->id_plus_one ? slot->id_plus_one - 1 : 0].ptr);
 	}
 }
 
@@ -60,7 +59,7 @@ static NEVER_INLINE void add_by_index(struct keymap *map, const struct span *key
 	for (size_t i = 0; i < count; i++)
 		ids[i] = hash_text(&seed, keys[i]);
 	if (map->keys.count > KEYS_IN_CACHE && count > 1)
-		prefetch(map, ids, count);
+		prefetch_lookups(map, ids, count);
 	for (size_t i = 0; i < count; i++) {
 		const uint32_t found = locate(map, keys[i], ids[i])->id_plus_one;
 		ids[i] = LIKELY(found != 0) ? found - 1 : insert(map, keys[i], ids[i]);

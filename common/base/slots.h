@@ -45,7 +45,7 @@ static inline struct slot *slots_next(const struct slots *slots, const struct sl
 
 static inline void slots_prefetch(const struct slots *slots, uint32_t hash)
 {
-	__builtin_prefetch(&slots->at[hash & slots->mask]);
+	prefetch(&slots->at[hash & slots->mask]);
 }
 
 /* Adds an entry that is known to be new. */

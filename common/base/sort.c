@@ -28,7 +28,7 @@ static void fetch_words(const struct order *order, struct stretch stretch)
 	enum { AHEAD = 16 };
 	for (size_t i = 0; i < stretch.count; i++) {
 		if (i + AHEAD < stretch.count)
-			__builtin_prefetch(stretch.items[i + AHEAD].item);
+			prefetch(stretch.items[i + AHEAD].item);
 		stretch.items[i].word = order->word(order->context, stretch.items[i].item, stretch.depth);
 	}
 }

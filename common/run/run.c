@@ -105,18 +105,37 @@ static void read_times(struct thread *thread, struct batch *batch)
 		batch->times[row]--;
 }
 
+static bool is_within(instant time, instant from, instant until)
+{
+	return time >= from && time < until;
+}
+
 static void apply_range(const struct run *run, struct batch *batch)
 {
 	const instant since = run->settings->since, until = run->settings->until;
 	const instant from = run->keeps_early_rows ? NO_TIME : since;
 	for (size_t row = 0; (from != NO_TIME || until != END_OF_TIME) && row < batch->count; row++) {
-		if (batch->times[row] < from || batch->times[row] >= until)
+		if (!is_within(batch->times[row], from, until))
 			batch_drop(batch, row);
 	}
 	batch_remove_dropped(batch);
 	for (size_t row = 0; from != since && row < batch->count; row++)
 		if (batch->times[row] < since)
 			batch_drop(batch, row);
+}
+
+/* A row outside the range is not checked further, not by a filter either. Its own bad time is judged after those. */
+static void apply_range_first(struct thread *thread, struct batch *batch)
+{
+	struct run *const run = thread->worker.run;
+	const instant from = run->keeps_early_rows ? NO_TIME : run->settings->since;
+	const bool *const none = memset(BATCH_VECTOR(batch, bool), 0, batch->count * sizeof(bool));
+	const instant *const times =
+	        typing_times(run->time_typing, &thread->worker.time, time_column_cells(&run->time, batch), batch, none);
+	for (size_t row = 0; row < batch->count; row++)
+		if (times[row] != NO_TIME && !is_within(times[row] - run->settings->ending, from, run->settings->until))
+			batch_drop(batch, row);
+	batch_remove_dropped(batch);
 }
 
 static void take_batch(struct thread *thread, struct batch *batch)
@@ -127,6 +146,8 @@ static void take_batch(struct thread *thread, struct batch *batch)
 		const size_t column = run->late_columns.at[i];
 		typing_settle(run_table(run)->columns.at[column].typing, batch->cells[column], batch);
 	}
+	if (run->filters.count > 0 && (run->settings->since != NO_TIME || run->settings->until != END_OF_TIME))
+		apply_range_first(thread, batch);
 	for (size_t i = 0; i < run->filters.count && batch->count > 0; i++) {
 		run->filters.at[i].take(run->filters.at[i].context, &thread->worker, batch);
 		batch_remove_dropped(batch);

@@ -7,6 +7,8 @@ void windowing_init(struct windowing *windowing, struct run *run, const struct g
 	*windowing = (struct windowing){ .grid = grid, .time = run_need_time(run), .resolution_column = NO_COLUMN };
 	windowing->interval =
 	        (struct span){ windowing->interval_text, interval_write(grid->length, windowing->interval_text) };
+	run->offsets_need_zone = !run->settings->zone_is_given &&
+	                         time_column_has(windowing->time, table_exact(run->table, run->settings->bucket));
 }
 
 void windowing_replace_bucket(struct windowing *windowing, struct run *run, struct interval resolution)
@@ -21,7 +23,6 @@ void windowing_replace_bucket(struct windowing *windowing, struct run *run, stru
 		fail(EXIT_CALL,
 		     "the input has a column %s of its own (--bucket names the new one, or -t %s windows it again)",
 		     show(name).text, show(name).text);
-	run->offsets_need_zone = !run->settings->zone_is_given;
 	windowing->resolution_column = table_exact(table, SPAN("resolution"));
 	if (windowing->resolution_column != NO_COLUMN)
 		table->columns.at[windowing->resolution_column].used = true;

@@ -18,6 +18,8 @@ struct delimited {
 	span_list cells; /* of the line that is being looked at closely */
 };
 
+static const char text_after_quote[] = "has text after its closing quote";
+
 static void adopt_layout(struct parser *parser, struct batch *batch, const struct layout *layout)
 {
 	struct delimited *const own = parser->own;
@@ -99,7 +101,7 @@ static const struct span *split_closely(struct parser *parser, struct batch *bat
 		*cell = span_between(i > 0 ? parser->scanned + marks[i] : start, parser->scanned + marks[i + 1] - 1);
 		if (!is_odd && quoted && cell->ptr[0] == '"')
 			*cell = (struct span){ cell->ptr + 1, cell->len - 2 };
-		else if (is_odd && !decode_cell(cell, quoted, &batch->scratch) && !broken)
+		else if (is_odd && !decode_cell(cell, quoted, &batch->scratch, &parser->lines) && !broken)
 			broken = cell;
 	}
 	return broken;
@@ -160,9 +162,11 @@ static void take_closely(struct parser *parser, struct batch *batch)
 		is_odd = true;
 	if (as_read.len == 0 && as_read.ptr[0] == '\n' && parser->lines > 0 && as_read.ptr[-1] == '\r')
 		return;
-	parser->lines += 1 + (is_odd ? count_line_ends(line) : 0);
-	if (is_blank(line, own->separator) || (line.ptr[0] == '#' && pass_hash_line(parser, batch, line, count)))
+	parser->lines++;
+	if (is_blank(line, own->separator) || (line.ptr[0] == '#' && pass_hash_line(parser, batch, line, count))) {
+		parser->lines += count_line_ends(line);
 		return;
+	}
 	if (count > COLUMNS_MAX) {
 		reject_width(batch, layout, as_read, count, layout->width);
 		return;
@@ -177,9 +181,8 @@ static void take_closely(struct parser *parser, struct batch *batch)
 	while (own->separator == ' ' && count > layout->width && cells[count - 1].len == 0)
 		count--;
 	if (broken) {
-		batch_reject_line(batch, (struct bad_row){ .line = as_read,
-		                                           .text = *broken,
-		                                           .problem = "has text after its closing quote" });
+		batch_reject_line(batch,
+		                  (struct bad_row){ .line = as_read, .text = *broken, .problem = text_after_quote });
 	} else if (count < least || count > layout->width) {
 		reject_width(batch, layout, as_read, count, least);
 	} else if (parser->table->whole_rows && !parser->sampling && !all_blank(cells + least, count - least)) {
@@ -232,7 +235,8 @@ ALWAYS_INLINE size_t take_ordinary_lines(const struct parser *parser, struct ord
 		const size_t start = mark[0], stop = mark[width];
 		const char *const cell = text + start + (lines.quoted && text[start] == '"');
 		const uint64_t word = load_word(cell);
-		if (UNLIKELY(own->doubtful_start[word & 0xff] || (lines.quoted && cell[0] == '"') ||
+		if (UNLIKELY(own->doubtful_start[word & 0xff] ||
+		             (lines.quoted && (cell[0] == '"' || (uint32_t)word == load_first("sep=\0\0\0", 4))) ||
 		             ((word & header_start_mask) == header_start && may_be_first_name(own, cell)) ||
 		             (lines.spare_cells > 0 && stop - mark[width - lines.spare_cells] != lines.spare_cells) ||
 		             (lines.crlf && memcmp(text + stop - 1, "\r\n", 2) != 0)))
@@ -251,17 +255,34 @@ static NEVER_INLINE size_t take_plain_lines(const struct parser *parser, struct 
 	        parser, (struct ordinary){ .marks = lines.marks, .ends = lines.ends, .most = lines.most }, to);
 }
 
-/* How many line ends come before the next odd cell. */
-static size_t ends_before_odd(const struct parser *parser)
+/* Decodes the odd cells of the `rows` lines that were just taken. A broken one makes a bad row. */
+static void mend_odd_cells(struct parser *parser, struct batch *batch, const uint32_t *marks, size_t stride,
+                           size_t rows)
 {
-	const struct scan *const scan = &parser->scan;
-	const size_t next_odd = ((const struct delimited *)parser->own)->next_odd;
-	if (next_odd == scan->odd.count)
-		return scan->end_count - parser->next_end;
-	size_t end = parser->next_end;
-	while (end < scan->end_count && scan->marks[scan->ends[end]] <= scan->odd.at[next_odd])
-		end++;
-	return end - parser->next_end;
+	struct delimited *const own = parser->own;
+	const uint32_t *odd = parser->scan.odd.at + own->next_odd;
+	const uint32_t *const odd_end = parser->scan.odd.at + parser->scan.odd.count;
+	for (size_t row = batch->count - rows; row < batch->count && odd < odd_end; row++, marks += stride) {
+		for (size_t cell = 0; odd < odd_end && *odd < marks[stride]; cell++) {
+			if (*odd >= marks[cell + 1])
+				continue;
+			while (odd < odd_end && *odd < marks[cell + 1])
+				odd++;
+			struct span text =
+			        span_between(parser->scanned + marks[cell], parser->scanned + marks[cell + 1] - 1);
+			if (!decode_cell(&text, own->layout->quoted, &batch->scratch, &parser->lines))
+				batch_reject(batch, row, (struct bad_row){ .text = text, .problem = text_after_quote });
+			for (size_t column = own->layout->by_name ? 0 : cell; column < batch->column_count; column++) {
+				if (own->cell_of.at[column] != cell)
+					continue;
+				if (batch->cells[column])
+					batch->cells[column][row] = text;
+				break;
+			}
+		}
+	}
+	own->next_odd = (size_t)(odd - parser->scan.odd.at);
+	batch_remove_dropped(batch);
 }
 
 /* Takes lines for as long as they are ordinary and the batch has room. Returns whether it took any. */
@@ -276,7 +297,7 @@ static bool take_ordinary(struct parser *parser, struct batch *batch)
 		                  .spare_cells = layout->width - MIN(layout->width, columns),
 		                  .quoted = layout->quoted,
 		                  .crlf = memcmp(parser->scanned + scan->marks[scan->ends[next]] - 1, "\r\n", 2) == 0 };
-	lines.most = MIN(ends_before_odd(parser) >> lines.crlf, batch->capacity - batch->count);
+	lines.most = MIN((scan->end_count - next) >> lines.crlf, batch->capacity - batch->count);
 	struct span *const taken = batch->lines + batch->count;
 	const size_t rows = lines.quoted || lines.crlf || lines.spare_cells > 0
 	                            ? take_ordinary_lines(parser, lines, taken)
@@ -295,6 +316,8 @@ static bool take_ordinary(struct parser *parser, struct batch *batch)
 	parser->next_end += rows << lines.crlf;
 	parser->lines += rows;
 	batch->count += rows;
+	if (own->next_odd < scan->odd.count)
+		mend_odd_cells(parser, batch, lines.marks, layout->width + lines.crlf, rows);
 	return rows > 0;
 }
 

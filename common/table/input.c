@@ -43,6 +43,7 @@ static void shrink(struct block *block)
 	buf_free(&block->piece);
 	block->piece = text;
 	block->text = buf_span(&text);
+	block->piece.len = 0; /* it is room, which the next block may use again */
 }
 
 static bool hold_block(struct input *input)

@@ -4,22 +4,27 @@
 
 #include <stdlib.h>
 
-bool decode_cell(struct span *cell, bool quoted, struct arena *arena)
+bool decode_cell(struct span *cell, bool quoted, struct arena *arena, size_t *lines)
 {
 	struct span text = *cell;
-	if (quoted && text.len > 0 && text.ptr[0] == '"') {
+	bool has_controls = !quoted || text.len == 0 || text.ptr[0] != '"', is_sound = true;
+	if (!has_controls) {
 		char *const start = arena_take(arena, text.len), *to = start;
-		size_t at = 1;
-		for (; at < text.len && (text.ptr[at] != '"' || (at + 1 < text.len && text.ptr[at + 1] == '"')); at++) {
-			*to++ = text.ptr[at];
-			at += text.ptr[at] == '"';
+		const char *at = text.ptr + 1, *const end = span_end(text);
+		for (; at < end; at++) {
+			if (*at == '"' && (++at == end || *at != '"'))
+				break;
+			has_controls |= (unsigned char)*at < ' ';
+			*to++ = *at;
 		}
-		if (at == text.len || span_trim(span_after(text, at + 1)).len > 0)
-			return false;
+		is_sound = span_trim(span_between(at, end)).len == 0;
 		text = span_between(start, to);
 	}
-	*cell = escape_cell(text, arena);
-	return true;
+	if (has_controls || !is_sound)
+		*lines += count_line_ends(*cell);
+	if (is_sound)
+		*cell = has_controls ? escape_cell(text, arena) : text;
+	return is_sound;
 }
 
 bool split_record(struct span *text, char separator, bool quoted, struct arena *arena, span_list *cells)
@@ -27,10 +32,11 @@ bool split_record(struct span *text, char separator, bool quoted, struct arena *
 	struct scan scan = { 0 };
 	scan_lines(&scan, *text, separator, quoted);
 	const bool whole = scan.end_count > 0;
+	size_t lines = 0;
 	cells->count = 0;
 	for (size_t i = 0; whole && i < scan.ends[0]; i++) {
 		struct span cell = span_between(text->ptr + scan.marks[i], text->ptr + scan.marks[i + 1] - 1);
-		if (!decode_cell(&cell, quoted, arena))
+		if (!decode_cell(&cell, quoted, arena, &lines))
 			cell = escape_cell(cell, arena);
 		LIST_ADD(*cells, span_trim(cell));
 	}

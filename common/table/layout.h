@@ -18,8 +18,8 @@ struct layout {
 };
 
 /* A cell as it stands between separators, without its quotes and with its tabs and line ends escaped.
- * Returns false if text follows its closing quote. */
-bool decode_cell(struct span *cell, bool quoted, struct arena *arena);
+ * Those are added to *lines. Returns false, and leaves the cell, if text follows its closing quote. */
+bool decode_cell(struct span *cell, bool quoted, struct arena *arena, size_t *lines);
 
 /* Cuts the first record off padded text and gives its cells, decoded and trimmed. False if it is not whole. */
 bool split_record(struct span *text, char separator, bool quoted, struct arena *arena, span_list *cells);

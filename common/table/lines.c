@@ -26,8 +26,8 @@ static void write_slice(void *context, size_t index, size_t thread)
 	for (size_t from = index * ITEMS_IN_SLICE; from < end; from += ITEMS_AT_ONCE) {
 		const size_t count = MIN(end - from, ITEMS_AT_ONCE);
 		for (size_t i = from; i < from + count; i++) {
-			__builtin_prefetch(writing->items[i].item);
-			__builtin_prefetch((const char *)writing->items[i].item + 64);
+			prefetch(writing->items[i].item);
+			prefetch((const char *)writing->items[i].item + 64);
 		}
 		writing->make(writing->context, writing->items + from, count, &out);
 	}

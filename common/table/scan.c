@@ -75,13 +75,10 @@ ALWAYS_INLINE void write_ends(uint32_t *to, uint64_t ends, uint64_t breaks, uint
 	} while (UNLIKELY(ends));
 }
 
-static NEVER_INLINE void note_odd(struct scan *scan, uint64_t odd, uint64_t ends, size_t offset)
+static NEVER_INLINE void note_odd(struct scan *scan, uint64_t odd, uint64_t breaks, size_t offset)
 {
-	/* One for each line of the chunk is enough, which bounds the list for a long line of them. */
-	const bool same_line = scan->odd.count > 0 && offset > STRETCH && scan->odd.at[scan->odd.count - 1] > STRETCH;
-	if (same_line && ends == 0)
-		return;
-	for (; odd; odd &= odd - 1)
+	/* One for each cell is enough, which bounds the list for a long cell of them. */
+	for (odd = breaks ? odd : odd & -odd; odd; odd &= odd - 1)
 		LIST_ADD(scan->odd, (uint32_t)(offset + lowest_bit(odd)));
 }
 
@@ -109,7 +106,7 @@ ALWAYS_INLINE void scan_chunk(struct kernel kernel, struct scan *scan, struct sc
 	}
 	ends &= present;
 	if (UNLIKELY(odd))
-		note_odd(scan, odd, ends, at);
+		note_odd(scan, odd, breaks, at);
 	write_marks(kernel, state->marks + state->last_mark + 1, breaks, (uint32_t)at + 1);
 	write_ends(state->next_end, ends, breaks, (uint32_t)state->last_mark);
 	state->last_mark += (size_t)__builtin_popcountll(breaks);

@@ -9,7 +9,6 @@ enum {
 };
 
 #define UNIT_HINT "-F s, ms, us or ns sets the unit"
-static const struct time_fault negative = { "is negative, so its unit is not known", UNIT_HINT };
 static const struct time_fault too_small = { "is too small for a Unix time among written ones", NULL };
 static const struct time_fault not_spelled = { "does not spell a date, as the column's first value does", UNIT_HINT };
 static const struct time_fault other_unit[UNIT_COUNT] = {
@@ -109,13 +108,13 @@ static bool spells_recent_date(struct cursor cursor)
 
 const struct time_fault *time_scan_bare_number(struct cursor *cursor, enum time_unit column, struct fields *fields)
 {
-	if (peek(cursor, 0) == '-')
-		return &negative;
-	const size_t size = without_leading_zeros((struct span){ cursor->at, digits_ahead(cursor) }).len;
-	if (column == UNIT_WRITTEN && size < LEAST_SURE_DIGITS)
+	struct cursor digits = *cursor;
+	const bool is_negative = take_byte(&digits, '-');
+	const size_t size = without_leading_zeros((struct span){ digits.at, digits_ahead(&digits) }).len;
+	if (column == UNIT_WRITTEN && (size < LEAST_SURE_DIGITS || is_negative))
 		return &too_small;
 	const bool decided = column >= UNIT_SECONDS;
-	if (!decided && has_spelled_length(cursor)) {
+	if (!decided && !is_negative && has_spelled_length(cursor)) {
 		if (column == UNIT_SPELLED || spells_recent_date(*cursor)) {
 			take_spelled(cursor, fields);
 			return NULL;

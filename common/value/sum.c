@@ -22,12 +22,12 @@ static bool add_in_place(struct sum *sum, int128 digits, int32_t scale, int sign
 {
 	if (digits == 0)
 		return true;
-	const int32_t finer = sum->digits == 0 ? MAX(scale, 0) : MAX(scale, sum->scale);
+	const int32_t finer = sum->digits == 0 ? MAX(scale, 0) : MAX(scale, sum_scale(sum));
 	int128 held = sum->digits;
-	if (!scale_up(&digits, finer - scale) || (held != 0 && !scale_up(&held, finer - sum->scale)))
+	if (!scale_up(&digits, finer - scale) || (held != 0 && !scale_up(&held, finer - sum_scale(sum))))
 		return false;
 	sum->digits = sign < 0 ? held - digits : held + digits;
-	sum->scale = finer;
+	sum->tally = sum_count(sum) * SUM_ONE + (uint64_t)finer;
 	return true;
 }
 
@@ -46,8 +46,11 @@ static bool add_big_in_place(struct sum *sum, const struct big *big)
 /* Once there is a spill, adding to it is cheaper than finding out whether a number needs it. */
 void sum_add_unlike(struct sum *sum, struct number number)
 {
-	sum->count += number.kind != NUMBER_NULL;
-	if (number.kind == NUMBER_SMALL) {
+	sum->tally += number.kind != NUMBER_NULL ? SUM_ONE : 0;
+	if (number.kind == NUMBER_SMALL && sum->tally == SUM_ONE && sum->digits == 0 && number.scale > 0) {
+		sum->digits = number.digits; /* the first of a group */
+		sum->tally += (uint64_t)number.scale;
+	} else if (number.kind == NUMBER_SMALL) {
 		if (sum->spill || !add_in_place(sum, number.digits, number.scale, 1))
 			spill_add_small(&sum->spill, number.digits, number.scale);
 	} else if (number.kind == NUMBER_BIG) {
@@ -72,10 +75,10 @@ static NEVER_INLINE void add_square_unlike(struct sum *sum, struct number number
 
 void sum_add_square(struct sum *sum, struct number number)
 {
-	const uint32_t shift = (uint32_t)(sum->scale - 2 * number.scale);
+	const uint32_t shift = (uint32_t)(sum_scale(sum) - 2 * number.scale);
 	int64_t shifted;
 	int128 total;
-	sum->count += number.kind != NUMBER_NULL;
+	sum->tally += number.kind != NUMBER_NULL ? SUM_ONE : 0;
 	if (number.kind == NUMBER_SMALL && sum->spill)
 		spill_add_small_square(&sum->spill, number.digits, number.scale);
 	else if (LIKELY(number.kind == NUMBER_SMALL && shift <= LAST_POWER &&
@@ -88,9 +91,9 @@ void sum_add_square(struct sum *sum, struct number number)
 
 static void combine(struct sum *sum, const struct sum *other, int sign)
 {
-	if (!add_in_place(sum, other->digits, other->scale, sign)) {
+	if (!add_in_place(sum, other->digits, sum_scale(other), sign)) {
 		struct big_room room;
-		spill_add_big(&sum->spill, big_of_wide(other->digits, other->scale, &room), sign);
+		spill_add_big(&sum->spill, big_of_wide(other->digits, sum_scale(other), &room), sign);
 	}
 	if (other->spill)
 		spill_merge(&sum->spill, other->spill, sign);
@@ -99,24 +102,25 @@ static void combine(struct sum *sum, const struct sum *other, int sign)
 void sum_merge(struct sum *into, const struct sum *from)
 {
 	int128 total;
-	if (into->scale == from->scale && !from->spill && !__builtin_add_overflow(into->digits, from->digits, &total))
+	if (sum_scale(into) == sum_scale(from) && !from->spill &&
+	    !__builtin_add_overflow(into->digits, from->digits, &total))
 		into->digits = total;
 	else
 		combine(into, from, 1);
-	into->count += from->count;
+	into->tally += sum_count(from) * SUM_ONE;
 }
 
 void sum_remove(struct sum *from, const struct sum *part)
 {
 	combine(from, part, -1);
-	from->count -= part->count;
+	from->tally -= sum_count(part) * SUM_ONE;
 }
 
 struct number sum_total(const struct sum *sum, struct arena *arena)
 {
-	if (sum->count == 0)
+	if (sum_count(sum) == 0)
 		return NULL_NUMBER;
-	const struct number held = number_wide(sum->digits, sum->scale, arena);
+	const struct number held = number_wide(sum->digits, sum_scale(sum), arena);
 	return LIKELY(!sum->spill) ? held : number_add(held, spill_total(sum->spill, arena), arena);
 }
 

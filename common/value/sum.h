@@ -6,21 +6,32 @@
 struct sum {
 	int128 digits;
 	struct spill *spill; /* owned: what does not fit in `digits`, and the counts of infinities */
-	uint64_t count;      /* of the numbers in it */
-	int32_t scale;
+	uint64_t tally;      /* how many numbers are in it, above the scale of the digits: groups are many */
 };
+
+enum { SUM_ONE = 1 << 20 }; /* in the tally */
+
+static inline uint64_t sum_count(const struct sum *sum)
+{
+	return sum->tally / SUM_ONE;
+}
+
+static inline int32_t sum_scale(const struct sum *sum)
+{
+	return (int32_t)(sum->tally % SUM_ONE);
+}
 
 void sum_add_unlike(struct sum *sum, struct number number);
 
 /* Skips NULL. */
 static inline void sum_add(struct sum *sum, struct number number)
 {
-	const uint32_t shift = (uint32_t)(sum->scale - number.scale);
+	const uint32_t shift = (uint32_t)(sum_scale(sum) - number.scale);
 	int128 total;
 	if (LIKELY(number.kind == NUMBER_SMALL && shift < COUNT_OF(powers_of_ten) &&
 	           !__builtin_add_overflow(sum->digits, (int128)number.digits * powers_of_ten[shift], &total))) {
 		sum->digits = total;
-		sum->count++;
+		sum->tally += SUM_ONE;
 	} else if (number.kind != NUMBER_NULL) {
 		sum_add_unlike(sum, number);
 	}
