@@ -102,7 +102,7 @@ ALWAYS_INLINE const char *closing_quote(const char *quote, const char *end)
 {
 	for (const char *at = quote + 1; at < end; at += 64) {
 		for (uint64_t quotes = mask64(at, '"'); quotes; quotes &= quotes - 1) {
-			quote = at + __builtin_ctzll(quotes);
+			quote = at + first_bit(quotes);
 			if (quote >= end)
 				return end;
 			if (LIKELY(((quote[1] == ' ') | (quote + 1 == end)) &&

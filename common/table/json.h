@@ -21,13 +21,21 @@ ALWAYS_INLINE const char *json_skip_space(const char *at)
 	return at;
 }
 
+ALWAYS_INLINE uint64_t json_specials(const char *bytes)
+{
+	return mask16(bytes, '"') | mask16(bytes, '\\') | mask16_between(bytes, 0, ' ' - 1);
+}
+
 /* The first quote, backslash or control character. */
 ALWAYS_INLINE const char *json_plain_end(const char *at)
 {
-	for (;; at += 16) {
-		const uint64_t special = mask16(at, '"') | mask16(at, '\\') | mask16_between(at, 0, ' ' - 1);
-		if (special)
-			return at + __builtin_ctzll(special);
+	const uint64_t early = json_specials(at);
+	if (early)
+		return at + first_bit(early);
+	for (at += 16;; at += 32) {
+		const uint64_t specials = json_specials(at) | json_specials(at + 16) << 16;
+		if (LIKELY(specials))
+			return at + first_bit(specials);
 	}
 }
 
@@ -39,22 +47,24 @@ ALWAYS_INLINE const char *json_skip_string(const char *at)
 	return LIKELY(*at == '"') ? at + 1 : json_skip_string_rest(at);
 }
 
-ALWAYS_INLINE const char *json_skip_digits(const char *at)
-{
-	return LIKELY(is_digit(*at)) ? skip_digits(at) : NULL;
-}
-
+/* One mask gives the ends of both the whole part and the fraction, so neither waits for the other. */
 ALWAYS_INLINE const char *json_skip_number(const char *at)
 {
-	if (*at == '-')
+	if (UNLIKELY(*at == '-'))
 		at++;
-	if (UNLIKELY((at[0] == '0') & is_digit(at[1])) || !(at = json_skip_digits(at)))
+	const uint64_t stops = mask16_between(at, '0', '9') ^ 0xffff, later_stops = stops & (stops - 1);
+	const char *digits = at, *end = LIKELY(stops) ? at + first_bit(stops) : skip_digits(at);
+	if (UNLIKELY((end == at) | ((*at == '0') & (end > at + 1))))
 		return NULL;
-	if (*at == '.' && !(at = json_skip_digits(at + 1)))
-		return NULL;
-	if (UNLIKELY(*at == 'e' || *at == 'E'))
-		return json_skip_digits(at + 1 + (at[1] == '+' || at[1] == '-'));
-	return at;
+	if (*end == '.') {
+		digits = end + 1;
+		end = LIKELY(later_stops) ? at + first_bit(later_stops) : skip_digits(digits);
+	}
+	if (UNLIKELY(*end == 'e' || *end == 'E') && end > digits) {
+		digits = end + 1 + (end[1] == '+' || end[1] == '-');
+		end = skip_digits(digits);
+	}
+	return LIKELY(end > digits) ? end : NULL;
 }
 
 /* A number, true, false or null. */
@@ -63,7 +73,8 @@ ALWAYS_INLINE const char *json_skip_bare(const char *at)
 	if (*at <= '9')
 		return json_skip_number(at);
 	const bool is_false = memcmp(at, "false", 5) == 0;
-	return is_false | (memcmp(at, "true", 4) == 0) | (memcmp(at, "null", 4) == 0) ? at + 4 + is_false : NULL;
+	const bool is_known = is_false | (memcmp(at, "true", 4) == 0) | (memcmp(at, "null", 4) == 0);
+	return is_known ? at + 4 + is_false : NULL;
 }
 
 /* A member's name, its colon, and the space after them. *name is what is between the quotes. */

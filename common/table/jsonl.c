@@ -188,34 +188,47 @@ ALWAYS_INLINE const char *read_inner(struct jsonl *own, struct member *member, c
 	return depth < JSON_DEPTH_MAX ? read_object(own, member, at, depth + 1) : NULL;
 }
 
-ALWAYS_INLINE const char *read_value(struct jsonl *own, struct member *member, const char *at, size_t depth)
+ALWAYS_INLINE const char *read_string(struct jsonl *own, const char *at, struct span *cell)
 {
-	/* There may be more space than the lead had. */
-	if (UNLIKELY(*at <= ' '))
-		at = json_skip_space(at);
-	if (*at == '{')
-		return read_inner(own, member, at, depth);
-	if (UNLIKELY(member->column == UNSETTLED) && !settle(own, member))
-		return NULL;
-	struct span *const cell = cell_of(own->batch, member);
-	if (*at == '"') {
-		const char *const stop = json_plain_end(at + 1);
-		if (UNLIKELY(*stop != '"'))
-			return read_escaped(own, at, stop, cell);
-		if (cell)
-			*cell = span_between(at + 1, stop);
-		return stop + 1;
-	}
-	if (*at == '[')
-		return read_as_written(own, at, depth, cell);
-	const char *const end = json_skip_bare(at);
+	const char *const stop = json_plain_end(at + 1);
+	if (UNLIKELY(*stop != '"'))
+		return read_escaped(own, at, stop, cell);
+	if (cell)
+		*cell = span_between(at + 1, stop);
+	return stop + 1;
+}
+
+ALWAYS_INLINE const char *put_bare(const char *at, const char *end, struct span *cell)
+{
 	if (cell && end)
 		*cell = span_between(at, *at == 'n' ? at : end);
 	return end;
 }
 
+ALWAYS_INLINE const char *read_value(struct jsonl *own, struct batch *batch, struct member *member, const char *at,
+                                     size_t depth)
+{
+	if (UNLIKELY(member->column == UNSETTLED) && *json_skip_space(at) != '{' && !settle(own, member))
+		return NULL;
+	struct span *const cell = cell_of(batch, member);
+	/* There may be more space than the lead had. */
+	for (;; at++) {
+		if (*at == '"')
+			return read_string(own, at, cell);
+		if (is_digit(*at))
+			return put_bare(at, json_skip_number(at), cell);
+		if (*at == '{')
+			return read_inner(own, member, at, depth);
+		if (*at == '[')
+			return read_as_written(own, at, depth, cell);
+		if (!json_is_space(*at))
+			return put_bare(at, json_skip_bare(at), cell);
+	}
+}
+
 /* Like json_skip_value for an object at this depth, but it puts the cells. Of equal names, the last wins. */
-static const char *read_object(struct jsonl *own, struct member *object, const char *at, size_t depth)
+ALWAYS_INLINE const char *read_members(struct jsonl *own, struct batch *batch, struct member *object, const char *at,
+                                       size_t depth)
 {
 	struct member **guesses = object->first;
 	for (at++; *at != '}';) {
@@ -227,10 +240,15 @@ static const char *read_object(struct jsonl *own, struct member *object, const c
 				return NULL;
 		}
 		guesses = member->next;
-		if (!(at = read_value(own, member, at + member->lead.len, depth)))
+		if (!(at = read_value(own, batch, member, at + member->lead.len, depth)))
 			return NULL;
 	}
 	return at + 1;
+}
+
+static const char *read_object(struct jsonl *own, struct member *object, const char *at, size_t depth)
+{
+	return read_members(own, own->batch, object, at, depth);
 }
 
 static void forget_members(struct jsonl *own)
@@ -251,7 +269,7 @@ ALWAYS_INLINE void take_row(struct jsonl *own, struct batch *batch, struct line 
 	for (size_t i = 0; i < own->vectors.count; i++)
 		own->vectors.at[i][batch->count] = EMPTY_SPAN;
 	const char *const start = json_skip_space(line.text.ptr);
-	const char *const end = *start == '{' ? read_object(own, &own->root, start, 1) : NULL;
+	const char *const end = *start == '{' ? read_members(own, batch, &own->root, start, 1) : NULL;
 	if (LIKELY(end && json_skip_space(end) == span_end(line.text)))
 		batch->lines[batch->count++] = line.text;
 	else if (!own->line_is_checked) /* else it has too many members, which is reported */

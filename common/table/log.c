@@ -90,7 +90,7 @@ static struct span join_lines(struct span text, struct arena *arena)
 	const char *const end = span_end(text);
 	for (const char *at = text.ptr; at < end;) {
 		const uint64_t controls = mask16_between(at, '\t', '\r') | 1 << 16;
-		const size_t plain = MIN((size_t)__builtin_ctzll(controls), (size_t)(end - at));
+		const size_t plain = MIN(first_bit(controls), (size_t)(end - at));
 		memcpy(to, at, 16);
 		to += plain;
 		at += plain;
@@ -135,7 +135,7 @@ static void parse_log(struct parser *parser, struct batch *batch)
 	while (!batch->stopped && parser_next_line(parser, batch, &line)) {
 		const size_t time_len = time_length(parser->own, form, line.text);
 		if (time_len > 0 && slots.row == batch->capacity) {
-			parser_unread_line(parser);
+			parser_unread_line(parser, line);
 			break;
 		}
 		if (time_len > 0) {
@@ -169,6 +169,7 @@ const struct format log_format = { .name = "log",
 	                           .parser_size = sizeof(struct starts),
 	                           .begin = begin_log,
 	                           .cut = cut_log,
+	                           .starts_record = starts_record,
 	                           .parse = parse_log,
 	                           .release_framer = release_starts,
 	                           .release_parser = release_starts };

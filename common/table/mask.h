@@ -91,13 +91,24 @@ ALWAYS_INLINE uint64_t mask64(const char *bytes, char wanted)
 	       mask16(bytes + 48, wanted) << 48;
 }
 
+ALWAYS_INLINE uint64_t mask64_between(const char *bytes, char lowest, char highest)
+{
+	return mask16_between(bytes, lowest, highest) | mask16_between(bytes + 16, lowest, highest) << 16 |
+	       mask16_between(bytes + 32, lowest, highest) << 32 | mask16_between(bytes + 48, lowest, highest) << 48;
+}
+
+ALWAYS_INLINE size_t first_bit(uint64_t mask)
+{
+	return (unsigned)__builtin_ctzll(mask);
+}
+
 /* The first such byte of the padded text from `at` to `end`, or else `end`. Inline, it beats memchr on cells. */
 ALWAYS_INLINE const char *find_byte(const char *at, const char *end, char wanted)
 {
 	for (;; at += 32) {
 		const uint64_t found = mask16(at, wanted) | mask16(at + 16, wanted) << 16;
 		if (LIKELY(found))
-			return MIN(at + __builtin_ctzll(found), end);
+			return MIN(at + first_bit(found), end);
 		if (at + 32 >= end)
 			return end;
 	}
@@ -109,5 +120,5 @@ ALWAYS_INLINE const char *skip_digits(const char *at)
 	uint64_t digits;
 	while (UNLIKELY((digits = mask16_between(at, '0', '9')) == 0xffff))
 		at += 16;
-	return at + __builtin_ctzll(~digits);
+	return at + first_bit(~digits);
 }

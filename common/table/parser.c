@@ -81,9 +81,15 @@ bool parser_scan(struct parser *parser, char separator, bool quoted)
 	return true;
 }
 
-bool parser_clean_line(struct batch *batch, struct line *line)
+bool parser_next_odd_line(struct parser *parser, struct batch *batch, const char *from, struct line *line)
 {
-	line->text = without_debris(line->text);
+	const char *end = from;
+	uint64_t ends;
+	while (!(ends = mask64(end, '\n') | mask64(end, '\r')))
+		end += 64;
+	end += first_bit(ends);
+	*line = (struct line){ without_debris(span_between(parser->text.ptr, end)), find_byte(from, end, '\t') < end };
+	parser_pass_line(parser, end);
 	if (!line->has_tabs || !is_error_line(line->text))
 		return true;
 	batch_reject_line(batch,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "table/format.h"
+#include "table/mask.h"
 
 struct parser *parser_new(const struct input_settings *settings, struct table *table);
 void parser_free(struct parser *parser);
@@ -24,37 +25,48 @@ struct line {
 	bool has_tabs;
 };
 
-bool parser_clean_line(struct batch *batch, struct line *line); /* the rare part of parser_next_line */
+/* The first tab, LF or CR, or one of the two control characters between them. */
+ALWAYS_INLINE const char *find_break(const char *at)
+{
+	for (;; at += 64) {
+		const uint64_t breaks = mask64_between(at, '\t', '\r');
+		if (breaks)
+			return at + first_bit(breaks);
+	}
+}
+
+/* The rare part of parser_next_line, for a line that has no end before `from`. */
+bool parser_next_odd_line(struct parser *parser, struct batch *batch, const char *from, struct line *line);
+
+ALWAYS_INLINE void parser_pass_line(struct parser *parser, const char *end)
+{
+	const bool is_crlf = UNLIKELY(*end == '\r') && end + 1 < span_end(parser->text) && end[1] == '\n';
+	parser->text = span_between(end + 1 + is_crlf, span_end(parser->text));
+	parser->lines++;
+}
 
 /* The next line, blank ones too, for a format that goes line by line. False at the end of the block, and at a
  * #ts-error line, which it reports. */
 ALWAYS_INLINE bool parser_next_line(struct parser *parser, struct batch *batch, struct line *line)
 {
-	const struct scan *const scan = &parser->scan;
-	struct span text;
-	size_t first, last;
-	do {
-		if (UNLIKELY(parser->next_end == scan->end_count) && !parser_scan(parser, '\t', false))
-			return false;
-		first = parser->next_end > 0 ? scan->ends[parser->next_end - 1] : 0;
-		last = scan->ends[parser->next_end++];
-		text = span_between(parser->scanned + scan->marks[first], parser->scanned + scan->marks[last] - 1);
-		/* The LF of a CRLF shows as an empty line. */
-	} while (UNLIKELY(text.len == 0) && parser->lines > 0 && text.ptr[-1] == '\r' && text.ptr[0] == '\n');
-	parser->lines++;
-	*line = (struct line){ text, last - first > 1 };
-	if (LIKELY(text.ptr[0] != '\0' && text.ptr[0] != '\xef' && text.ptr[0] != '#'))
-		return true;
-	struct line cleaned = *line; /* a copy lets the caller's stay in registers */
-	const bool goes_on = parser_clean_line(batch, &cleaned);
-	*line = cleaned;
-	return goes_on;
+	if (parser->text.len == 0)
+		return false;
+	const char *const start = parser->text.ptr, *const end = find_break(start);
+	if (UNLIKELY(!is_line_end(*end) || *start == '\0' || *start == '\xef')) {
+		struct line odd; /* lets the caller's stay in registers */
+		const bool goes_on = parser_next_odd_line(parser, batch, end, &odd);
+		*line = odd;
+		return goes_on;
+	}
+	*line = (struct line){ span_between(start, end), false };
+	parser_pass_line(parser, end);
+	return true;
 }
 
 /* Puts back the line that parser_next_line just gave. */
-static inline void parser_unread_line(struct parser *parser)
+static inline void parser_unread_line(struct parser *parser, struct line line)
 {
-	parser->next_end--;
+	parser->text = span_between(line.text.ptr, span_end(parser->text));
 	parser->lines--;
 }
 
