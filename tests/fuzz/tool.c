@@ -1,0 +1,210 @@
+#include "tool.h"
+
+#include <fcntl.h>
+#include <regex.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Declares real_NAME for libc's function, and starts the one that the linker puts in its place. */
+#define WRAP(type, name, ...) \
+	type real_##name(__VA_ARGS__) __asm__("__real_" #name); \
+	type wrap_##name(__VA_ARGS__) __asm__("__wrap_" #name); \
+	type wrap_##name(__VA_ARGS__)
+
+static _Thread_local bool running; /* libFuzzer has threads of its own */
+static jmp_buf ended;
+static struct span unread;
+static size_t most_read, said;
+static struct outcome *result;
+
+void refuted(const char *claim)
+{
+	running = false;
+	fprintf(stderr, "not true: %s\n", claim);
+	abort();
+}
+
+char *padded_copy(struct span text)
+{
+	char *const copy = calloc(text.len + PADDING, 1);
+	CHECK(copy);
+	return memcpy(copy, text.ptr, text.len);
+}
+
+static void end_if_running(int status)
+{
+	if (!running)
+		return;
+	result->status = status;
+	longjmp(ended, 1);
+}
+
+#define WRAP_EXIT(name) \
+	WRAP(void, name, int status) \
+	{ \
+		end_if_running(status); \
+		real_##name(status); \
+	}
+WRAP_EXIT(exit)
+WRAP_EXIT(_exit)
+WRAP_EXIT(_Exit)
+
+/* What a tool has yet to free. The newest is mostly freed first, so a search from the end is short. */
+struct held {
+	void *at[1 << 20];
+	size_t count;
+};
+static struct held memory, regexes;
+
+static void *hold(struct held *held, void *item)
+{
+	if (running && item) {
+		CHECK(held->count < COUNT_OF(held->at));
+		held->at[held->count++] = item;
+	}
+	return item;
+}
+
+static void let_go(struct held *held, const void *item)
+{
+	for (size_t i = running && item ? held->count : 0; i-- > 0;) {
+		if (held->at[i] == item) {
+			held->at[i] = held->at[--held->count];
+			return;
+		}
+	}
+}
+
+WRAP(void *, calloc, size_t count, size_t size)
+{
+	return hold(&memory, real_calloc(count, size));
+}
+
+WRAP(void *, realloc, void *old, size_t size)
+{
+	let_go(&memory, old);
+	return hold(&memory, real_realloc(old, size));
+}
+
+WRAP(void, free, void *old)
+{
+	let_go(&memory, old);
+	real_free(old);
+}
+
+WRAP(int, regcomp, regex_t *regex, const char *source, int flags)
+{
+	const int error = real_regcomp(regex, source, flags);
+	hold(&regexes, error ? NULL : regex);
+	return error;
+}
+
+WRAP(void, regfree, regex_t *regex)
+{
+	let_go(&regexes, regex);
+	real_regfree(regex);
+}
+
+WRAP(ssize_t, read, int fd, void *to, size_t len)
+{
+	if (!running || fd != STDIN_FILENO)
+		return real_read(fd, to, len);
+	len = MIN(len, MIN(most_read, unread.len));
+	memcpy(to, unread.ptr, len);
+	unread = span_after(unread, len);
+	return (ssize_t)len;
+}
+
+WRAP(ssize_t, write, int fd, const char *from, size_t len)
+{
+	if (!running || fd > STDERR_FILENO)
+		return real_write(fd, from, len);
+	if (fd == STDERR_FILENO) {
+		for (size_t i = 0; i < len; i++)
+			CHECK((unsigned char)from[i] >= ' ' || (from[i] == '\n' && i + 1 == len));
+		said += len;
+		return getenv("FUZZ_MESSAGES") ? real_write(fd, from, len) : (ssize_t)len;
+	}
+	if (len > OUTPUT_KEPT - result->len)
+		end_if_running(TOO_MUCH_OUTPUT);
+	memcpy(result->output + result->len, from, len);
+	result->len += len;
+	return (ssize_t)len;
+}
+
+WRAP(int, close, int fd)
+{
+	return running && fd <= STDERR_FILENO ? 0 : real_close(fd);
+}
+
+WRAP(int, fsync, int fd)
+{
+	return running ? 0 : real_fsync(fd);
+}
+
+WRAP(int, sigaction, int number, const struct sigaction *action, struct sigaction *old)
+{
+	return real_sigaction(number, running ? NULL : action, old);
+}
+
+/* The sections that variables.h names. */
+extern char data_start[] __asm__("__start_tool_data"), data_end[] __asm__("__stop_tool_data");
+extern char bss_start[] __asm__("__start_tool_bss"), bss_end[] __asm__("__stop_tool_bss");
+
+/* Byte by byte and unwatched, since ASan's guards lie between the variables. */
+__attribute__((no_sanitize("address"))) static void copy_variables(volatile char *to, const char *from, size_t len)
+{
+	for (size_t i = 0; i < len; i++)
+		to[i] = (char)(from ? from[i] : 0);
+}
+
+static void reset_variables(void)
+{
+	static char *first_data;
+	const size_t len = (uintptr_t)data_end - (uintptr_t)data_start;
+	if (!first_data) {
+		first_data = malloc(len);
+		CHECK(first_data && freopen("/dev/null", "r", stdin));
+		copy_variables(first_data, data_start, len);
+	}
+	copy_variables(data_start, first_data, len);
+	copy_variables(bss_start, NULL, (uintptr_t)bss_end - (uintptr_t)bss_start);
+}
+
+static void release_all(int first_fd)
+{
+	enum { FILES_MAX = 16 };
+	(void)unsetenv("TZ"); /* it points into a zone */
+	while (regexes.count > 0)
+		real_regfree(regexes.at[--regexes.count]);
+	while (memory.count > 0)
+		real_free(memory.at[--memory.count]);
+	for (int fd = first_fd; fd < first_fd + FILES_MAX; fd++)
+		(void)real_close(fd);
+}
+
+void tool_run(const struct tool_call *call, struct span input, size_t piece, struct outcome *outcome)
+{
+	const char *argv[WORDS_MAX + 2] = { "tool" };
+	memcpy(argv + 1, call->words, sizeof call->words);
+	reset_variables();
+	const int first_fd = dup(STDIN_FILENO);
+	(void)real_close(first_fd);
+	unread = input;
+	most_read = piece;
+	result = outcome;
+	said = outcome->len = 0;
+	running = true;
+	if (setjmp(ended) == 0) {
+		int argc = 0;
+		while (argv[argc])
+			argc++;
+		outcome->status = call->main(argc, (char **)argv);
+	}
+	running = false;
+	release_all(first_fd);
+	CHECK(outcome->status <= 2 && (outcome->status <= 0 || said > 0));
+}
