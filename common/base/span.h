@@ -103,8 +103,12 @@ static inline uint64_t load_first(const char *bytes, size_t len)
 /* Copies padded text to a place with PADDING bytes to spare, and returns the end of the copy. */
 static inline char *copy_padded(char *to, struct span text)
 {
-	memcpy(to, text.ptr, 32);
-	for (size_t done = 32; done < text.len; done += 32)
-		memcpy(to + done, text.ptr + done, 32);
+	size_t done = 0;
+	do {
+		char piece[32]; /* the padding of the text may be where the copy goes */
+		memcpy(piece, text.ptr + done, sizeof piece);
+		memcpy(to + done, piece, sizeof piece);
+		done += sizeof piece;
+	} while (UNLIKELY(done < text.len));
 	return to + text.len;
 }

@@ -2,6 +2,7 @@
 
 #include "base/io.h"
 #include "base/platform.h"
+#include "table/layout.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -50,6 +51,7 @@ struct blocks {
 	struct framer framer;
 	struct file *framed_file;
 	struct buf unfinished;
+	duration silence;
 	bool in_rows, after_cr, past_signature, resuming;
 	atomic_bool over;
 };
@@ -130,7 +132,7 @@ static void open_file(struct blocks *blocks, struct file *file, const struct sou
 	file->name = arena_copy(&blocks->names, (struct span){ name.text, strlen(name.text) + 1 }).ptr;
 	file->source = source;
 	file->is_borrowed = file->is_standard_input;
-	if (stated_size(source) > 0) {
+	if (source->text.ptr || source->size > 0) {
 		file->fd = source->fd;
 		file->size = stated_size(source);
 		file->is_regular = file->is_borrowed = true;
@@ -321,8 +323,9 @@ static void frame(struct blocks *blocks, struct block *block, size_t got, bool a
 		whole = cut_records(framer, text);
 	}
 	if (whole == 0 && text.len > LINE_BYTES_MAX)
-		FRAMER_REPORT(framer, EXIT_DATA, "\"%s\" goes past the limit of 64 MiB for a line%s", show(text).text,
-		              memchr(text.ptr, '"', 1 << 16) && through_last_line_end(text)
+		FRAMER_REPORT(framer, EXIT_DATA, "\"%s\" goes past the limit of 64 MiB for a line or row%s",
+		              show(text).text,
+		              framer->layout && framer->layout->quoted && through_last_line_end(text)
 		                      ? " (is a quote never closed?)"
 		                      : "");
 	if (at_end)
@@ -364,12 +367,26 @@ static bool has_shrunk(const struct file *file)
 	return fstat(file->fd, &status) != 0 || status.st_size != file->size;
 }
 
+/* A log message ends only where the next one starts. A live run cannot wait for that, and goes by a pause. */
+#define RECORD_PAUSE (SECOND / 4)
+
+static bool holds_live_record(const struct blocks *blocks)
+{
+	const struct span held = buf_span(&blocks->unfinished);
+	return blocks->end_fd >= 0 && blocks->framer.settings->format->starts_record && blocks->in_rows &&
+	       held.len > 0 && is_line_end(span_end(held)[-1]);
+}
+
 /* Runs in the block's turn. `got` is the result of reading a regular file, and `error` its errno. */
 static void take_turn(struct blocks *blocks, struct block *block, const struct claim *claim, ssize_t got, int error,
                       duration patience)
 {
 	struct file *const file = claim->file;
+	const bool may_release = holds_live_record(blocks);
+	if (may_release)
+		patience = MIN(patience, MAX(RECORD_PAUSE - blocks->silence, 0));
 	const enum arrival arrival = error ? ARRIVED : await_input(blocks, file->fd, patience, &block->waited);
+	blocks->silence = arrival == SILENT ? blocks->silence + block->waited : 0;
 	if (!file->is_regular && !error && arrival == ARRIVED) {
 		got = read_some(file->fd, block->piece.ptr + HEADROOM, claim->len);
 		error = got < 0 ? errno : 0;
@@ -381,8 +398,10 @@ static void take_turn(struct blocks *blocks, struct block *block, const struct c
 		FRAMER_REPORT(&blocks->framer, EXIT_DATA, "%s", strerror(error));
 	else if (file->is_regular && is_short && has_shrunk(file))
 		FRAMER_REPORT(&blocks->framer, EXIT_DATA, "the file was truncated while it was being read");
-	else if (arrival != SILENT)
-		frame(blocks, block, block->bytes_read = (size_t)got, at_end || ends_known, arrival == TOLD_TO_END);
+	else if (arrival == SILENT ? may_release && blocks->silence >= RECORD_PAUSE
+	                           : arrival == ARRIVED || blocks->in_rows)
+		frame(blocks, block, block->bytes_read = (size_t)got, at_end || ends_known || arrival == SILENT,
+		      arrival == TOLD_TO_END);
 	if (file->source->resume_at > 0)
 		pass_known_rows(blocks, block, claim->offset < file->source->resume_at);
 	blocks->over = arrival == TOLD_TO_END || blocks->framer.status != EXIT_FINE;

@@ -20,11 +20,20 @@ struct delimited {
 
 static const char text_after_quote[] = "has text after its closing quote";
 
+static void use_separator(struct delimited *own, char separator)
+{
+	own->separator = separator;
+	memset(own->doubtful_start, 0, sizeof own->doubtful_start);
+	const char doubtful[] = { '\0', '\xef', '#', ' ', '\t', '\r', '\n', own->separator };
+	for (size_t i = 0; i < sizeof doubtful; i++)
+		own->doubtful_start[(unsigned char)doubtful[i]] = true;
+}
+
 static void adopt_layout(struct parser *parser, struct batch *batch, const struct layout *layout)
 {
 	struct delimited *const own = parser->own;
 	own->layout = layout;
-	own->separator = layout->separator;
+	use_separator(own, layout->w3c && own->separator == ' ' ? ' ' : layout->separator);
 	for (size_t cell = 0; layout->by_name && cell < layout->width; cell++)
 		(void)parser_column_named(parser, batch, layout->names[cell], parser->text);
 	own->cell_of.count = 0;
@@ -35,17 +44,6 @@ static void adopt_layout(struct parser *parser, struct batch *batch, const struc
 		if (column != NO_COLUMN)
 			own->cell_of.at[column] = cell;
 	}
-	if (layout->w3c) {
-		struct span rest = parser->text, line = EMPTY_SPAN;
-		while (take_line(&rest, &line) && (line.len == 0 || without_debris(line).ptr[0] == '#'))
-			continue;
-		own->separator = memchr(line.ptr, '\t', line.len) ? '\t' : ' ';
-	}
-	memset(own->doubtful_start, 0, sizeof own->doubtful_start);
-	const char doubtful[] = { '\0', '\xef', '#', ' ', '\t', '\r', '\n', own->separator };
-	for (size_t i = 0; i < sizeof doubtful; i++)
-		own->doubtful_start[(unsigned char)doubtful[i]] = true;
-
 	/* A repeated header starts with the first name, whatever its quotes. With no names, nothing matches. */
 	const bool repeats = layout->names && !layout->by_name;
 	const struct span name = repeats ? layout->names[0] : EMPTY_SPAN;
@@ -142,6 +140,24 @@ static bool lines_are_rows(const struct parser *parser)
 	       layout->width == parser->table->columns.count;
 }
 
+/* Under #Fields: a row is split at tabs or else at spaces. Has the line scanned again if the other way fits it, and
+ * otherwise sets *count to the cells that it has. */
+static bool switch_separator(struct parser *parser, struct span line, size_t *count)
+{
+	struct delimited *const own = parser->own;
+	const size_t width = own->layout->width, by_tabs = span_count(line, '\t') + 1;
+	size_t by_spaces = span_count(line, ' ') + 1;
+	for (const char *end = span_end(line); by_spaces > width && end[-1] == ' '; end--)
+		by_spaces--;
+	*count = by_tabs > 1 ? by_tabs : by_spaces;
+	if (by_tabs != width && by_spaces != width)
+		return false;
+	use_separator(own, by_tabs == width ? '\t' : ' ');
+	rescan_from(parser, line.ptr);
+	parser->lines--;
+	return true;
+}
+
 /* Takes the line that ends at parser->next_end, whatever it is. */
 static void take_closely(struct parser *parser, struct batch *batch)
 {
@@ -180,6 +196,8 @@ static void take_closely(struct parser *parser, struct batch *batch)
 	const size_t least = layout->by_name ? layout->width : MIN(layout->width, parser->table->columns.count);
 	while (own->separator == ' ' && count > layout->width && cells[count - 1].len == 0)
 		count--;
+	if (layout->w3c && count != layout->width && switch_separator(parser, line, &count))
+		return;
 	if (broken) {
 		batch_reject_line(batch,
 		                  (struct bad_row){ .line = as_read, .text = *broken, .problem = text_after_quote });

@@ -4,6 +4,7 @@
 #include "base/fail.h"
 #include "base/memory.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <time.h>
@@ -81,8 +82,13 @@ const struct period_table *zone_fill_table(const struct zone *zone, size_t index
 	if (!table) {
 		if (putenv(zone->setting) != 0)
 			fail(EXIT_DATA, "out of memory");
+		errno = 0;
 		tzset();
 		table = probe_table(zone, index);
+		/* libc falls back to UTC when it cannot load the rules, and only errno tells. */
+		if (errno == ENOMEM || errno == EMFILE || errno == ENFILE || errno == EIO)
+			fail(EXIT_DATA, "cannot load the rules of a time zone: %s",
+			     errno == ENOMEM ? "out of memory" : strerror(errno));
 		atomic_store(&zone->tables[index], table);
 	}
 	pthread_mutex_unlock(&libc_zone);
