@@ -179,6 +179,7 @@ static void learn_columns(struct input *input)
 	const struct layout *const layout = first ? first->layout : NULL;
 	const char *const file = first ? first->file : NULL;
 	const bool names_in_rows = settings->format->names_in_rows || (layout && layout->by_name);
+	table->is_by_name = names_in_rows;
 	if (layout && layout->w3c && !input->call.zone_is_given) {
 		table->form.zone = zone_utc();
 		for (size_t column = 0; column < table->columns.count; column++)

@@ -22,6 +22,7 @@ struct table {
 	void *source;                                                       /* for `sample` */
 	bool whole_rows;                                                    /* every cell is passed on */
 	bool takes_any;  /* a column that comes to light too late would have been used */
+	bool is_by_name; /* rows or #fields lines name the columns, so another input may have others */
 	bool open_ended; /* no row says what the columns are, so any that is asked for is there */
 	struct keymap first_named;
 	struct arena memory; /* for whatever lasts as long as the table */

@@ -1,0 +1,225 @@
+/* tstier init: a store's policy. */
+#include "agg/aggregate.h"
+#include "cli/cli.h"
+#include "store.h"
+#include "verbs.h"
+
+#include <stdlib.h>
+
+static struct recipe recipe;
+static duration delay = -1;
+
+static const struct option_spec own_options[] = {
+	{ 't', "time", "COL", option_text, &recipe.time, "the time column; date,time joins two" },
+	{ 'g', "group", "KEYS", option_list, &recipe.keys, "a bin for each key: host, or name=EXPR" },
+	{ 0, "series", "COLS", option_list, &recipe.series, "the columns that tell a counter's sources apart" },
+	{ 'a', "aggregates", "LIST", option_list, &recipe.aggregates, "of count sum min max increase hist rollup" },
+	{ 0, "delay", "D", option_duration, &delay, "how long a bin waits for late rows; 5m if not given" },
+	{ 0 },
+};
+
+static const struct command command = {
+	.name = "tstier init",
+	.operands = "DIR TIER...",
+	.summary = "Make a store, or change its retentions and purposes.",
+	.details = "A TIER is RESOLUTION:RETENTION[:PURPOSE]. The first is raw, and each resolution\n"
+	           "divides the next and a day. RETENTION is an interval, a size (20GB) or forever.\n",
+	.example = "tstier init db -g host raw:14d:incidents 5m:13mo 1h:forever",
+	.tables = { own_options },
+};
+
+/* Such as 20GB or 1.5TiB. Returns 0 for anything else. */
+static uint64_t parse_size(const char *text)
+{
+	static const char prefixes[] = "kmgt";
+	const char *unit = text + strspn(text, "0123456789.");
+	char *end;
+	double bytes = strtod(text, &end);
+	const char *const prefix = *unit ? strchr(prefixes, lower_case(*unit)) : NULL;
+	const bool is_binary = prefix && unit[1] == 'i';
+	if (end != unit || !span_equal_folded(span_of(unit + (prefix != NULL) + is_binary), SPAN("B")))
+		return 0;
+	for (const char *step = prefixes; prefix && step <= prefix; step++)
+		bytes *= is_binary ? 1024 : 1000;
+	return bytes < 1e19 ? (uint64_t)bytes : 0;
+}
+
+const char *tier_parse(struct tier *tier, struct span resolution, const char *retention, const char *purpose)
+{
+	*tier = (struct tier){ .shelf = { "raw", .is_table = true }, .retention = retention, .purpose = purpose };
+	if (!span_equal(resolution, SPAN("raw"))) {
+		if (interval_parse(resolution, false, &tier->resolution))
+			return "has a resolution that is neither raw nor an interval such as 5m";
+		if (tier->resolution.months != 0 || DAY % tier->resolution.length != 0)
+			return "has a resolution that does not divide a day";
+		tier->shelf.name[interval_write(tier->resolution, tier->shelf.name)] = '\0';
+	}
+	tier->keeps_bytes = parse_size(retention);
+	if (tier->keeps_bytes == 0 && strcmp(retention, "forever") != 0 &&
+	    interval_parse(span_of(retention), false, &tier->keeps_for))
+		return "needs a retention after its resolution, such as :14d, :13mo, :20GB or :forever";
+	for (; *purpose; purpose++)
+		if ((unsigned char)*purpose < ' ' || *purpose == 0x7f)
+			return "has a control character in its purpose";
+	return NULL;
+}
+
+/* Months vary, so against days they count in the coarser tier's favour: 30d and 1mo may come in either order. */
+static bool is_shorter(struct interval coarser, struct interval finer)
+{
+	if (coarser.months != 0 && finer.months != 0)
+		return coarser.months < finer.months;
+	const duration at_most = coarser.length + (coarser.months / 12 * 366 + coarser.months % 12 * 31) * DAY;
+	return at_most < finer.length + (finer.months / 12 * 365 + finer.months % 12 * 30) * DAY;
+}
+
+static bool is_forever(const struct tier *tier)
+{
+	return tier->keeps_bytes == 0 && !interval_is_set(tier->keeps_for);
+}
+
+static const char *misfit(const struct tier *tiers, size_t index)
+{
+	const struct tier *const tier = &tiers[index];
+	if (interval_is_set(tier->resolution) != (index > 0))
+		return index == 0 ? "is the first, which must be raw, as in raw:14d"
+		                  : "is raw, as only the first can be";
+	const duration finer = index > 0 ? tiers[index - 1].resolution.length : 0;
+	if (finer > 0 && (tier->resolution.length == finer || tier->resolution.length % finer != 0))
+		return "has a resolution that is no multiple of the one before";
+	for (const struct tier *earlier = tiers; earlier < tier; earlier++)
+		if (is_forever(earlier)
+		            ? !is_forever(tier)
+		            : interval_is_set(tier->keeps_for) && is_shorter(tier->keeps_for, earlier->keeps_for))
+			return "has a shorter retention than a finer tier";
+	return NULL;
+}
+
+static struct tier *take_tiers(struct arena *arena, size_t *count)
+{
+	struct tier *const tiers = arena_take(arena, call.operands.count * sizeof *tiers);
+	*count = 0;
+	do {
+		const char *const text = cli_operand("TIER");
+		struct span rest = span_of(text), resolution, retention = EMPTY_SPAN;
+		span_split(&rest, ':', &resolution);
+		span_split(&rest, ':', &retention);
+		char *const kept = memcpy(arena_take(arena, retention.len + 1), retention.ptr, retention.len);
+		kept[retention.len] = '\0';
+		const char *problem = tier_parse(&tiers[*count], resolution, kept, rest.ptr ? rest.ptr : "");
+		if (problem || (problem = misfit(tiers, (*count)++)))
+			fail(EXIT_CALL, "the tier \"%s\" %s", show_name(text).text, problem);
+	} while (call.operands_taken < call.operands.count);
+	return tiers;
+}
+
+/* No input has named the columns yet, so any text that holds no call, list or assignment might be one. */
+static bool may_be_name(const void *context, struct span text)
+{
+	(void)context;
+	for (size_t i = 0; i < text.len; i++)
+		if (strchr("(),=\"'`", text.ptr[i]))
+			return false;
+	return text.len > 0;
+}
+
+static syntax_list parse_list(const char *option, const char *text, bool of_columns, struct arena *arena)
+{
+	return syntax_parse_list(
+	        &(struct syntax_source){ option, text ? text : "", arena, may_be_name, NULL, of_columns });
+}
+
+/* A bin holds only what gives the same again when it is merged with others. */
+static void check_aggregates(const char *text, struct arena *arena)
+{
+	const syntax_list items = parse_list("--aggregates", text, false, arena);
+	if (items.count == 0)
+		fail(EXIT_CALL, "--aggregates is empty (the default is rollup)");
+	for (size_t i = 0; i < items.count; i++) {
+		const struct syntax *const item = items.at[i].syntax;
+		struct number fraction;
+		const bool is_call = item->kind == SYNTAX_CALL || (item->kind == SYNTAX_NAME && !item->quoted);
+		const struct function *const function = is_call ? function_named(item->text, arena, &fraction) : NULL;
+		const char *const stored = function && function->stored ? function->stored : "rollup";
+		if (!is_call || !span_equal_folded(item->text, span_of(stored)))
+			fail(EXIT_CALL,
+			     "--aggregates: \"%s\" cannot be combined from bins (store count, sum, min, max, increase, "
+			     "hist or "
+			     "rollup; tsagg -m makes averages, percentiles and ratios of those)",
+			     show(item->source).text);
+	}
+	free(items.at);
+}
+
+/* In the manifest an option takes one cell. */
+static const char *on_one_line(const char *text, struct arena *arena)
+{
+	if (!text)
+		return NULL;
+	char *const copy = memcpy(arena_take(arena, strlen(text) + 1), text, strlen(text) + 1);
+	for (char *at = copy; (at = strpbrk(at, "\t\r\n"));)
+		*at = ' ';
+	return copy;
+}
+
+static void check_recipe(struct arena *arena)
+{
+	recipe = (struct recipe){ on_one_line(recipe.time, arena), on_one_line(recipe.keys, arena),
+		                  on_one_line(recipe.series, arena), on_one_line(recipe.aggregates, arena) };
+	free(parse_list("--group", recipe.keys, true, arena).at);
+	free(parse_list("--series", recipe.series, true, arena).at);
+	if (recipe.aggregates)
+		check_aggregates(recipe.aggregates, arena);
+}
+
+static bool differs(const char *asked, const char *kept)
+{
+	return asked && (!kept || strcmp(asked, kept) != 0);
+}
+
+/* An option that is left out stays as it is. */
+static void change_retentions(struct store *store, const struct tier *tiers, size_t count)
+{
+	const char *changed = differs(recipe.time, store->given.time)               ? "--time"
+	                      : differs(recipe.keys, store->given.keys)             ? "--group"
+	                      : differs(recipe.series, store->given.series)         ? "--series"
+	                      : differs(recipe.aggregates, store->given.aggregates) ? "--aggregates"
+	                      : delay >= 0 && delay != store->delay.length          ? "--delay"
+	                                                                            : NULL;
+	for (size_t i = 0; i < count && !changed; i++) {
+		if (count != store->tiers.count || tiers[i].resolution.length != store->tiers.at[i].resolution.length) {
+			changed = "the resolutions";
+			break;
+		}
+		struct tier *const tier = &store->tiers.at[i];
+		tier->retention = tiers[i].retention;
+		tier->purpose = tiers[i].purpose;
+	}
+	if (changed)
+		fail(EXIT_CALL, "%s is a store already, so init can change its retentions and purposes, but not %s",
+		     show_name(store->path).text, changed);
+}
+
+int verb_init(int argc, char **argv)
+{
+	struct arena arena = { 0 };
+	cli_parse(&command, argc, argv);
+	const char *const path = cli_operand("DIR");
+	size_t count;
+	const struct tier *const tiers = take_tiers(&arena, &count);
+	check_recipe(&arena);
+
+	struct store *const store = store_open(path, TO_CREATE);
+	if (store->tiers.count > 0) {
+		change_retentions(store, tiers, count);
+	} else {
+		store->given = recipe;
+		store->given.aggregates = recipe.aggregates ? recipe.aggregates : "rollup";
+		store->delay.length = delay >= 0 ? delay : 5 * 60 * SECOND;
+		for (size_t i = 0; i < count; i++)
+			LIST_ADD(store->tiers, tiers[i]);
+	}
+	store_commit(store);
+	arena_free(&arena);
+	return EXIT_FINE;
+}

@@ -1,0 +1,77 @@
+/* Joins small files. The rows keep their order, so nothing that is computed from them changes. */
+#include "files.h"
+
+/* The most that one join writes, and that a late row has rewritten unless its own day is larger. */
+enum { JOINED_BYTES_MAX = 4 << 20 };
+
+/* A damaged file is left as it is, with its neighbours. Returns the index after the files, joined or not. */
+static size_t join(struct store *store, struct shelf *shelf, size_t first, size_t end, struct window range)
+{
+	if (end - first < 2 || !files_verify(store, shelf, first, end))
+		return end;
+	struct draft draft = draft_start(store, shelf, range);
+	struct buf lines = { 0 };
+	for (size_t i = first; i < end; i++)
+		file_read(store, shelf, &shelf->files.at[i], &lines);
+	draft_add(&draft, buf_span(&lines));
+	buf_free(&lines);
+	draft_finish(&draft, first, end - first);
+	return first + 1;
+}
+
+/* From the newest file back, each takes in those before it that are not much larger than what it has so far. */
+void shelf_join(struct store *store, struct shelf *shelf, size_t first, size_t end, bool is_closed)
+{
+	while (end > first) {
+		size_t start = end - 1;
+		uint64_t bytes = shelf->files.at[start].bytes;
+		struct window range = shelf->files.at[start].range;
+		for (; start > first; start--) {
+			const struct file *const earlier = &shelf->files.at[start - 1];
+			if (bytes + earlier->bytes > JOINED_BYTES_MAX ||
+			    (!is_closed && earlier->bytes > bytes + bytes / 4))
+				break;
+			bytes += earlier->bytes;
+			range = window_hull(range, earlier->range);
+		}
+		join(store, shelf, start, end, range);
+		end = start;
+	}
+}
+
+void shelf_join_within_days(struct store *store, struct shelf *shelf, instant closed_before)
+{
+	for (size_t first = 0, end; first < shelf->files.count; first = end) {
+		const struct window days = shelf_partition(shelf, first, &end);
+		shelf_join(store, shelf, first, end, days.end <= closed_before);
+		shelf_partition(shelf, first, &end);
+	}
+}
+
+void tier_join_days(struct store *store, struct tier *tier, instant closed_before)
+{
+	enum { PARTS_OF_RETENTION = 8, DAYS_MAX = 32 };
+	struct shelf *const shelf = &tier->shelf;
+	const duration retention = tier->keeps_for.length + tier->keeps_for.months * 30 * DAY;
+	const duration longest = MIN(retention > 0 ? retention / PARTS_OF_RETENTION : END_OF_TIME, DAYS_MAX * DAY);
+	const uint64_t most_bytes =
+	        MIN(tier->keeps_bytes > 0 ? tier->keeps_bytes / PARTS_OF_RETENTION : UINT64_MAX, JOINED_BYTES_MAX);
+	for (size_t first = 0; first < shelf->files.count;) {
+		size_t end, next_end;
+		struct window range = shelf_partition(shelf, first, &end);
+		uint64_t bytes = 0;
+		for (size_t i = first; i < end; i++)
+			bytes += shelf->files.at[i].bytes;
+		const size_t first_end = end;
+		for (; end < shelf->files.count; end = next_end) {
+			const struct window next = shelf_partition(shelf, end, &next_end);
+			for (size_t i = end; i < next_end; i++)
+				bytes += shelf->files.at[i].bytes;
+			if (next.start != range.end || next.end > closed_before || next.end - range.start > longest ||
+			    bytes > most_bytes)
+				break;
+			range.end = next.end;
+		}
+		first = end > first_end ? join(store, shelf, first, end, range) : end;
+	}
+}

@@ -1,0 +1,38 @@
+/* An input that is offered to put. The ledger reads it before the run does, so a stream is first copied to a file. */
+#pragma once
+
+#include "store.h"
+
+#include <sys/types.h>
+
+/* Zeroed but for its path at first. */
+struct offer {
+	const char *path; /* "-" is standard input */
+	struct shown name;
+	int fd;
+	off_t size; /* of the part that counts */
+	bool is_copied;
+	char line_end; /* LF, unless it seems to have none */
+
+	struct buf window;
+	off_t window_start;
+};
+
+/* Copies all but a regular file. Call it before the store is locked, since a stream takes as long as it likes. */
+void offer_copy_stream(struct offer *offer, const struct store *store);
+
+/* Leaves out an unfinished last line, with a note, if the file has changed within the delay. */
+void offer_open(struct offer *offer, duration delay);
+void offer_close(struct offer *offer);
+
+/* Bytes from the offset on: `least` or more, unless it ends sooner. Valid until the next call. */
+struct span offer_bytes(struct offer *offer, off_t offset, size_t least);
+
+/* The offset just past the next line end, or more than its size if there is none. */
+off_t offer_next_line(struct offer *offer, off_t offset);
+
+enum { LINE_HEAD_BYTES = 256 };
+struct span line_head(struct span text); /* the start of its first line, which is what the ledger knows it by */
+
+/* The head of the line at *offset, which is moved past any debris. */
+struct span offer_line_head(struct offer *offer, off_t *offset);

@@ -1,0 +1,40 @@
+/* Sets of time, as half-open ranges in ascending order that neither overlap nor touch. Empty when zeroed. */
+#pragma once
+
+#include "base/memory.h"
+#include "time/grid.h"
+
+typedef LIST(struct window) range_set; /* the owner frees `at` */
+
+#define ALL_TIME ((struct window){ NO_TIME, END_OF_TIME })
+
+void ranges_add(range_set *set, struct window range);
+void ranges_remove(range_set *set, struct window range);
+
+/* The earliest part of `range` that is in the set; empty if there is none. */
+struct window ranges_first_in(const range_set *set, struct window range);
+bool ranges_overlap(const range_set *set, struct window range);
+
+static inline bool window_is_empty(struct window window)
+{
+	return window.start >= window.end;
+}
+
+static inline struct window window_overlap(struct window a, struct window b)
+{
+	return (struct window){ MAX(a.start, b.start), MIN(a.end, b.end) };
+}
+
+static inline struct window window_hull(struct window a, struct window b)
+{
+	return (struct window){ MIN(a.start, b.start), MAX(a.end, b.end) };
+}
+
+struct window window_around(instant time, duration step);         /* on the UTC grid of that step */
+struct window window_widened(struct window range, duration step); /* to whole steps */
+
+/* As the manifest and messages spell a time. */
+struct time_text {
+	char text[48];
+};
+struct time_text time_text(instant time);

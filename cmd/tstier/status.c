@@ -1,0 +1,65 @@
+/* tstier status and tstier check: the verbs that only look at a store. */
+#include "cli/cli.h"
+#include "files.h"
+#include "verbs.h"
+
+#include <inttypes.h>
+
+static const struct command status_command = {
+	.name = "tstier status",
+	.operands = "DIR",
+	.summary = "List each tier's policy, range, rows and bytes.",
+	.example = "tstier status db -o table",
+	.tables = { output_options },
+};
+
+static const struct command check_command = {
+	.name = "tstier check",
+	.operands = "DIR",
+	.summary = "Verify every file. Each damaged one is named, and the exit status is then 1.",
+	.example = "tstier check db || echo restore it",
+	.tables = { thread_options },
+};
+
+static void describe(const struct tier *tier, struct buf *line)
+{
+	const struct shelf *const shelf = &tier->shelf;
+	const struct window range = shelf_range(shelf);
+	uint64_t rows = 0;
+	for (size_t i = 0; i < shelf->files.count; i++)
+		rows += shelf->files.at[i].rows;
+	buf_printf(line, "%s\t%s\t", shelf->name, tier->retention);
+	buf_add_escaped(line, span_of(tier->purpose));
+	if (window_is_empty(range))
+		buf_add(line, SPAN("\t\t"));
+	else
+		buf_printf(line, "\t%s\t%s", time_text(range.start).text, time_text(range.end).text);
+	buf_printf(line, "\t%" PRIu64 "\t%" PRIu64 "\t%zu\n", rows, shelf_bytes(shelf), shelf->files.count);
+}
+
+int verb_status(int argc, char **argv)
+{
+	const struct span names[] = { SPAN("tier"),  SPAN("retention"), SPAN("purpose"), SPAN("since"),
+		                      SPAN("until"), SPAN("rows"),      SPAN("bytes"),   SPAN("files") };
+	cli_parse(&status_command, argc, argv);
+	struct output *const output = cli_output(false);
+	const struct store *const store = store_open(take_only_folder(), TO_READ);
+	struct buf lines = { 0 };
+	for (size_t i = 0; i < store->tiers.count; i++)
+		describe(&store->tiers.at[i], &lines);
+	output->begin(output, &(struct heading){ .names = names, .count = COUNT_OF(names) });
+	output->write(output, buf_span(&lines));
+	output->end(output);
+	buf_free(&lines);
+	return EXIT_FINE;
+}
+
+int verb_check(int argc, char **argv)
+{
+	cli_parse(&check_command, argc, argv);
+	struct store *const store = store_open(take_only_folder(), TO_READ);
+	bool is_sound = true;
+	for (size_t i = 0; i < store_shelf_count(store); i++)
+		is_sound &= shelf_verify(store, store_shelf(store, i), ALL_TIME);
+	return is_sound ? EXIT_FINE : EXIT_DATA;
+}
