@@ -27,9 +27,9 @@ reads_clean() {
 
 @test "CSV takes its separator from -d, else sep=, else the header" {
 	printf 'k;n\na;1\nb;2\n' >semicolons
-	printf 'k\tn\na\t1\nb\t2\n' >tabs
+	printf 'k\tn\na\t1\nb\t2\n' >tabbed
 	printf '\357\273\277sep=|\r\nk|n\r\na|1\r\nb|2\r\n' >declared
-	for file in semicolons tabs declared; do reads_clean -f csv $file; done
+	for file in semicolons tabbed declared; do reads_clean -f csv $file; done
 	gives "printf 'a;b,n\nx;y,1\n' | tstop -f csv -b n 1" 'a;b|n' 'x;y|1'
 	gives "printf '\"a,b\";n\nx,y;1\n' | tstop -f csv -b n 1" 'a,b|n' 'x,y|1'
 	gives "printf 'sep=,\na,b;n\nx,y;1\n' | tstop -f csv -d ';' -b n 1" 'a,b|n' 'x,y|1'
@@ -156,6 +156,11 @@ reads_clean() {
 	printf '#Version: 1\r\n#Fields: port k\r\n80\tb c\r\n' >two
 	gives 'tstop -b k 9 one two' 'k|n|port' 'b c||80' 'a|1|'
 	gives 'tstop -c port,k -b k 9 one two' 'port|k' '80|b c' '|a'
+}
+
+@test "under #Fields: a row with a stray tab does not change how the next are split" {
+	printf '#Fields: k n\nx\ty\tz 4\na 1\nb 2\n' >in
+	notes 'tsagg --skip-bad sum in' '*in:2*' sum_n 3
 }
 
 @test "a #Fields: column that comes late is named once, and -c reads it" {

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The expression language of -g, --where, --having and AGGREGATES.
+# shellcheck disable=SC2016
 load helpers
 
 # Each argument is EXPR:RESULT, over one row whose columns a test may count on.
@@ -114,7 +115,6 @@ yields() {
 }
 
 @test "backquotes name any column, and an exact name needs none where it stands alone" {
-	# shellcheck disable=SC2016
 	yields '`odd name`*`n`:21' 'N+1:8'
 	rows 'log time|a-b|a|b|rate (%)|count' '2031-03-04|k|5|3|2|4' >in
 	gives "tsagg -t 'log time' -g a-b 'last(rate (%)), sum(count), d=sum(a - b)' in" 'a-b|last_rate (%)|sum_count|d' 'k|2|4|2'
@@ -122,7 +122,6 @@ yields() {
 
 @test "a faulty expression is a wrong call" {
 	rows 'n|s' '1|a' >in
-	# shellcheck disable=SC2016
 	for where in '' 'n >' 'n = 1' 'n 1' '(n' 'n)' 'n & 1' '"a' '`n' 'lower()' 'lower(s,s)' 'if(n)' 'log(n)' 's ~ "["' \
 		'1 < 2' '"a" == "a"' 'sum(n) > 1' 'n > 1e1000'; do
 		WHERE=$where wrong_call 'tsagg -w "$WHERE" count in' ''

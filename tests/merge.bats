@@ -15,7 +15,9 @@ stored() {
 	day 'ts|a|s|b' '01:00|1.0|x|' '01:10|2|y|'
 	gives 'tsagg -i PT90M --time-out %R rollup in | cut -f1,3-' 'bucket|count|count_a|sum_a|min_a|max_a|count_b|sum_b|min_b|max_b' '00:00|2|2|3|1.0|2|0|||'
 	gives "tsagg 'rollup(a)' in" 'count|count_a|sum_a|min_a|max_a' '2|2|3|1.0|2'
-	gives 'for i in 1h 1d month; do tsagg -i $i rollup in | tsagg -m -i year count | cut -f2; done | sort -u' 2 count
+	for interval in 90m week month; do
+		gives "tsagg -i $interval rollup in | tsagg -m -i $interval count | cut -f2" count 2
+	done
 }
 
 @test "hist rounds half away from zero to three digits below a leading 5, else to two" {

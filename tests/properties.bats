@@ -73,6 +73,14 @@ every_tool_is_steady() {
 	is_steady 0 tstop -g host 7
 }
 
+@test "tens of thousands of groups are steady" {
+	generate seed=18 count=40000 late=90000 >in
+	for call in "tsagg -i 5s -g host --series pod '$EVERY,$COUNTERS'" 'tsagg -g x,pod count,max' 'tssuppress -g x --count 1h' \
+		'tstop -g x -b n 2' 'tstop -b x 30000'; do
+		agree "$call -j 1 in" "$call -j 8 in"
+	done
+}
+
 @test "every tool is steady on untidy TSV, in its messages and rejected rows too" {
 	generate seed=3 untidy=tsv >in
 	every_tool_is_steady 0 --reject rejected

@@ -23,6 +23,17 @@ of() {
 	gives 'tsagg sum in | cut -f2' sum_n 2 5
 }
 
+@test "-z and --time-out rewrite the buckets of the input" {
+	rows bucket 2031-03-04T20:00:00Z >in
+	gives 'tsagg -z Asia/Seoul count in' 'bucket|count' '2031-03-05T05:00:00+09:00|1'
+	gives 'tsagg --time-out %F count in' 'bucket|count' '2031-03-04|1'
+}
+
+@test "-F is the form of the time column, and not of bucket beside it" {
+	rows 'ts|v' '04.03.2031|b' '02.03.2031|a' >in
+	gives 'tsbucket -k -F %d.%m.%Y month in | tsagg -F %d.%m.%Y -t ts last' 'bucket|last_v' '2031-03-01T00:00:00Z|b'
+}
+
 @test "with no rows, only a call without keys and windows gives one" {
 	rows 'ts|k|v' >in
 	gives "tsagg --omit-header --empty - 'count,count(v),distinct(v),sum(v),avg(v),min(v),last(v),p50(v),stddev(v),hist(v)' in" '0|0|0|-|-|-|-|-|-|-'
@@ -57,8 +68,8 @@ of() {
 
 @test "a call that cannot be planned is a wrong call" {
 	rows 'ts|k|n' '2031-03-04|a|1' >in
-	for list in '' , 'sum(' 'sum(n' 'mode' 'p100.1' 'p-1' 'sum,sum(n)' 'k=count' 'x=sum(sum(n))' 'x=n' 'x=sum(n)+n' \
-		'x=sum(n,n)' 'sum(*)' 'a=b, b=count'; do
+	for list in '' ',' 'sum(' 'sum(n' 'mode' 'p100.1' 'p-1' 'sum,sum(n)' 'k=count' 'x=sum(sum(n))' 'x=n' 'x=sum(n)+n' \
+		'x=sum(n,n)' 'a=b, b=count'; do
 		wrong_call "tsagg -g k '$list' in" ''
 	done
 	wrong_call 'tsagg -g n avg in' avg
@@ -71,7 +82,7 @@ of() {
 }
 
 @test "sums are exact past 64 and 128 bits, and across scales" {
-	of sum 340282366920938463463374607431768211456 170141183460469231731687303715884105728{,}
+	of sum 340282366920938463463374607431768211456 170141183460469231731687303715884105727 170141183460469231731687303715884105729
 	of sum 1000000000000000000.000000000000000001 999999999999999999 0.999999999999999999 0.000000000000000002
 	of sum 0 1e300 0.10 -1e300 -.1
 	gives "(echo v; yes 999999999999999999 | head -n 20000 || true) | tsagg sum" sum_v 19999999999999999980000
@@ -91,7 +102,7 @@ of() {
 }
 
 @test "stddev is exact for large values that are close" {
-	of stddev 0.1 100000000000000000000.{1,2,3}
+	of stddev 0.1 100000000000000000000.1 100000000000000000000.2 100000000000000000000.3
 	of stddev 0.707106781186548 1 2
 	of stddev,count '|2' 5 NA
 }

@@ -119,6 +119,22 @@ load helpers
 	gives "tsagg 'count(v),min(v),distinct(v)' in" 'count_v|min_v|distinct_v' '1501|NA|2'
 }
 
+@test "once a late column is text, a word for NULL is a value in comparisons and ranks" {
+	{ rows 'k|v|u'; repeat 1500 'a||'; rows 'b|AT|ZA' 'c|NA|ZA'; } >in
+	gives "tsagg 'less=sum(v<u), empty=sum(v==\"\")' in" 'less|empty' '2|1500'
+	gives 'tstop -b v 1 in | cut -f1' k c
+}
+
+@test "a late text column ranks the words for NULL that came before its first value" {
+	{ rows 'k|v'; repeat 1500 'a|NA'; rows 'b|AT'; } >in
+	gives 'tstop -b v 1 in | cut -f1' k a
+}
+
+@test "NULL in a late text column counts as empty against quoted text that looks like a time" {
+	{ rows 'k|v'; repeat 1500 'a|'; rows 'b|x'; } >in
+	gives "tsagg -w 'v != \"2031-01-01\"' count in" count 1501
+}
+
 @test "the first value settles a late type even if a filter drops its row" {
 	{ rows 'k|v'; repeat 1500 'a|'; rows 'b|x' 'a|9' 'a|10'; } >in
 	gives "tsagg -w 'k == \"a\"' 'max(v)' in" max_v 9

@@ -124,6 +124,11 @@ SPANS='tsagg --omit-header --time-out %R'
 	gives "$SPANS --snapshot secs sum,min in" '01:00|02:00|inf|1.0|a' '02:00|03:00|2|1.0|a' '03:00|04:00|1|1|c'
 }
 
+@test "END may be Unix times, in the unit of their own size" {
+	rows 'ts|end' '1930003200|1930003260000' >in
+	gives "$SPANS --snapshot end count in" '00:00|00:01|1'
+}
+
 @test "a snapshot with no rows has only its header" {
 	rows 'ts|end' >in
 	gives 'tsagg --snapshot end count in' 'bucket|bucket_end|count'

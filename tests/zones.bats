@@ -2,11 +2,9 @@
 # Time zones: the grid, the output, and times that carry none.
 load helpers
 
-# windows 'ARGUMENTS' TIME...: prints the window starts of these times.
+# windows 'ARGUMENTS' TIME...: prints a command that writes the window starts of these times.
 windows() {
-	local call=$1
-	shift
-	echo "printf '%s\n' ts $* | tsbucket --omit-header $call"
+	echo "echo ts ${*:2} | xargs -n 1 | tsbucket --omit-header $1"
 }
 
 @test "-z is the zone of the grid, the output and bare times" {
