@@ -298,7 +298,11 @@ struct output *cli_output(bool may_chart)
 {
 	if (call.style == STYLE_CHART && (!may_chart || call.settings.live))
 		fail(EXIT_CALL, "-o chart is for tsagg without --live");
-	return call.style == STYLE_CHART   ? output_chart(call.omit_header)
-	       : call.style == STYLE_TABLE ? output_table(call.omit_header, call.settings.live)
-	                                   : output_tsv(call.omit_header);
+	struct run_settings *const settings = &call.settings;
+	if (call.style != STYLE_CHART)
+		return call.style == STYLE_TABLE ? output_table(call.omit_header, settings->live)
+		                                 : output_tsv(call.omit_header);
+	const char *const labels = settings->time_out;
+	settings->time_out = NULL;
+	return output_chart(call.omit_header, settings->input.form, settings->zone, labels);
 }
