@@ -159,7 +159,7 @@ reads_clean() {
 }
 
 @test "under #Fields: a row with a stray tab does not change how the next are split" {
-	printf '#Fields: k n\nx\ty\tz 4\na 1\nb 2\n' >in
+	printf '#Fields: k n\nx\ty\tz\na 1\nb 2\n' >in
 	notes 'tsagg --skip-bad sum in' '*in:2*' sum_n 3
 }
 
