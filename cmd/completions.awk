@@ -87,7 +87,7 @@ function write_zsh(    i, v, operands) {
 	printf "#compdef %s\ncase $((CURRENT > 2)):$words[2] in\n", tool >zsh
 	for (i = 1; i <= verb_count + 1; i++) {
 		v = i % (verb_count + 1)
-		operands = v ? "'1:verb:' '*:file:_files'" : verb_count ? "'1:verb:(" verb_list ")'" : "'1: :' '*:file:_files'"
+		operands = v ? "'1:verb:' '*:file:_files'" : verb_count ? "'1:verb:(" verb_list ")'" : "'*:file:_files'"
 		printf "%s%s)\n\t_arguments -s -S %s%s\n\t;;\n", v ? "1:" : "", label(v), operands, specs[verbs[v]] >zsh
 	}
 	printf "esac\n" >zsh

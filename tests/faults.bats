@@ -66,7 +66,7 @@ unharmed() {
 
 @test "a closed stdout is exit 1, and no other file takes its place" {
 	for call in "${CALLS[@]}"; do
-		ends_with 1 "$call --reject rejected <$SMALL >&-" 'ts*: cannot write to standard output: Bad file descriptor'
+		ends_with 1 "$call --omit-header --reject rejected <$SMALL >&-" 'ts*: cannot write to standard output: Bad file descriptor'
 		[ ! -s rejected ]
 	done
 }

@@ -1,6 +1,7 @@
 #include "tool.h"
 
-#include <fcntl.h>
+#include <errno.h>
+#include <pthread.h>
 #include <regex.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -143,6 +144,11 @@ WRAP(int, close, int fd)
 WRAP(int, fsync, int fd)
 {
 	return running ? 0 : real_fsync(fd);
+}
+
+WRAP(int, pthread_create, pthread_t *thread, const pthread_attr_t *attributes, void *(*work)(void *), void *argument)
+{
+	return running ? EAGAIN : real_pthread_create(thread, attributes, work, argument);
 }
 
 WRAP(int, sigaction, int number, const struct sigaction *action, struct sigaction *old)
