@@ -125,14 +125,14 @@ load helpers
 	gives 'tstop -b v 1 in | cut -f1' k c
 }
 
-@test "a late text column ranks the words for NULL that came before its first value" {
+@test "words for NULL before the first value of a late type are NULL" {
 	{ rows 'k|v'; repeat 1500 'a|NA'; rows 'b|AT'; } >in
-	gives 'tstop -b v 1 in | cut -f1' k a
+	gives 'tstop -b v 1 in | cut -f1' k b
 }
 
-@test "NULL in a late text column counts as empty against quoted text that looks like a time" {
+@test "NULL in a late column is NULL against a quoted time, whatever the type turns out to be" {
 	{ rows 'k|v'; repeat 1500 'a|'; rows 'b|x'; } >in
-	gives "tsagg -w 'v != \"2031-01-01\"' count in" count 1501
+	gives "tsagg -w 'v != \"2031-01-01\"' count in" count 1
 }
 
 @test "the first value settles a late type even if a filter drops its row" {

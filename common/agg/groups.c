@@ -137,7 +137,7 @@ char **groups_find(struct groups *groups, struct batch *batch, const struct span
 	size_t older_count = 0;
 	for (size_t row = 0; groups->keys.keys.count > KEYS_IN_CACHE && row < count; row++)
 		prefetch(keymap_value(&groups->keys, ids[row]));
-	const struct newest *const newest = keymap_value(&groups->keys, 0);
+	const struct newest *const newest = (const void *)groups->keys.values;
 	for (size_t row = 0; row < count; row++) {
 		if (older_count == 0 && (row = find_current(newest, ids, windows, row, count, states)) == count)
 			break;

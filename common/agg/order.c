@@ -50,13 +50,13 @@ static void list_part(void *context, size_t index, size_t thread)
 	(void)thread;
 	const struct ordering *const ordering = context;
 	struct groups *const part = &ordering->parts[index];
-	struct sort_item *to = ordering->list.items.at;
+	size_t start = 0;
 	for (size_t earlier = 0; earlier < index; earlier++)
-		to += ordering->parts[earlier].all.count;
+		start += ordering->parts[earlier].all.count;
 	for (size_t i = 0; i < part->all.count; i++) {
 		struct group *const group = part->all.at[i];
 		group->key = (uint32_t)part->keys.keys.at[group->key].len;
-		to[i].item = group;
+		ordering->list.items.at[start + i].item = group;
 	}
 	/* Nothing is searched from here on, and the sort needs the room. */
 	free(part->all.at);

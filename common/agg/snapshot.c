@@ -118,6 +118,12 @@ static void close_open_rows(const struct group_list *rows)
 		*end_of(group_at(rows, i)) = MIN(*end_of(group_at(rows, i)), last);
 }
 
+static bool ends_later(const struct group *ending, const struct group *starting)
+{
+	const instant start = group_window(starting);
+	return *end_of(ending) != start ? *end_of(ending) > start : ending->key >= starting->key;
+}
+
 /* Every start and end, by time and then by key, with starts before ends. */
 static struct event *list_events(const struct group_list *rows, size_t threads)
 {
@@ -131,11 +137,8 @@ static struct event *list_events(const struct group_list *rows, size_t threads)
 	struct event *const events = reallocate(NULL, 2 * count, sizeof *events);
 	size_t *const next_of_key = NEW(size_t, rows->keys.count);
 	for (size_t starts = count, ends = count, at = 2 * count; at-- > 0;) {
-		struct group *const starting = starts > 0 ? group_at(rows, starts - 1) : NULL;
-		struct group *const ending = ends > 0 ? by_end[ends - 1].item : NULL;
-		const bool is_end = !starting || (ending && (*end_of(ending) != group_window(starting)
-		                                                     ? *end_of(ending) > group_window(starting)
-		                                                     : ending->key >= starting->key));
+		const bool is_end =
+		        starts == 0 || (ends > 0 && ends_later(by_end[ends - 1].item, group_at(rows, starts - 1)));
 		struct group *const row = is_end ? by_end[--ends].item : group_at(rows, --starts);
 		const size_t next = next_of_key[row->key];
 		events[at] = (struct event){ is_end ? *end_of(row) : group_window(row), row, row->key,

@@ -58,7 +58,8 @@ struct result *plan_add(struct plan *plan, const struct request *request, const 
 		                 .suits = request->function ? function->suits : SUITS_NUMBERS };
 	if (is_late)
 		term.condition = result.suits == SUITS_NUMBERS ? IF_NUMBER : UNLESS_TEXT;
-	if (!request->function && function->family->takes == TAKES_ORDERED && !is_late && typing->type != TYPE_NUMBER)
+	if (typing && !request->function && function->family->takes == TAKES_ORDERED && !is_late &&
+	    typing->type != TYPE_NUMBER)
 		typing_declare(typing,
 		               TYPE_NUMBER); /* a rollup of a named column is of numbers, whatever they look like */
 	result.term = term_for(plan, term);

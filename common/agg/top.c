@@ -130,10 +130,11 @@ static struct rank *read_ranks(const struct top *top, struct evaluation at, enum
 	const struct span *const cells = expr_texts(top->by, at);
 	struct typing *const typing = expr_typing(top->by);
 	*type = typing_settle(typing, cells, at.batch);
+	const struct span *const texts = *type == TYPE_NUMBER || *type == TYPE_TIME
+	                                         ? cells
+	                                         : typing_settled_values(typing, cells, at.batch, type);
 	const struct number *const numbers = *type == TYPE_NUMBER ? expr_numbers(top->by, at) : NULL;
 	const instant *const times = *type == TYPE_TIME ? expr_times(top->by, at) : NULL;
-	const struct span *const texts =
-	        numbers || times ? cells : typing_values(typing, cells, typing->late ? TYPE_UNKNOWN : *type, at.batch);
 	struct rank *const ranks = BATCH_VECTOR(at.batch, struct rank);
 	for (size_t row = 0; row < at.batch->count; row++) {
 		ranks[row].text = texts[row];

@@ -94,6 +94,25 @@ static int order_of(struct span a, struct span b)
 	return COMPARE(span_compare(a, b), 0);
 }
 
+static uint8_t *by_bytes(const struct expr *expr, struct evaluation at, const struct span *values, struct span wanted,
+                         const uint8_t *truth)
+{
+	uint8_t *const truths = BATCH_VECTOR(at.batch, uint8_t);
+	if (!asks_equality(expr)) {
+		FOR_ROWS (at)
+			truths[row] = truth[1 + order_of(values[row], wanted)];
+		return truths;
+	}
+	const size_t head_len = MIN(wanted.len, 8);
+	const uint64_t head = load_first(wanted.ptr, head_len);
+	FOR_ROWS (at) {
+		const bool starts_alike =
+		        (values[row].len == wanted.len) & (load_first(values[row].ptr, head_len) == head);
+		truths[row] = truth[wanted.len > 8 ? starts_alike && span_equal(values[row], wanted) : starts_alike];
+	}
+	return truths;
+}
+
 static const uint8_t *with_literal(const struct expr *expr, struct evaluation at)
 {
 	const bool swapped = is_literal(expr->arguments[0]);
@@ -109,24 +128,16 @@ static const uint8_t *with_literal(const struct expr *expr, struct evaluation at
 		values = expr_values(subject, at, &type);
 	else
 		values = typing_values(subject->typing, expr_texts(subject, at), TYPE_TEXT, at.batch);
-	if ((type == TYPE_TIME || (type == TYPE_UNKNOWN && literal->time != NO_TIME)) && wanted.len > 0) {
+	if (type == TYPE_TIME && wanted.len > 0) {
 		require_time(literal);
 		return by_time(expr, at);
 	}
-	const uint8_t *const truth = truth_by_order(expr->kind, swapped);
-	uint8_t *const truths = BATCH_VECTOR(at.batch, uint8_t);
-	if (!asks_equality(expr)) {
+	uint8_t *const truths = by_bytes(expr, at, values, wanted, truth_by_order(expr->kind, swapped));
+	/* A late type may yet be a time, and its NULLs must not compare one way before that is known and another after.
+	 */
+	if (subject->typing->late && literal->time != NO_TIME)
 		FOR_ROWS (at)
-			truths[row] = truth[1 + order_of(values[row], wanted)];
-		return truths;
-	}
-	const size_t head_len = MIN(wanted.len, 8);
-	const uint64_t head = load_first(wanted.ptr, head_len);
-	FOR_ROWS (at) {
-		const bool starts_alike =
-		        (values[row].len == wanted.len) & (load_first(values[row].ptr, head_len) == head);
-		truths[row] = truth[wanted.len > 8 ? starts_alike && span_equal(values[row], wanted) : starts_alike];
-	}
+			truths[row] = values[row].len == 0 ? TRUTH_NULL : truths[row];
 	return truths;
 }
 

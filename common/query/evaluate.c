@@ -19,10 +19,7 @@ const struct span *expr_texts(const struct expr *expr, struct evaluation at)
 
 const struct span *expr_values(const struct expr *expr, struct evaluation at, enum type *type)
 {
-	const struct span *const texts = expr_texts(expr, at);
-	*type = typing_settle(expr->typing, texts, at.batch);
-	/* What a late type makes of "-" must not depend on whether this thread has heard of it yet. */
-	return typing_values(expr->typing, texts, expr->typing->late ? TYPE_UNKNOWN : *type, at.batch);
+	return typing_settled_values(expr->typing, expr_texts(expr, at), at.batch, type);
 }
 
 const struct number *expr_numbers(const struct expr *expr, struct evaluation at)

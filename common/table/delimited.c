@@ -140,24 +140,6 @@ static bool lines_are_rows(const struct parser *parser)
 	       layout->width == parser->table->columns.count;
 }
 
-/* Under #Fields: a row is split at tabs or else at spaces. Has the line scanned again if the other way fits it, and
- * otherwise sets *count to the cells that it has. */
-static bool switch_separator(struct parser *parser, struct span line, size_t *count)
-{
-	struct delimited *const own = parser->own;
-	const size_t width = own->layout->width, by_tabs = span_count(line, '\t') + 1;
-	size_t by_spaces = span_count(line, ' ') + 1;
-	for (const char *end = span_end(line); by_spaces > width && end[-1] == ' '; end--)
-		by_spaces--;
-	*count = by_tabs > 1 ? by_tabs : by_spaces;
-	if (by_tabs != width && by_spaces != width)
-		return false;
-	use_separator(own, by_tabs == width ? '\t' : ' ');
-	rescan_from(parser, line.ptr);
-	parser->lines--;
-	return true;
-}
-
 /* Takes the line that ends at parser->next_end, whatever it is. */
 static void take_closely(struct parser *parser, struct batch *batch)
 {
@@ -183,6 +165,13 @@ static void take_closely(struct parser *parser, struct batch *batch)
 		parser->lines += count_line_ends(line);
 		return;
 	}
+	/* Under #Fields: each row is split at tabs if it has any, else at spaces. */
+	if (layout->w3c && (memchr(line.ptr, '\t', line.len) ? '\t' : ' ') != own->separator) {
+		use_separator(own, own->separator == ' ' ? '\t' : ' ');
+		rescan_from(parser, line.ptr);
+		parser->lines--;
+		return;
+	}
 	if (count > COLUMNS_MAX) {
 		reject_width(batch, layout, as_read, count, layout->width);
 		return;
@@ -196,8 +185,6 @@ static void take_closely(struct parser *parser, struct batch *batch)
 	const size_t least = layout->by_name ? layout->width : MIN(layout->width, parser->table->columns.count);
 	while (own->separator == ' ' && count > layout->width && cells[count - 1].len == 0)
 		count--;
-	if (layout->w3c && count != layout->width && switch_separator(parser, line, &count))
-		return;
 	if (broken) {
 		batch_reject_line(batch,
 		                  (struct bad_row){ .line = as_read, .text = *broken, .problem = text_after_quote });
@@ -290,13 +277,8 @@ static void mend_odd_cells(struct parser *parser, struct batch *batch, const uin
 			        span_between(parser->scanned + marks[cell], parser->scanned + marks[cell + 1] - 1);
 			if (!decode_cell(&text, own->layout->quoted, &batch->scratch, &parser->lines))
 				batch_reject(batch, row, (struct bad_row){ .text = text, .problem = text_after_quote });
-			for (size_t column = own->layout->by_name ? 0 : cell; column < batch->column_count; column++) {
-				if (own->cell_of.at[column] != cell)
-					continue;
-				if (batch->cells[column])
-					batch->cells[column][row] = text;
-				break;
-			}
+			if (cell < batch->column_count && batch->cells[cell]) /* under #fields no odd line gets here */
+				batch->cells[cell][row] = text;
 		}
 	}
 	own->next_odd = (size_t)(odd - parser->scan.odd.at);
@@ -316,6 +298,8 @@ static bool take_ordinary(struct parser *parser, struct batch *batch)
 		                  .quoted = layout->quoted,
 		                  .crlf = memcmp(parser->scanned + scan->marks[scan->ends[next]] - 1, "\r\n", 2) == 0 };
 	lines.most = MIN((scan->end_count - next) >> lines.crlf, batch->capacity - batch->count);
+	if (layout->w3c && (own->next_odd < scan->odd.count || layout->width == 1))
+		return false; /* some line may need the other separator */
 	struct span *const taken = batch->lines + batch->count;
 	const size_t rows = lines.quoted || lines.crlf || lines.spare_cells > 0
 	                            ? take_ordinary_lines(parser, lines, taken)

@@ -53,9 +53,27 @@ enum type typing_settle(struct typing *typing, const struct span *cells, const s
 		if (typing->type != TYPE_UNKNOWN)
 			break;
 		cast(typing, &typing->vote, cells[row]);
+		typing->first_value_block = batch->block;
+		typing->first_value_line = batch->lines[row].ptr;
 		typing->type = vote_result(&typing->vote);
 	}
 	return typing->type;
+}
+
+const struct span *typing_settled_values(struct typing *typing, const struct span *cells, struct batch *batch,
+                                         enum type *type)
+{
+	/* Whether "-" is a value here depends on what the earlier blocks find. */
+	for (size_t row = 0; typing->type == TYPE_UNKNOWN && row < batch->count; row++)
+		if (cells[row].len > 0)
+			batch_await_turn(batch);
+	*type = typing_settle(typing, cells, batch);
+	struct span *const values = typing_values(typing, cells, *type, batch);
+	const bool holds_first = typing->late && *type == TYPE_TEXT && batch->block == typing->first_value_block;
+	for (size_t row = 0; holds_first && row < batch->count && batch->lines[row].ptr < typing->first_value_line;
+	     row++)
+		values[row] = EMPTY_SPAN;
+	return values;
 }
 
 enum type typing_final(struct typing *typing)
@@ -88,8 +106,7 @@ struct number *typing_numbers(const struct typing *typing, const struct span *ce
 	return numbers;
 }
 
-const struct span *typing_values(const struct typing *typing, const struct span *cells, enum type type,
-                                 struct batch *batch)
+struct span *typing_values(const struct typing *typing, const struct span *cells, enum type type, struct batch *batch)
 {
 	struct span *const values = BATCH_VECTOR(batch, struct span);
 	const struct nulls nulls = *typing->nulls;

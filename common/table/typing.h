@@ -15,6 +15,8 @@ struct typing {
 	_Atomic enum type type;
 	bool voted, late;
 	struct vote vote;
+	size_t first_value_block; /* where a late type was settled */
+	const char *first_value_line;
 	const struct span *(*sample)(struct typing *typing, size_t *count); /* the cells to vote on */
 	void *source;                                                       /* for `sample` */
 	size_t column;
@@ -37,8 +39,12 @@ enum type typing_final(struct typing *typing);
  * row if `active` is NULL or true for the row. */
 struct number *typing_numbers(const struct typing *typing, const struct span *cells, enum number_limits limits,
                               struct batch *batch, const bool *active);
-const struct span *typing_values(const struct typing *typing, const struct span *cells, enum type type,
-                                 struct batch *batch); /* trimmed, and empty for NULL */
+struct span *typing_values(const struct typing *typing, const struct span *cells, enum type type,
+                           struct batch *batch); /* trimmed, and empty for NULL */
+
+/* typing_values by the settled type. Before the first value of a late type, every word for NULL is NULL. */
+const struct span *typing_settled_values(struct typing *typing, const struct span *cells, struct batch *batch,
+                                         enum type *type);
 
 /* What one thread keeps for reading one column of times. Empty when zeroed; free the reader. */
 struct time_cursor {
