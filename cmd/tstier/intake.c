@@ -148,6 +148,11 @@ static void take(void *context, struct worker *worker, struct batch *batch)
 	keys_join(&reading->plan.keys, at);
 	keys_join(&reading->plan.series, at);
 	feeds_read(&reading->plan, at);
+	/* Escapes, or a cell that is in several statistics, must not take a stored line past the limit. */
+	for (size_t row = 0; row < batch->count; row++)
+		if (batch->lines[row].len > LINE_BYTES_MAX / 8)
+			batch_reject(batch, row,
+			             (struct bad_row){ .problem = "goes past the limit of 8 MiB for a stored row" });
 	if (!reading->writers[worker->index])
 		reading->writers[worker->index] = time_writer_new((struct time_style){ .zone = zone_utc() });
 	for (size_t i = 0; i < reading->columns.count; i++)

@@ -168,7 +168,7 @@ static off_t past_stored_line(struct offer *offer, off_t known)
 		return known;
 	if (!ends_line(offer, known + 1))
 		note("%s: left out \"%s\", the rest of a line that was put while it was unfinished", offer->name.text,
-		     show(line_head(offer_bytes(offer, known, LINE_HEAD_BYTES))).text);
+		     show(offer_line_head(offer, &known)).text);
 	const off_t next = offer_next_line(offer, known);
 	return MIN(next, offer->size);
 }

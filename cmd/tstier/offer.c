@@ -9,19 +9,26 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { WINDOW_BYTES = 128 << 10 };
+enum { WINDOW_BYTES = 128 << 10, LINE_HEAD_BYTES = 4096 };
 
 static _Noreturn void fail_to_read(const struct offer *offer)
 {
 	fail(EXIT_DATA, "%s: %s", offer->name.text, strerror(errno));
 }
 
+bool offer_is_standard_input(const struct offer *offer)
+{
+	return strcmp(offer->path, "-") == 0;
+}
+
 void offer_copy_stream(struct offer *offer, const struct store *store)
 {
-	const bool is_standard_input = strcmp(offer->path, "-") == 0;
+	const bool is_standard_input = offer_is_standard_input(offer);
 	offer->name = show_name(is_standard_input ? "standard input" : offer->path);
 	struct stat status;
-	if (!is_standard_input && stat(offer->path, &status) == 0 && S_ISREG(status.st_mode))
+	const bool is_at_start = !is_standard_input || lseek(STDIN_FILENO, 0, SEEK_CUR) == 0;
+	if ((is_standard_input ? fstat(STDIN_FILENO, &status) : stat(offer->path, &status)) == 0 &&
+	    S_ISREG(status.st_mode) && is_at_start)
 		return;
 	const int from = is_standard_input ? STDIN_FILENO : open(offer->path, O_RDONLY);
 	if (from < 0)
@@ -73,7 +80,8 @@ void offer_open(struct offer *offer, duration delay)
 {
 	struct stat status;
 	if (!offer->is_copied) {
-		if ((offer->fd = open(offer->path, O_RDONLY)) < 0 || fstat(offer->fd, &status) != 0)
+		offer->fd = offer_is_standard_input(offer) ? dup(STDIN_FILENO) : open(offer->path, O_RDONLY);
+		if (offer->fd < 0 || fstat(offer->fd, &status) != 0)
 			fail_to_read(offer);
 		offer->size = status.st_size;
 		const bool is_fresh = status.st_mtim.tv_sec * SECOND + status.st_mtim.tv_nsec > instant_now() - delay;

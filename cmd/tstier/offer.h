@@ -18,6 +18,8 @@ struct offer {
 	off_t window_start;
 };
 
+bool offer_is_standard_input(const struct offer *offer);
+
 /* Copies all but a regular file. Call it before the store is locked, since a stream takes as long as it likes. */
 void offer_copy_stream(struct offer *offer, const struct store *store);
 
@@ -31,7 +33,6 @@ struct span offer_bytes(struct offer *offer, off_t offset, size_t least);
 /* The offset just past the next line end, or more than its size if there is none. */
 off_t offer_next_line(struct offer *offer, off_t offset);
 
-enum { LINE_HEAD_BYTES = 256 };
 struct span line_head(struct span text); /* the start of its first line, which is what the ledger knows it by */
 
 /* The head of the line at *offset, which is moved past any debris. */

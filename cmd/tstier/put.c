@@ -30,9 +30,8 @@ static void ignore_rows(void *context, struct worker *worker, struct batch *batc
 static void put_input(struct intake *intake, struct ledger *ledger, struct offer *offer)
 {
 	const struct store *const store = intake->store;
-	const bool is_standard_input = strcmp(offer->path, "-") == 0;
 	/* A log that has just been rotated is empty. An empty pipe may mean failure, which the run knows about. */
-	if (offer->size == 0 && !is_standard_input)
+	if (offer->size == 0 && !offer_is_standard_input(offer))
 		return;
 	struct source source = { offer->path, .text = offer->size == 0 ? EMPTY_SPAN : (struct span){ 0 },
 		                 .size = offer->size, .fd = offer->fd };
