@@ -167,7 +167,8 @@ enum exit_status report_close(struct report *report)
 	const bool skips = report->settings->skip_bad || report->reject_fd >= 0;
 	if (report->reject_fd >= 0 && close(report->reject_fd) != 0 && errno != EINTR)
 		fail_to_reject(report);
-	if (skips && report->bad_rows > 0 && report->good_rows == 0)
+	const bool has_earlier_rows = report->settings->input.sources[0].resume_at > 0;
+	if (skips && report->bad_rows > 0 && report->good_rows == 0 && !has_earlier_rows)
 		fail(EXIT_DATA, "every row is bad (%" PRIu64 "); the first: %s", report->bad_rows,
 		     buf_string(&report->first_bad));
 	if (skips && report->bad_rows > 0)
