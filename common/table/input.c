@@ -189,7 +189,8 @@ static void learn_columns(struct input *input)
 		look_ahead(input, SAMPLE_ROWS);
 	input->explorer->discovering = false;
 	if (layout) {
-		refuse_title(input, layout, file);
+		if (input->call.sources[0].resume_at == 0)
+			refuse_title(input, layout, file);
 		drop_empty_last_columns(input);
 	}
 	if (table->columns.count > 0)
