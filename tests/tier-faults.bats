@@ -91,13 +91,13 @@ survives() {
 	busy_store
 	tstier put db log
 	find db -type f | sort >before
-	faulty trace roll db --now 2031-03-06T12:00 2>trace
+	faulty trace roll db --now 2031-03-06T12:00 2>calls
 	inode() { find "$1" -prune -exec ls -di {} + | awk '{ print $1 }'; }
-	sed '/^rename/q' trace >early
+	sed '/^rename/q' calls >early
 	for path in $(find db -type f | sort | comm -13 before -) db/manifest db/5m db/1h db/bases; do
 		grep -qx "sync $(inode "$path")" early
 	done
-	gives "sed -n '/^r/,\$p' trace | uniq" rename "sync $(inode db)" remove
+	gives "sed -n '/^r/,\$p' calls | uniq" rename "sync $(inode db)" remove
 }
 
 @test "a writer removes only what is the store's own" {
@@ -114,7 +114,7 @@ survives() {
 	busy_store
 	mv db sound
 	for file in $(cd sound && find . -type f ! -name lock); do
-		for harm in 'tr 0-9 1-90 <sound/$0 >db/$0' 'sed \$d sound/$0 >db/$0' 'echo >>db/$0' 'rm db/$0'; do
+		for harm in 'sed \$y/0123456789/1234567890/ sound/$0 >db/$0' 'sed \$d sound/$0 >db/$0' 'echo >>db/$0' 'rm db/$0'; do
 			rm -rf db && cp -R sound db
 			sh -c "$harm" "$file"
 			bad_data 'tstier check db' "${file#./}"

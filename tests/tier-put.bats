@@ -81,6 +81,28 @@ export -f numbered log_of
 	gives 'tstier get db --omit-header' '0|0001-01-01T00:00:00Z|1h|4' '0|2031-03-04T00:00:00Z|1h|2' '0|9999-12-30T23:59:00Z|raw|8'
 }
 
+@test "a time column with no name, as pandas writes it, is stored under its position" {
+	tstier init db -a count,sum raw:1d 1h:forever
+	printf ',v\n2031-03-01,1\n' | tstier put db -f csv
+	printf ',v\n2031-03-09,2\n' | tstier put db -f csv
+	roll 09T12:00
+	gives 'tstier get db --raw' 'c1|v' '2031-03-09T00:00:00Z|2'
+	holds 2 3
+}
+
+@test "--skip-bad never loses a good row, nor fails for a log whose only new row is bad" {
+	tstier init db -a count,sum raw:forever
+	{ rows 'ts|v' && repeat 1000 '1|1|1' && numbered 1 1; } >log
+	bad_data 'tstier put db --skip-bad log' 'first 1,000 rows are all bad'
+	log_of 1 2 >log
+	tstier put db log
+	rows 'soon|1' >>log
+	notes 'tstier put db --skip-bad log' '*left out 1 bad row*log:4:*'
+	{ repeat 1000 'x|1|1' && numbered 3 3; } >>log
+	notes 'tstier put db --skip-bad log' '*left out 1000 bad rows*log:5:*'
+	holds 3 6
+}
+
 @test "of several inputs, all are stored or none" {
 	tstier init db raw:forever
 	log_of 1 3 >good

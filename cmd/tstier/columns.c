@@ -2,6 +2,7 @@
 
 #include "bins.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 size_t column_in(const struct store *store, size_t index, const struct table *table)
@@ -11,14 +12,25 @@ size_t column_in(const struct store *store, size_t index, const struct table *ta
 	return is_in_place ? index : table_exact(table, name);
 }
 
+/* As -N would. */
+static void name_if_unnamed(struct table *table, size_t index)
+{
+	char name[32];
+	if (index < table->columns.count && table->columns.at[index].name.len == 0)
+		table->columns.at[index].name = arena_copy(
+		        &table->memory, (struct span){ name, (size_t)snprintf(name, sizeof name, "c%zu", index + 1) });
+}
+
 void columns_list(struct store *store, const struct plan *plan)
 {
 	const struct table *const table = plan->input.table;
 	for (size_t i = 0; i < table->columns.count; i++) {
 		const struct column *const column = &table->columns.at[i];
-		if (memchr(column->name.ptr, '\0', column->name.len) ||
-		    (column->name.len == 0 && i + 1 == table->columns.count))
-			fail(EXIT_CALL, "column %zu needs a name to be stored (-c names the columns)", i + 1);
+		if (memchr(column->name.ptr, '\0', column->name.len))
+			fail(EXIT_CALL, "column %zu has a NUL byte in its name (-c names the columns)", i + 1);
+		/* The time is asked for by name, and an unnamed last column is lost where it starts out empty. */
+		if (time_column_has(plan->time, i) || i + 1 == table->columns.count)
+			name_if_unnamed(plan->input.table, i);
 		typing_vote(column->typing);
 		const enum role role = i == plan->time->columns[0]      ? ROLE_TIME
 		                       : time_column_has(plan->time, i) ? ROLE_JOINED
@@ -141,6 +153,8 @@ void columns_require(const struct store *store, struct run *run, const char *inp
 	const bool is_loose = table->is_by_name;
 	for (size_t i = 0; i < store->columns.count; i++) {
 		const struct field *const field = &store->columns.at[i];
+		if (field->name[0] != '\0')
+			name_if_unnamed(table, i);
 		size_t column = column_in(store, i, table);
 		if (column == NO_COLUMN && !is_loose)
 			refuse(store, input_name, span_of(field->name), "is missing");

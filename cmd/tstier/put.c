@@ -20,11 +20,18 @@ static const struct command command = {
 	.tables = { own_options, input_options, zone_options, now_options, thread_options },
 };
 
-static void ignore_rows(void *context, struct worker *worker, struct batch *batch)
+static void refuse_rows(void *offer, struct worker *worker, struct batch *batch)
 {
-	(void)context;
 	(void)worker;
 	(void)batch;
+	fail(EXIT_DATA, "%s: its first 1,000 rows are all bad, so it cannot be known again (remove them)",
+	     ((const struct offer *)offer)->name.text);
+}
+
+/* For an input in which no row was found: it may still have bad ones, or a #ts-error line. */
+static void read_no_rows(struct run *run, struct offer *offer)
+{
+	run_rows(run, (struct step){ .take = refuse_rows, .context = offer }, NULL);
 }
 
 static void put_input(struct intake *intake, struct ledger *ledger, struct offer *offer)
@@ -45,7 +52,7 @@ static void put_input(struct intake *intake, struct ledger *ledger, struct offer
 	struct run *run = run_open(&settings);
 	const struct batch *const sample = run_sample(run, 1);
 	if (sample->count == 0) {
-		run_rows(run, (struct step){ .take = ignore_rows }, NULL); /* for any bad rows and #ts-error */
+		read_no_rows(run, offer);
 		run_close(run);
 		return;
 	}
@@ -55,10 +62,10 @@ static void put_input(struct intake *intake, struct ledger *ledger, struct offer
 		source.resume_at = new_from;
 		run = run_open(&settings);
 	}
-	if (new_from < offer->size && run_sample(run, 1)->count > 0)
+	if (new_from < offer->size && (store->columns.count > 0 || run_sample(run, 1)->count > 0))
 		intake_read(intake, run, offer->name.text);
 	else if (new_from < offer->size)
-		run_rows(run, (struct step){ .take = ignore_rows }, NULL);
+		read_no_rows(run, offer);
 	run_close(run);
 	ledger_confirm(ledger, offer);
 }

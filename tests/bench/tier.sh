@@ -30,13 +30,24 @@ build_store() {
 	sync
 }
 
-# time_step VERB LABEL ARGUMENT...: once only, as it changes the store. Notes the size of the files that it wrote.
+# time_step VERB LABEL ARGUMENT...: the best of some tries, as one wait for the disk can outweigh all else. Each is on
+# a copy of the store made of hard links, since tstier changes no file. Notes the size of the files that it wrote.
 time_step() {
-	local job=tier-$1-$2 goals='' peer_times='' duckdb_kib='' cost written
+	local job=tier-$1-$2 goals='' peer_times='' duckdb_kib='' cost written try
 	[[ $2 == small ]] || goals="file:2*tier-$1-small"
+	rm -rf "$store.start" "$scratch/costs"
+	mv "$store" "$store.start"
 	touch "$scratch/before"
 	sleep 0.05 # file times are coarser than the clock
-	cost=$("$work/measure" 1 "$scratch/out" tstier "$1" "$store" "${@:3}") || fail "tstier $1 failed" || return
+	for ((try = 0; try < 5; try++)); do
+		rm -rf "$store"
+		cp -al "$store.start" "$store"
+		sync
+		"$work/measure" 1 "$scratch/out" tstier "$1" "$store" "${@:3}" >>"$scratch/costs" ||
+			fail "tstier $1 failed" || return
+	done
+	rm -rf "$store.start"
+	cost=$(sort -g "$scratch/costs" | sed -n 1p)
 	written=$(find "$store" -type f -newer "$scratch/before" -exec cat {} + | wc -c)
 	record "$cost" '' '' "wrote $((written / 1024)) KiB in a store of $(du -sk "$store" | cut -f1) KiB"
 }
