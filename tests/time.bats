@@ -259,3 +259,8 @@ starts() {
 	wrong_call 'tsagg --since 1d@ count in' 1d@
 	wrong_call "printf 'n\n1\n' | tsagg --since 1d count" -t
 }
+
+@test "a date whose joined time of day is empty is a bad row, and not midnight" {
+	rows 'date|time' '2031-03-04|10:00' '2031-03-04|' >in
+	ends_with 1 'tsagg -i 1h count in' '*in:3*no time*'
+}

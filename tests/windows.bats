@@ -141,3 +141,8 @@ SPANS='tsagg --omit-header --time-out %R'
 	done
 	wrong_call 'tsagg --snapshot ending count in' 'ending'
 }
+
+@test "a snapshot's END is no candidate for the time column" {
+	rows 'start|end' '2031-03-04|2031-03-05' >in
+	gives 'tsagg --snapshot end count in' 'bucket|bucket_end|count' '2031-03-04T00:00:00Z|2031-03-05T00:00:00Z|1'
+}

@@ -64,6 +64,8 @@ void bind_windows_and_keys(struct plan *plan, struct windowing *windowing)
 	const size_t bucket = table_exact(table, plan->input.settings->bucket);
 	plan->bucket_column = call->grid || call->snapshot ? NO_COLUMN : bucket;
 	plan->has_windows = call->grid || call->snapshot || bucket != NO_COLUMN;
+	if (call->snapshot)
+		run_rule_out_time(run, table_find(table, span_of(call->snapshot)));
 	plan->time = run_find_time(run, plan->bucket_column != NO_COLUMN || call->merge ? bucket : NO_COLUMN);
 	if (call->grid) {
 		windowing_init(windowing, run, call->grid);

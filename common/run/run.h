@@ -39,6 +39,8 @@ size_t run_threads(const struct run *run);
 /* The column that -t names, else `preferred` unless that is NO_COLUMN, else the sole candidate. It may be none. */
 const struct time_column *run_find_time(struct run *run, size_t preferred);
 
+void run_rule_out_time(struct run *run, size_t column); /* it is no candidate */
+
 /* Has batch->times set, from run_find_time's column; without one the call is wrong. Under --ending each time is a
  * nanosecond earlier than written, which puts it in the window that it closes. */
 const struct time_column *run_need_time(struct run *run);

@@ -3,12 +3,13 @@
 
 #include <stdlib.h>
 
-static struct time_column choose_time(const struct run_settings *settings, const struct table *table,
-                                      const struct batch *sample, struct buf *why_not)
+static struct time_column choose_time(const struct run *run, const struct table *table, const struct batch *sample,
+                                      struct buf *why_not)
 {
+	const struct run_settings *const settings = run->settings;
 	struct span missing;
 	return settings->time_names ? time_column_named(table, settings->time_names, &missing)
-	                            : time_column_guess(table, sample, settings->bucket, why_not);
+	                            : time_column_guess(table, sample, settings->bucket, run->not_time, why_not);
 }
 
 static duration a_second(void *context, const struct input *input)
@@ -27,7 +28,7 @@ static duration until_first_output(void *context, const struct input *input)
 	duration silence;
 	struct batch *const sample = input_sample_so_far(input, &silence);
 	struct buf why_not = { 0 };
-	const struct time_column time = choose_time(settings, table, sample, &why_not);
+	const struct time_column time = choose_time(run, table, sample, &why_not);
 	const struct span *const cells = time.count > 0 ? time_column_cells(&time, sample) : NULL;
 	instant oldest = END_OF_TIME, newest = NO_TIME;
 	for (size_t row = 0; cells && row < sample->count; row++) {
@@ -46,7 +47,7 @@ static duration until_first_output(void *context, const struct input *input)
 struct run *run_open(const struct run_settings *settings)
 {
 	struct run *const run = NEW(struct run, 1);
-	*run = (struct run){ .settings = settings, .order = TURNSTILE_INIT };
+	*run = (struct run){ .settings = settings, .not_time = NO_COLUMN, .order = TURNSTILE_INIT };
 	run->clock = clock_start(settings->input.form.now, settings->now_is_given);
 	struct input_call call = settings->input;
 	call.end_fd = settings->live ? stop_signals_catch() : -1;
@@ -130,6 +131,11 @@ static void type_time_column(struct run *run)
 		typing_declare(run->time_typing, TYPE_TIME);
 }
 
+void run_rule_out_time(struct run *run, size_t column)
+{
+	run->not_time = column;
+}
+
 const struct time_column *run_find_time(struct run *run, size_t preferred)
 {
 	if (run->looked_for_time)
@@ -140,7 +146,7 @@ const struct time_column *run_find_time(struct run *run, size_t preferred)
 	else if (preferred != NO_COLUMN)
 		run->time = (struct time_column){ { preferred }, 1 };
 	else if (!run->table->open_ended)
-		run->time = choose_time(run->settings, run->table, run_sample(run, 1), &run->why_no_time);
+		run->time = choose_time(run, run->table, run_sample(run, 1), &run->why_no_time);
 	if (run->time.count > 0)
 		type_time_column(run);
 	return &run->time;

@@ -11,6 +11,7 @@ struct run {
 	enum exit_status status;
 
 	struct time_column time;
+	size_t not_time;
 	struct typing *time_typing;
 	struct buf why_no_time;
 	bool looked_for_time, reads_time, keeps_early_rows;

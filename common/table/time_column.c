@@ -95,11 +95,14 @@ struct guess {
 	const struct table *table;
 	const struct batch *sample;
 	struct span bucket;
+	size_t ruled_out;
 };
 
 static bool is_candidate(const struct guess *guess, size_t column, enum round round)
 {
 	const struct span name = guess->table->columns.at[column].name;
+	if (column == guess->ruled_out)
+		return false;
 	if (round == BUCKET)
 		return span_equal(name, guess->bucket);
 	if (guess->sample->count == 0)
@@ -149,9 +152,9 @@ static void explain_none(const struct guess *guess, struct buf *why_not)
 }
 
 struct time_column time_column_guess(const struct table *table, const struct batch *sample, struct span bucket,
-                                     struct buf *why_not)
+                                     size_t ruled_out, struct buf *why_not)
 {
-	const struct guess guess = { table, sample, bucket };
+	const struct guess guess = { table, sample, bucket, ruled_out };
 	struct time_column time = { .count = 0 };
 	struct buf names = { 0 };
 	size_t candidates = 0;
@@ -192,5 +195,10 @@ const struct span *time_column_cells(const struct time_column *time, struct batc
 	const struct span *parts[COUNT_OF(time->columns)];
 	for (size_t i = 0; i < time->count; i++)
 		parts[i] = batch->cells[time->columns[i]];
-	return batch_join(batch, parts, time->count, ' ');
+	const struct span *const joined = batch_join(batch, parts, time->count, ' ');
+	/* A date whose time of day is missing is no time, and not midnight. */
+	for (size_t row = 0; time->count > 1 && row < batch->count; row++)
+		if (span_end(joined[row])[-1] == ' ')
+			((struct span *)joined)[row].len = 0;
+	return joined;
 }

@@ -15,7 +15,7 @@ struct time_column time_column_named(const struct table *table, const char *name
 /* The sole candidate, judged by names and the first row of the sample. If there is none, or more than one, it
  * says so in *why_not. */
 struct time_column time_column_guess(const struct table *table, const struct batch *sample, struct span bucket,
-                                     struct buf *why_not);
+                                     size_t ruled_out, struct buf *why_not);
 
 /* Whether this name and first cell would pass for Unix times. */
 bool looks_like_unix_time(struct span name, struct span cell, const struct time_form *form);
