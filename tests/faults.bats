@@ -107,6 +107,7 @@ unharmed() {
 # Starts a tool in the background, where a shell would have it ignore INT.
 start() {
 	env --default-signal true 2>/dev/null || skip 'env lacks --default-signal'
+	if grep -qs sanitize=thread "$BUILD/commands"; then skip 'TSan holds a signal back until a blocked call returns'; fi
 	env --default-signal "${@:3}" <"$1" >"$2" 3>&- &
 	started=$!
 }

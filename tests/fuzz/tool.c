@@ -1,6 +1,7 @@
 #include "tool.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <regex.h>
 #include <setjmp.h>
@@ -180,16 +181,18 @@ static void reset_variables(void)
 	copy_variables(bss_start, NULL, (uintptr_t)bss_end - (uintptr_t)bss_start);
 }
 
-static void release_all(int first_fd)
+enum { FILES_MAX = 32 };
+
+static void release_all(const bool was_open[FILES_MAX])
 {
-	enum { FILES_MAX = 16 };
 	(void)unsetenv("TZ"); /* it points into a zone */
 	while (regexes.count > 0)
 		real_regfree(regexes.at[--regexes.count]);
 	while (memory.count > 0)
 		real_free(memory.at[--memory.count]);
-	for (int fd = first_fd; fd < first_fd + FILES_MAX; fd++)
-		(void)real_close(fd);
+	for (int fd = 0; fd < FILES_MAX; fd++)
+		if (!was_open[fd])
+			(void)real_close(fd);
 }
 
 void tool_run(const struct tool_call *call, struct span input, size_t piece, struct outcome *outcome)
@@ -197,8 +200,9 @@ void tool_run(const struct tool_call *call, struct span input, size_t piece, str
 	const char *argv[WORDS_MAX + 2] = { "tool" };
 	memcpy(argv + 1, call->words, sizeof call->words);
 	reset_variables();
-	const int first_fd = dup(STDIN_FILENO);
-	(void)real_close(first_fd);
+	bool was_open[FILES_MAX];
+	for (int fd = 0; fd < FILES_MAX; fd++)
+		was_open[fd] = fcntl(fd, F_GETFD) >= 0;
 	unread = input;
 	most_read = piece;
 	result = outcome;
@@ -211,6 +215,6 @@ void tool_run(const struct tool_call *call, struct span input, size_t piece, str
 		outcome->status = call->main(argc, (char **)argv);
 	}
 	running = false;
-	release_all(first_fd);
+	release_all(was_open);
 	CHECK(outcome->status <= 2 && (outcome->status <= 0 || said > 0));
 }
