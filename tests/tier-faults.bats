@@ -140,6 +140,14 @@ survives() {
 	holds 2 4243
 }
 
+@test "bins that disagree with their rows, though each checksum holds, are made again before the rows go" {
+	cp -R "$ROOT/tests/tier/wrong-bins" db
+	gives 'tstier check db && tstier get db --tier 1h | cut -f 4' sum_v 4243
+	bad_data 'roll 09T00:00' 'differ from what raw gives'
+	gives 'tstier get db --raw | cut -f 2' v 4242
+	gives 'roll 09T00:00 && tstier get db' 'bucket|resolution|count|sum_v' '2031-03-01T00:00:00Z|1d|1|4242'
+}
+
 @test "damaged rows are neither rolled up nor given a new checksum" {
 	tstier init db -a count,sum raw:1d 1h:forever
 	put '01T10:00|4242'

@@ -92,14 +92,14 @@ export -f numbered log_of
 
 @test "--skip-bad never loses a good row, nor fails for a log whose only new row is bad" {
 	tstier init db -a count,sum raw:forever
-	{ rows 'ts|v' && repeat 1000 '1|1|1' && numbered 1 1; } >log
+	{ rows 'ts|v' && repeat 99000 '1|1|1' && numbered 1 1; } >log
 	bad_data 'tstier put db --skip-bad log' 'first 1,000 rows are all bad'
 	log_of 1 2 >log
 	tstier put db log
 	rows 'soon|1' >>log
 	notes 'tstier put db --skip-bad log' '*left out 1 bad row*log:4:*'
-	{ repeat 1000 'x|1|1' && numbered 3 3; } >>log
-	notes 'tstier put db --skip-bad log' '*left out 1000 bad rows*log:5:*'
+	{ repeat 99000 'x|1|1' && numbered 3 3; } >>log
+	notes 'tstier put db --skip-bad log' '*left out 99000 bad rows*log:5:*'
 	holds 3 6
 }
 

@@ -19,19 +19,26 @@ static void add_names(struct buf *line, const field_list *fields, bool keys)
 			buf_printf(line, "%s\t", fields->at[i].name);
 }
 
+/* In the place of the last tab. */
+static void end_line(struct buf *line)
+{
+	line->len--;
+	buf_add_byte(line, '\n');
+}
+
 void bins_header(const struct store *store, struct buf *line)
 {
 	add_names(line, &store->binned, true);
 	buf_add(line, SPAN("bucket\tresolution\t"));
 	add_names(line, &store->binned, false);
-	line->ptr[line->len - 1] = '\n';
+	end_line(line);
 }
 
 void shelf_header(const struct store *store, const struct shelf *shelf, struct buf *line)
 {
 	if (shelf == &store->tiers.at[0].shelf) {
 		add_names(line, &store->columns, false);
-		line->ptr[line->len - 1] = '\n';
+		end_line(line);
 	} else if (shelf->is_table) {
 		bins_header(store, line);
 	}
