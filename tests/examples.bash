@@ -2,12 +2,25 @@
 # An example is a literal block of a manual page, or a fenced one of the README, that starts with "$ ". Lines that
 # start so are commands, "> " goes on with one, and the rest is what they print, messages included.
 
+# Markdown is ASCII, so a chart's \[u2581] goes through it as <u2581], and becomes UTF-8 here.
+blocks_back() {
+	LC_ALL=C awk '{
+		while (match($0, /<u2[0-9A-F]+\]/)) {
+			for (code = i = 0; i < 4; i++) code = code * 16 + index("123456789ABCDEF", substr($0, RSTART + 2 + i, 1))
+			bytes = sprintf("%c%c%c", 226, 128 + int(code / 64) % 64, 128 + code % 64)
+			$0 = substr($0, 1, RSTART - 1) bytes substr($0, RSTART + RLENGTH)
+		}
+		print
+	}'
+}
+
 # Prints the examples of a page as its reader sees them.
 examples_of() {
 	case $1 in
 	*.md) awk '/^```/ { inside = !inside; print ""; next } inside { print "\t" $0 }' "$1" ;;
-	*) mandoc -T markdown "$1" ;;
-	esac | awk '{ sub(/^(> ?)+\t/, "\t") } !sub(/^\t/, "") { line = 0; next } !line++ { is_example = /^\$ / } is_example'
+	# Markdown keeps tabs. Only the blocks go in, since mandoc marks one differently after a list.
+	*) sed -n '1,/^\.Nd/p; /^\.Bd -literal/,/^\.Ed/p' "$1" | sed 's/\\\[u/<u/g' | mandoc -T markdown | blocks_back ;;
+	esac | awk '!sub(/^\t/, "") { line = 0; next } !line++ { is_example = /^\$ / } is_example'
 }
 
 # Prints the commands among the examples on standard input, as a script.

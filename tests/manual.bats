@@ -43,10 +43,10 @@ options_of() {
 	[ $failed = 0 ]
 }
 
-@test "every tool's page has an example" {
+@test "no example escapes that test" {
 	need mandoc
-	for page in "$ROOT"/man/*.1; do
-		[ -n "$(examples_of "$page")" ]
+	for page in "$ROOT"/man/*.[157]; do
+		[ "$(examples_of "$page" | grep -c '^\$ ')" = "$(grep -c '^\$ ' "$page")" ]
 	done
 }
 
