@@ -40,7 +40,7 @@ static size_t choose_cells(const struct axis *axis, duration span, size_t room)
 		longest = MAX(longest, length);
 		sum += length;
 	}
-	const duration mean = MAX(sum / axis->count, 1), places = MAX((span + mean / 2) / mean, 1);
+	const duration mean = MAX(sum / MAX(axis->count, 1), 1), places = MAX((span + mean / 2) / mean, 1);
 	if (longest > shortest + shortest / 2 || places > room)
 		return room;
 	const size_t windows = (size_t)places, label_width = screen_width(label(axis, 0));
