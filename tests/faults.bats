@@ -192,6 +192,7 @@ is_marked_start_of_want() {
 
 # starved TOOL ARGUMENT...: each allocation fails in turn.
 starved() {
+	if grep -qs -e --coverage "$BUILD/commands"; then skip "gcov's library does not check its allocations"; fi
 	each alloc '*[Mm]emory*' "$@"
 }
 
