@@ -66,18 +66,25 @@ static void write_row(const struct bucketing *bucketing, const struct batch *bat
 	buf_commit(out, to);
 }
 
-/* write_row for the usual single edit, on rows that share a window. */
-static void write_replaced(const struct span *rows, const struct span *cells, size_t count, struct span bucket,
-                           struct buf *out)
+/* write_row for the usual single edit, from `row` on while the window stays. Returns the first row of another. */
+static NEVER_INLINE size_t write_replaced(const struct batch *batch, const struct span *cells, const instant *starts,
+                                          size_t row, struct span bucket, struct buf *out)
 {
-	for (size_t row = 0; row < count; row++) {
+	const struct span *const rows = batch->rows;
+	const size_t count = batch->count;
+	const instant start = starts[row];
+	/* The rows lie in order in one piece of memory. */
+	char *to = buf_reserve(out,
+	                       (size_t)(span_end(rows[count - 1]) - rows[row].ptr) + (count - row) * (bucket.len + 1));
+	do {
 		const struct span whole = rows[row], cell = cells[row];
-		char *to = buf_reserve(out, whole.len + bucket.len + 1);
-		to = copy_padded(copy_padded(to, span_between(whole.ptr, cell.ptr)), bucket);
-		to = copy_padded(to, span_between(span_end(cell), span_end(whole)));
+		if (cell.ptr > whole.ptr)
+			to = copy_padded(to, span_between(whole.ptr, cell.ptr));
+		to = copy_padded(copy_padded(to, bucket), span_between(span_end(cell), span_end(whole)));
 		*to++ = '\n';
-		buf_commit(out, to);
-	}
+	} while (++row < count && starts[row] == start);
+	buf_commit(out, to);
+	return row;
 }
 
 /* Every row of a pane is in the same windows. */
@@ -119,10 +126,8 @@ static void take(void *context, struct worker *worker, struct batch *batch)
 		if (bucketing->windowing.grid->hopping) {
 			write_hopping(bucketing, worker, batch, row, starts[row]);
 		} else if (only_replaces) {
-			while (end < batch->count && starts[end] == starts[row])
-				end++;
-			write_replaced(batch->rows + row, batch->cells[first.column] + row, end - row,
-			               time_writer_text(local->writer, starts[row]), &worker->out);
+			end = write_replaced(batch, batch->cells[first.column], starts, row,
+			                     time_writer_text(local->writer, starts[row]), &worker->out);
 		} else {
 			write_row(bucketing, batch, row, time_writer_text(local->writer, starts[row]), &worker->out);
 		}

@@ -97,13 +97,14 @@ static void take(void *context, struct worker *worker, struct batch *batch)
 	if (run_settings(engine->run)->live)
 		admit_live_rows(engine, worker, batch, windows);
 
+	const size_t groups_before = groups->all.count;
 	char *const *const states = (ends ? groups_add_each : groups_find)(groups, batch, keys, windows);
 	for (size_t row = 0; ends && row < batch->count; row++)
 		memcpy(states[row], &ends[row], sizeof ends[row]);
 	feeds_add(plan, feeds, batch, states, groups->ignored);
 	if (series)
 		series_take(engine->series, series, feeds, windows, at);
-	if (plan->bucket_column != NO_COLUMN)
+	if (plan->bucket_column != NO_COLUMN && groups->all.count > groups_before)
 		spellings_learn(&local->spellings, batch, batch->cells[plan->bucket_column], windows);
 }
 

@@ -5,7 +5,7 @@
 
 #include <sys/types.h>
 
-enum { PIPE_BYTES = 256 << 10 }; /* wider than the default, for fewer switches between processes */
+enum { PIPE_BYTES = 512 << 10 }; /* wider than the default, for fewer switches between processes */
 
 bool write_all(int fd, struct span bytes);
 ssize_t read_some(int fd, char *to, size_t most);            /* waits for one byte or more; 0 at the end */

@@ -1,7 +1,5 @@
 #include "base/threads.h"
 
-#include <sched.h>
-
 bool crew_start(struct crew *crew, void *(*work)(void *), void *argument)
 {
 	/* The default is 8 MiB of address space on glibc, and too little for regcomp on musl. */
@@ -51,13 +49,8 @@ void parallel_for(size_t threads, size_t count, parallel_job *job, void *context
 
 void turnstile_enter(struct turnstile *turnstile, size_t ticket)
 {
-	/* Most waits are shorter than going to sleep and being woken. Yielding lets a busy core do other work. */
-	enum { YIELDS_BEFORE_SLEEP = 200 };
-	for (int i = 0; i < YIELDS_BEFORE_SLEEP; i++) {
-		if (turnstile->turn == ticket)
-			return;
-		sched_yield();
-	}
+	if (turnstile->turn == ticket)
+		return;
 	pthread_mutex_lock(&turnstile->lock);
 	turnstile->sleepers++;
 	while (turnstile->turn != ticket)

@@ -40,7 +40,7 @@ static void on_signal(int number)
 {
 	const int saved_errno = errno;
 	/* Makes room for the last lines, should the reader be slow. */
-	platform_widen_pipe(STDOUT_FILENO, 4 * PIPE_BYTES);
+	platform_widen_pipe(STDOUT_FILENO, 2 * PIPE_BYTES);
 	int state = writer;
 	while ((state == FREE || state == WRITING) && !atomic_compare_exchange_weak(&writer, &state, number))
 		continue;
@@ -95,8 +95,8 @@ void stdout_close(void)
 
 static void write_tsv(struct output *output, struct span lines)
 {
-	/* Small enough for the next process to start on while the rest is written. */
-	enum { PORTION = 64 << 10 };
+	/* Small enough to fit in the room that on_signal makes. */
+	enum { PORTION = PIPE_BYTES / 2 };
 	(void)output;
 	while (lines.len > 0) {
 		const char *const end = lines.len > PORTION + PORTION / 2
