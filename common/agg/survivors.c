@@ -2,9 +2,9 @@
 
 #include "agg/groups.h"
 #include "base/heap.h"
+#include "output/kept_rows.h"
 #include "query/keys.h"
 #include "run/windowing.h"
-#include "table/lines.h"
 
 #include <stdlib.h>
 

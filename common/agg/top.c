@@ -2,8 +2,8 @@
  * then the bar that a row must pass, which most rows fail at one comparison. */
 #include "agg/top.h"
 
+#include "output/kept_rows.h"
 #include "query/keys.h"
-#include "table/lines.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "cli/cli.h"
 
 #include "base/platform.h"
-#include "table/display.h"
+#include "output/display.h"
 #include "time/bound.h"
 
 #include <fcntl.h>

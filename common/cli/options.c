@@ -2,7 +2,7 @@
 
 #include "base/arena.h"
 #include "base/fail.h"
-#include "table/output.h"
+#include "output/output.h"
 #include "time/interval.h"
 
 #include <stdio.h>

@@ -4,9 +4,9 @@
  * Call run_open; ask for columns, types and the time; call run_rows once; then run_close. */
 #pragma once
 
+#include "output/output.h"
 #include "run/clock.h"
 #include "run/settings.h"
-#include "table/output.h"
 #include "table/time_column.h"
 
 struct run;

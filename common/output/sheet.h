@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/memory.h"
-#include "table/output.h"
+#include "output/output.h"
 #include "value/number.h"
 
 struct sheet {

@@ -1,10 +1,10 @@
 /* -o chart. Each line has its own scale, and a cell that several windows share shows the highest, to keep spikes. */
 #include "base/fail.h"
 #include "base/keymap.h"
-#include "table/axis.h"
-#include "table/display.h"
-#include "table/screen.h"
-#include "table/sheet.h"
+#include "output/axis.h"
+#include "output/display.h"
+#include "output/screen.h"
+#include "output/sheet.h"
 #include "value/arithmetic.h"
 
 #include <stdlib.h>

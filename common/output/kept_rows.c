@@ -1,4 +1,4 @@
-#include "table/lines.h"
+#include "output/kept_rows.h"
 
 #include "base/memory.h"
 #include "base/threads.h"

@@ -3,7 +3,7 @@
 
 #include "base/buf.h"
 #include "base/sort.h"
-#include "table/output.h"
+#include "output/output.h"
 
 /* Appends the lines of these items. It may be called on several threads at once. */
 typedef void line_maker(const void *context, const struct sort_item *items, size_t count, struct buf *out);

@@ -1,7 +1,7 @@
 /* Outputs for people to read. Neither lets a control character through. */
 #pragma once
 
-#include "table/output.h"
+#include "output/output.h"
 #include "value/type.h"
 
 /* Aligned columns, numbers to the right. With `streaming` each write is shown at once. */

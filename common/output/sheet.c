@@ -1,4 +1,4 @@
-#include "table/sheet.h"
+#include "output/sheet.h"
 
 #include "value/type.h"
 

@@ -1,6 +1,6 @@
-#include "table/axis.h"
+#include "output/axis.h"
 
-#include "table/screen.h"
+#include "output/screen.h"
 
 enum { LABEL_GAP = 3 };
 

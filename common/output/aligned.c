@@ -1,7 +1,7 @@
 /* -o table. Rows are shown a sheet at a time, to bound memory; from one sheet to the next, columns only widen. */
-#include "table/display.h"
-#include "table/screen.h"
-#include "table/sheet.h"
+#include "output/display.h"
+#include "output/screen.h"
+#include "output/sheet.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "table/screen.h"
+#include "output/screen.h"
 
 #include "base/fail.h"
 #include "base/platform.h"

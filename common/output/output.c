@@ -1,4 +1,4 @@
-#include "table/output.h"
+#include "output/output.h"
 
 #include "base/fail.h"
 #include "base/io.h"
