@@ -141,6 +141,56 @@ export -f numbered log_of
 	holds 271 16088
 }
 
+@test "a shorter input is a copy only if it is one to its last byte" {
+	tstier init base -a count,sum raw:forever
+	log_of 1 3000 >log
+	tstier put base log
+	for last in 1 15 17 2000 2500 2997; do
+		for ending in "$((1930000001 + last))\t0\n" '2031-03-04T00:00:00Z\t0'; do
+			rm -rf db && cp -R base db
+			gives "log_of 1 $((last + 1)) | tstier put db"
+			holds 3000 4501500
+			gives "{ log_of 1 $last; printf '$ending'; } | tstier put db"
+			holds $((3001 + last)) $((4501500 + last * (last + 1) / 2))
+		done
+	done
+	rm -r db && tstier init db -a count,sum raw:forever
+	gives 'tstier put db log <(log_of 1 2900) <(log_of 1 2900; numbered 2900 2900)'
+	holds 5901 8710850
+}
+
+@test "a copy that is cut at any byte adds nothing, and where there is no telling it is refused" {
+	tstier init db -a count,sum raw:forever
+	log_of 1001 1100 | tee log | tstier put db
+	for cut in {1..33}; do
+		gives "head -c $(($(wc -c <log) - cut)) log | tstier put db"
+	done
+	bad_data '{ log_of 1001 1098; printf "1930001099\t7"; } | tstier put db' 'cannot tell*last line may be cut'
+	log_of 1 100 | tstier put db -w 'v > 50'
+	gives "log_of 1 99 | tstier put db -w 'v > 50'"
+	bad_data 'log_of 1 99 | tstier put db' 'cannot tell*other options'
+	holds 150 108825
+}
+
+@test "a shorter copy adds nothing after its rows have expired, but what differs from it is not lost" {
+	tstier init db -a count,sum raw:1d 1d:forever
+	log_of 1 100 | tstier put db
+	roll 09T00:00
+	gives 'log_of 1 99 | tstier put db'
+	bad_data "{ log_of 1 97; rows '2031-03-09|1'; } | tstier put db" 'raw rows were dropped'
+	holds 100 5050
+}
+
+@test "old entries of the ledger lose their trails, and still know their inputs" {
+	tstier init db -a count,sum raw:forever
+	log_of 1 100 | tstier put db
+	awk 'BEGIN { for (i = 1; i <= 1000; i++) { printf "ts\tv\n%d\t0\n", 1931000000 + i >("in." i); close("in." i) } }'
+	tstier put db in.*
+	[ "$(cat db/ledger/* | awk '{ print length }' | sort -n | tail -n 1)" -lt 64 ]
+	gives 'tstier put db <(log_of 1 100) <(log_of 1 5) <(log_of 1 1) <(log_of 1 101) <(log_of 1 50)'
+	holds 1101 5151
+}
+
 @test "an input that holds an earlier one further in is refused, but not one that repeats a row" {
 	tstier init db -a count,sum raw:forever
 	log_of 1 30 >old
@@ -212,18 +262,40 @@ export -f numbered log_of
 	printf '\n1930000002\t4' >>log
 	gives 'cat log | tstier put db'
 	printf '00\n1930000003\t8\n' >>log
-	notes 'tstier put db log' '*left out "00", the rest of a line*'
-	notes 'head -c 40 log | tstier put db' '*cut copy*'
-	holds 4 15
+	gives 'tstier put db log'
+	holds 4 411
 }
 
-@test "a message that grows after it was put counts once" {
+@test "a row that grows after it was put is stored whole and once, in its bins too" {
+	tstier init db -a count,sum,increase raw:1d 1h:forever
+	printf 'ts\tv\n2031-03-04T10:00:00Z\t1' >log
+	for more in '' 0 '\n2031-03-04T11:00:00Z\t2' 5 '0\n2031-03-04T12:00:00Z\t300'; do
+		printf '%b' "$more" >>log
+		gives 'cat log | tstier put db && roll 04T23:00'
+	done
+	gives 'tstier get db -i 1d --omit-header' '2031-03-04T00:00:00Z|1d|3|560|290'
+	tstier get db --raw | cmp - <(cat log && echo)
+	roll 09T00:00
+	printf '0\n2031-03-09T10:00:00Z\t4\n' >>log
+	notes 'tstier put db log' '*left out "0", the rest of a row*'
+	holds 4 564
+}
+
+@test "a message that grows after it was put is stored whole and once" {
 	tstier init db raw:forever
 	printf '%s\n' 'tail of an older one' '2031-03-04 10:00:00 one' '2031-03-04 10:00:01 two' '  at a' >log
 	notes 'tstier put db -f log log' '*left out 1 line before*'
-	echo '  at b' >>log
-	notes 'tstier put db -f log log' '*rest of a message*"  at b"*'
-	printf '%s\n' '2031-03-04 10:00:02 three' '  at c' >>log
-	gives 'tstier put db -f log log'
-	gives 'tstier get db --raw | cut -f 2' message one 'two\n  at a' 'three\n  at c'
+	for more in '\n' '  at b\n' '2031-03-04 10:00:02 three\n  at c\n' 2031-0 '3-04 10:00:03 four\n'; do
+		printf '%b' "$more" >>log
+		gives 'cat log | tstier put db -f log'
+	done
+	gives 'tstier get db --raw | cut -f 2' message one 'two\n  at a\n\n  at b' 'three\n  at c' four
+}
+
+@test "a copy that ends within a message adds nothing" {
+	tstier init db raw:forever
+	{ echo '2031-03-04 10:00:00 one' && repeat 100 '  at a'; } >log
+	tstier put db -f log log
+	gives 'head -n 99 log | tstier put db -f log'
+	gives 'tstier get db --raw | tsagg --omit-header count' 1
 }

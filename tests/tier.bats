@@ -33,11 +33,12 @@ BINS='bucket|resolution|count|sum_v'
 	wrong_call 'tstier init db raw:1d 2m:1y 5m:1y' 'no multiple'
 	wrong_call 'tstier init db raw:1d 1h:1y 60m:1y' 'no multiple'
 	wrong_call 'tstier init db raw:40d 5m:1GB 1h:1mo' 'shorter retention'
-	wrong_call 'tstier init db raw:forever 5m:1GB' 'shorter retention'
+	wrong_call 'tstier init db raw:forever 5m:99y' 'shorter retention'
 	wrong_call "tstier init db \$'raw:1d:\\e[2J'" 'x1b*control character'
 	for list in avg 'p95(v)' total 'r=sum(a)/count' 'count,last(v)'; do
 		wrong_call "tstier init db -a '$list' raw:1d" 'cannot be combined'
 	done
+	wrong_call "tstier init db -a 'avg(a,b)' raw:1d" 'store sum(a,b) and count(a,b), from which'
 	wrong_call "tstier init db -g 'k=lower(' raw:1d" '--group'
 	[ ! -e db ]
 	gives "tstier init db -a 'COUNT, sum(%user), e=sum(s>=500)' raw:30d 5m:1mo 1h:1.5GiB"
@@ -133,15 +134,34 @@ BINS='bucket|resolution|count|sum_v'
 	gives 'tstier get db --raw' 'ts|v'
 }
 
-@test "a size drops the oldest days, never today's, and a coarser tier waits for the finer" {
-	tstier init db -a count,sum raw:60B 1h:1B
+@test "a size drops the oldest days, and never today's" {
+	tstier init db -a count,sum raw:60B 1h:forever
 	put '01T10:00|1' '02T10:00|2' '03T10:00|4' '04T10:00|8'
 	roll 04T12:00
 	gives 'tstier get db --raw | tsagg --omit-header sum' 12
-	gives 'tstier get db --tier 1h | tsagg --omit-header --bucket none "sum(sum_v)"' 12
 	tstier init db raw:1B 1h:1B
 	roll 04T12:00
 	holds 1 8
+}
+
+@test "each tier keeps to its own retention, though a finer one lasts longer" {
+	tstier init db -a count,sum,increase raw:1GB 5m:2d 1h:forever
+	put '01T10:00|1' '01T11:00|2' '09T10:00|4'
+	roll 09T12:00
+	gives 'tstier get db --tier 5m --omit-header' '2031-03-09T10:00:00Z|5m|1|4|2'
+	gives 'tstier get db -i 30m --until 2031-03-02 | cut -f 2,4' 'resolution|sum_v' '30m|1' '30m|2'
+	put '01T11:30|3'
+	local want=('2031-03-01T00:00:00Z|1d|3|6|2' '2031-03-09T00:00:00Z|1d|1|4|1')
+	for step in true 'roll 09T12:00' 'tstier init db raw:2d 5m:2d 1h:forever && roll 09T12:00'; do
+		gives "$step && tstier get db -i 1d --omit-header" "${want[@]}"
+	done
+	gives 'tstier status db | cut -f 1,6' 'tier|rows' 'raw|1' '5m|1' '1h|3'
+	rm -r db
+	tstier init db -a count,sum raw:forever 1h:1B
+	put '01T10:00|1' '09T10:00|4'
+	roll 09T12:00
+	gives 'tstier get db --tier 1h | cut -f 4' sum_v 4
+	gives 'tstier get db -i 1y | cut -f 4' sum_v 5
 }
 
 @test "a late reading changes the next step, in a later day too" {

@@ -24,6 +24,17 @@ struct sink sink_to_draft(struct draft *draft)
 	return (struct sink){ write_to_draft, draft };
 }
 
+static void discard(void *target, struct span lines)
+{
+	(void)target;
+	(void)lines;
+}
+
+struct sink sink_to_nothing(void)
+{
+	return (struct sink){ discard, NULL };
+}
+
 void add_quoted(struct buf *text, struct span name)
 {
 	buf_add_byte(text, '`');

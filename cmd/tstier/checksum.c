@@ -30,8 +30,9 @@ static struct span add_stripes(uint64_t lanes[4], struct span bytes)
 void checksum_add(struct checksum *sum, struct span bytes)
 {
 	const size_t held = sum->bytes % CHECKSUM_STRIPE;
-	if (sum->bytes == 0)
-		memcpy(sum->lanes, (const uint64_t[]){ prime1 + prime2, prime2, 0, -prime1 }, sizeof sum->lanes);
+	const uint64_t first_lanes[] = { prime1 + prime2, prime2, 0, -prime1 };
+	for (size_t i = 0; sum->bytes == 0 && i < COUNT_OF(first_lanes); i++)
+		sum->lanes[i] = first_lanes[i] + sum->seed;
 	sum->bytes += bytes.len;
 	if (held > 0) {
 		const size_t taken = MIN(bytes.len, CHECKSUM_STRIPE - held);
@@ -53,7 +54,7 @@ static uint64_t join_lanes(const uint64_t lanes[4])
 
 uint64_t checksum_value(const struct checksum *sum)
 {
-	uint64_t value = (sum->bytes >= CHECKSUM_STRIPE ? join_lanes(sum->lanes) : prime5) + sum->bytes;
+	uint64_t value = (sum->bytes >= CHECKSUM_STRIPE ? join_lanes(sum->lanes) : prime5 + sum->seed) + sum->bytes;
 	const size_t len = sum->bytes % CHECKSUM_STRIPE;
 	size_t at = 0;
 	for (; at + 8 <= len; at += 8)

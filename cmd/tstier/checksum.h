@@ -1,4 +1,4 @@
-/* XXH64 with a seed of 0, as `xxhsum` prints it. Stores keep these, so it can never change. */
+/* XXH64, which with a seed of 0 is what `xxhsum` prints. Stores keep these, so it can never change. */
 #pragma once
 
 #include "base/span.h"
@@ -7,7 +7,7 @@ enum { CHECKSUM_STRIPE = 32 };
 
 /* That of no bytes when zeroed. */
 struct checksum {
-	uint64_t bytes, lanes[4];
+	uint64_t seed, bytes, lanes[4];
 	char tail[CHECKSUM_STRIPE];
 };
 

@@ -74,13 +74,17 @@ static bool starts_within(const range_set *set, struct window *stretch)
 	return is_within;
 }
 
-/* The first stretch of the range. What the tier has yet to roll up is in a finer one; what it dropped, in a coarser. */
+/* The first stretch of the range. What the tier has yet to roll up is in a finer one. What it has dropped comes
+ * from the nearest finer one that has not, else from the nearest coarser. */
 static struct stretch first_stretch(const struct store *store, size_t tier, struct window range)
 {
 	while (tier > 0 && starts_within(&store->tiers.at[tier].pending, &range))
 		tier--;
-	while (!tier_name && tier + 1 < store->tiers.count && starts_within(&store->tiers.at[tier].dropped, &range))
-		tier++;
+	for (size_t tried = 0; !tier_name && tried < store->tiers.count; tried++) {
+		const size_t other = tried <= tier ? tier - tried : tried;
+		if (!starts_within(&store->tiers.at[other].dropped, &range))
+			return (struct stretch){ other, range };
+	}
 	return (struct stretch){ tier, range };
 }
 

@@ -88,9 +88,8 @@ static const char *misfit(const struct tier *tiers, size_t index)
 	if (finer > 0 && (tier->resolution.length == finer || tier->resolution.length % finer != 0))
 		return "has a resolution that is no multiple of the one before";
 	for (const struct tier *earlier = tiers; earlier < tier; earlier++)
-		if (is_forever(earlier)
-		            ? !is_forever(tier)
-		            : interval_is_set(tier->keeps_for) && is_shorter(tier->keeps_for, earlier->keeps_for))
+		if (interval_is_set(tier->keeps_for) &&
+		    (is_forever(earlier) || is_shorter(tier->keeps_for, earlier->keeps_for)))
 			return "has a shorter retention than a finer tier";
 	return NULL;
 }
@@ -129,6 +128,22 @@ static syntax_list parse_list(const char *option, const char *text, bool of_colu
 	        &(struct syntax_source){ option, text ? text : "", arena, may_be_name, NULL, of_columns });
 }
 
+static _Noreturn void refuse_aggregate(const struct syntax *item, const struct function *function)
+{
+	struct buf hint = { 0 };
+	if (function && function->stored) {
+		const struct shown columns = show(span_after(item->source, item->text.len));
+		buf_printf(&hint, "%s%s", function->stored, columns.text);
+		if (function->merge_needs_counts)
+			buf_printf(&hint, " and count%s", item->argument_count > 0 ? columns.text : "(COL), or rollup");
+		buf_add(&hint, SPAN(", from which tstier get | tsagg -m gives it"));
+	} else {
+		buf_add(&hint, SPAN("count, sum, min, max, increase, hist or rollup; tsagg -m makes ratios of those"));
+	}
+	fail(EXIT_CALL, "--aggregates: \"%s\" cannot be combined from bins (store %s)", show(item->source).text,
+	     buf_string(&hint));
+}
+
 /* A bin holds only what gives the same again when it is merged with others. */
 static void check_aggregates(const char *text, struct arena *arena)
 {
@@ -142,11 +157,7 @@ static void check_aggregates(const char *text, struct arena *arena)
 		const struct function *const function = is_call ? function_named(item->text, arena, &fraction) : NULL;
 		const char *const stored = function && function->stored ? function->stored : "rollup";
 		if (!is_call || !span_equal_folded(item->text, span_of(stored)))
-			fail(EXIT_CALL,
-			     "--aggregates: \"%s\" cannot be combined from bins (store count, sum, min, max, increase, "
-			     "hist or "
-			     "rollup; tsagg -m makes averages, percentiles and ratios of those)",
-			     show(item->source).text);
+			refuse_aggregate(item, function);
 	}
 	free(items.at);
 }

@@ -35,6 +35,8 @@ struct reading {
 	struct time_writer **writers; /* one for each thread */
 	duration grain;
 	uint64_t parcels;
+	row_viewer *view; /* takes the rows instead of the store, or NULL */
+	void *view_context;
 };
 
 static bool starts_with_date(struct span cell)
@@ -85,7 +87,7 @@ static void make_plain(const struct reading *reading, const struct stored_column
 	              !has_format && table->form.zone == zone_utc(), !has_format, reading->writers[thread], batch);
 }
 
-static const char *why_not_storable(const struct store *store, struct window range)
+const char *why_not_storable(const struct store *store, struct window range)
 {
 	const range_set *const dropped = &store->tiers.at[0].dropped;
 	if (window_is_empty(window_overlap(range, calendar)))
@@ -117,7 +119,7 @@ static void write_row(const struct reading *reading, const struct batch *batch, 
 static size_t write_parcel(const struct reading *reading, struct batch *batch, size_t row, struct buf *out)
 {
 	const struct window grain = grain_around(reading, batch->times[row]);
-	const char *const problem = why_not_storable(reading->intake->store, grain);
+	const char *const problem = reading->view ? NULL : why_not_storable(reading->intake->store, grain);
 	if (problem) {
 		const size_t column = reading->plan.time->columns[0];
 		batch_reject(batch, row,
@@ -196,9 +198,14 @@ static void deliver(struct output *output, struct span parcels)
 	struct reading *const reading = (struct reading *)output;
 	for (struct parcel parcel; parcels.len > 0; parcels = span_after(parcels, sizeof parcel + parcel.len)) {
 		memcpy(&parcel, parcels.ptr, sizeof parcel);
+		const struct span lines = { parcels.ptr + sizeof parcel, parcel.len };
+		if (reading->view) {
+			reading->view(reading->view_context, parcel.range, lines);
+			continue;
+		}
 		struct draft *const draft = draft_for(reading->intake, parcel.range);
 		draft->file.range = window_hull(draft->file.range, parcel.range);
-		draft_add(draft, (struct span){ parcels.ptr + sizeof parcel, parcel.len });
+		draft_add(draft, lines);
 		ranges_add(&reading->intake->touched, grain_around(reading, parcel.range.start));
 		reading->parcels++;
 	}
@@ -241,14 +248,18 @@ static void free_reading(struct reading *reading, size_t threads)
 	plan_free(&reading->plan);
 }
 
-void intake_read(struct intake *intake, struct run *run, const char *input_name)
+static void read_input(struct intake *intake, struct run *run, const char *input_name, row_viewer *view, void *context)
 {
 	struct store *const store = intake->store;
 	const bool is_first = store->columns.count == 0;
 	const struct recipe *const recipe = is_first ? &store->given : &store->fixed;
 	const struct grid days = cli_grid((struct interval){ .length = DAY });
 	const struct agg_call agg = { recipe->aggregates, recipe->keys, recipe->series, .grid = &days };
-	struct reading reading = { .output.write = deliver, .intake = intake, .grain = choose_grain(store) };
+	struct reading reading = { .output.write = deliver,
+		                   .intake = intake,
+		                   .grain = choose_grain(store),
+		                   .view = view,
+		                   .view_context = context };
 	struct plan *const plan = &reading.plan;
 	*plan = (struct plan){ .call = &agg, .input = scope_of_run(run), .end_column = NO_COLUMN };
 	if (!is_first)
@@ -270,6 +281,23 @@ void intake_read(struct intake *intake, struct run *run, const char *input_name)
 	free_reading(&reading, run_threads(run));
 }
 
+void intake_read(struct intake *intake, struct run *run, const char *input_name)
+{
+	read_input(intake, run, input_name, NULL, NULL);
+}
+
+void intake_preview(struct intake *intake, struct run *run, const char *input_name, row_viewer *view, void *context)
+{
+	read_input(intake, run, input_name, view, context);
+}
+
+void intake_list_files(struct intake *intake)
+{
+	for (size_t i = 0; i < intake->drafts.count; i++)
+		list_draft(&intake->drafts.at[i]);
+	intake->drafts.count = 0;
+}
+
 /* A reading changes the step of the next one of its series, however much later that is. */
 static void touch_later_steps(struct intake *intake)
 {
@@ -286,14 +314,31 @@ static void touch_later_steps(struct intake *intake)
 		store->bases.files.count--;
 }
 
+/* Days that a tier dropped before raw did are made again in full, since the coarser tiers are made from it. */
+static void revive_days(struct intake *intake, struct tier *tier)
+{
+	for (struct window touched, rest = ALL_TIME;
+	     !window_is_empty(touched = ranges_first_in(&intake->touched, rest));) {
+		const struct window days = ranges_first_in(&tier->dropped, window_widened(touched, DAY));
+		if (window_is_empty(days)) {
+			rest.start = touched.end;
+		} else {
+			ranges_remove(&tier->dropped, days);
+			ranges_add(&intake->touched, days);
+		}
+	}
+}
+
 void intake_finish(struct intake *intake)
 {
 	struct store *const store = intake->store;
-	for (size_t i = 0; i < intake->drafts.count; i++)
-		list_draft(&intake->drafts.at[i]);
+	intake_list_files(intake);
 	if (intake->touched.count > 0 && store_has_counters(store))
 		touch_later_steps(intake);
-	for (struct tier *tier = store->tiers.at + 1; tier < store->tiers.at + store->tiers.count; tier++)
+	struct tier *const end = store->tiers.at + store->tiers.count;
+	for (struct tier *tier = store->tiers.at + 1; tier < end; tier++)
+		revive_days(intake, tier);
+	for (struct tier *tier = store->tiers.at + 1; tier < end; tier++)
 		for (size_t i = 0; i < intake->touched.count; i++)
 			ranges_add(&tier->pending, window_widened(intake->touched.at[i], tier->resolution.length));
 	free(intake->drafts.at);

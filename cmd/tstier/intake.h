@@ -16,5 +16,15 @@ struct intake {
 
 void intake_read(struct intake *intake, struct run *run, const char *input_name);
 
+/* Takes rows as they would be stored, in input order. The range holds their times, and lies within a day. */
+typedef void row_viewer(void *context, struct window range, struct span lines);
+
+/* Stores nothing, and shows the rows of dropped days too. The columns must have been fixed. */
+void intake_preview(struct intake *intake, struct run *run, const char *input_name, row_viewer *view, void *context);
+
+const char *why_not_storable(const struct store *store, struct window range); /* or NULL */
+
+void intake_list_files(struct intake *intake); /* so that the raw tier has all rows so far */
+
 /* Lists the files, and marks the bins that they change as pending. */
 void intake_finish(struct intake *intake);

@@ -5,18 +5,28 @@
 #include "table/scan.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
-enum { LINES_MARKED_EACH = 16, STEP_DIVISOR = 8 };
+enum { LINES_MARKED_EACH = 16, STEP_DIVISOR = 8, TRAILS_KEPT = 1000 };
 
 #define NO_FILE SIZE_MAX
 
-/* A line of the ledger: the checksum of the first row's head, the bytes, their checksum, and the trail. */
+/* A line of the ledger: the checksum of the first row's head, the bytes, their digest, and the trail. */
 struct entry {
-	struct span line;
+	struct span line;     /* without its end */
 	size_t file;          /* the index of the one that it is in, or NO_FILE */
 	size_t next_plus_one; /* the entry before it with the same head */
 	bool is_replaced;
+};
+
+/* The way through an input from some line on. The owner frees the trail. */
+struct walk {
+	struct offer *offer;
+	off_t start, last_mark;
+	size_t marks;
+	struct checksum halves[2]; /* of the digest */
+	struct buf trail;
 };
 
 struct ledger {
@@ -24,9 +34,20 @@ struct ledger {
 	LIST(struct entry) entries;
 	struct keymap newest_by_head; /* its index plus one */
 	struct arena lines;
-	off_t start;   /* of the rows of the latest input */
-	uint64_t head; /* and its first row */
+
+	/* Of the latest input. */
+	uint64_t head;
+	struct entry *grown; /* the one that it starts with, or NULL */
+	struct walk walk;    /* to the end of that */
 };
+
+static struct span trail_of(const struct entry *entry)
+{
+	const char *start = span_end(entry->line);
+	while (start > entry->line.ptr && start[-1] != '\t')
+		start--;
+	return span_between(start, span_end(entry->line));
+}
 
 static size_t *newest_with(struct ledger *ledger, uint64_t head, bool adds)
 {
@@ -36,13 +57,13 @@ static size_t *newest_with(struct ledger *ledger, uint64_t head, bool adds)
 	return id == NO_KEY ? NULL : keymap_value(&ledger->newest_by_head, id);
 }
 
-/* Lines keep their LF, so that reading a number always stops. */
+/* An LF follows each line, so that reading a number always stops. */
 static void add_entries(struct ledger *ledger, struct span lines, size_t file)
 {
 	struct span rest = arena_copy(&ledger->lines, lines), line;
 	while (span_split(&rest, '\n', &line) && rest.ptr) {
 		size_t *const newest = newest_with(ledger, strtoull(line.ptr, NULL, 16), true);
-		LIST_ADD(ledger->entries, (struct entry){ { line.ptr, line.len + 1 }, file, *newest, false });
+		LIST_ADD(ledger->entries, (struct entry){ line, file, *newest, false });
 		*newest = ledger->entries.count;
 	}
 }
@@ -70,31 +91,35 @@ static struct entry *next_with(struct ledger *ledger, uint64_t head, const struc
 	return NULL;
 }
 
-/* The way through an input from some line on. The owner frees the trail. */
-struct walk {
-	struct offer *offer;
-	off_t start, last_mark;
-	size_t marks;
-	struct checksum checksum;
-	struct buf trail;
-};
-
 static struct walk walk_from(struct offer *offer, off_t start)
 {
-	return (struct walk){ offer, start, .last_mark = start };
+	return (struct walk){ offer, start, .last_mark = start, .halves[1].seed = 1 };
 }
 
 static off_t walk_offset(const struct walk *walk)
 {
-	return walk->start + (off_t)walk->checksum.bytes;
+	return walk->start + (off_t)walk->halves[0].bytes;
 }
 
 static void walk_to(struct walk *walk, off_t end)
 {
 	for (off_t at; (at = walk_offset(walk)) < end;) {
 		const struct span bytes = offer_bytes(walk->offer, at, 1);
-		checksum_add(&walk->checksum, (struct span){ bytes.ptr, MIN(bytes.len, (size_t)(end - at)) });
+		for (size_t i = 0; i < COUNT_OF(walk->halves); i++)
+			checksum_add(&walk->halves[i], (struct span){ bytes.ptr, MIN(bytes.len, (size_t)(end - at)) });
 	}
+}
+
+struct digest {
+	char text[32 + 1];
+};
+
+static struct digest walk_digest(const struct walk *walk)
+{
+	struct digest digest;
+	(void)snprintf(digest.text, sizeof digest.text, "%016" PRIx64 "%016" PRIx64, checksum_value(&walk->halves[0]),
+	               checksum_value(&walk->halves[1]));
+	return digest;
 }
 
 /* False if the next mark is past the limit. */
@@ -107,7 +132,7 @@ static bool walk_to_mark(struct walk *walk, off_t limit)
 	walk_to(walk, mark);
 	walk->last_mark = mark;
 	walk->marks++;
-	buf_printf(&walk->trail, "%08" PRIx32, (uint32_t)checksum_value(&walk->checksum));
+	buf_printf(&walk->trail, "%08" PRIx32, (uint32_t)checksum_value(&walk->halves[0]));
 	return true;
 }
 
@@ -119,20 +144,22 @@ static enum likeness compare(struct walk *walk, const struct entry *entry)
 	char *at;
 	(void)strtoull(entry->line.ptr, &at, 16);
 	const off_t end = walk->start + (off_t)strtoull(at, &at, 10);
-	const uint64_t checksum = strtoull(at, &at, 16);
-	const struct span trail = span_between(at + 1, span_end(entry->line));
+	const struct span digest_on = span_between(at + 1, span_end(entry->line)), trail = trail_of(entry);
 	while (walk_to_mark(walk, MIN(end, walk->offer->size)))
-		if (!span_starts(trail, buf_span(&walk->trail)))
+		if (trail.len > 0 && !span_starts(trail, buf_span(&walk->trail)))
 			return DIFFERS;
 	if (end > walk->offer->size)
 		return ENDS_SOONER;
 	walk_to(walk, end);
-	return checksum_value(&walk->checksum) == checksum ? HOLDS_IT : DIFFERS;
+	return span_starts(digest_on, span_of(walk_digest(walk).text)) ? HOLDS_IT : DIFFERS;
 }
 
 /* A log may repeat its own beginning, so the entry that it has grown from does not count. */
-static void refuse_earlier_inputs(struct ledger *ledger, struct offer *offer, off_t from, const struct entry *own)
+static void refuse_earlier_inputs(struct ledger *ledger)
 {
+	struct offer *const offer = ledger->walk.offer;
+	const struct entry *const own = ledger->grown;
+	const off_t from = offer_next_line(offer, own ? walk_offset(&ledger->walk) - 1 : ledger->walk.start);
 	for (off_t at = from; ledger->entries.count > (own != NULL) && at < offer->size;
 	     at = offer_next_line(offer, at)) {
 		const uint64_t head = checksum_of(offer_line_head(offer, &at));
@@ -156,71 +183,92 @@ static off_t find_first_row(struct offer *offer, struct span row)
 	return 0; /* line ends of several kinds hide it, and so the input counts from its start */
 }
 
-static bool ends_line(struct offer *offer, off_t offset)
+/* Goes through the entries with a head, for one that the input starts with and those that outlast it. */
+static struct kinship compare_all(struct ledger *ledger, uint64_t head)
 {
-	return is_line_end(offer_bytes(offer, offset - 1, 1).ptr[0]);
+	struct kinship kinship = { 0 };
+	for (struct entry *entry = NULL; (entry = next_with(ledger, head, entry));) {
+		struct walk walk = walk_from(ledger->walk.offer, ledger->walk.start);
+		const enum likeness likeness = compare(&walk, entry);
+		/* No entry is the beginning of another, so what starts with one has no other kin. */
+		if (likeness == HOLDS_IT) {
+			ledger->grown = entry;
+			ledger->walk = walk;
+			return (struct kinship){ .known = walk_offset(&walk) };
+		}
+		if (likeness == ENDS_SOONER) {
+			kinship.may_be_copy = true;
+			kinship.alike = MAX(kinship.alike, trail_of(entry).len > 0 ? walk.last_mark : walk.start);
+		}
+		buf_free(&walk.trail);
+	}
+	return kinship;
 }
 
-/* The line that an earlier input ended in has been stored, even if it has grown since. */
-static off_t past_stored_line(struct offer *offer, off_t known)
+struct kinship ledger_find(struct ledger *ledger, struct offer *offer, struct span first_row)
 {
-	if (ends_line(offer, known))
-		return known;
-	if (!ends_line(offer, known + 1))
-		note("%s: left out \"%s\", the rest of a line that was put while it was unfinished", offer->name.text,
-		     show(offer_line_head(offer, &known)).text);
-	const off_t next = offer_next_line(offer, known);
-	return MIN(next, offer->size);
+	off_t start = find_first_row(offer, first_row);
+	const struct span head = offer_line_head(offer, &start);
+	ledger->head = checksum_of(head);
+	ledger->grown = NULL;
+	buf_free(&ledger->walk.trail);
+	ledger->walk = walk_from(offer, start);
+	const struct kinship kinship = compare_all(ledger, ledger->head);
+	/* An earlier input may have ended within its first row. */
+	for (size_t len = 1; len < head.len && !ledger->grown; len++) {
+		const struct span part = { offer_bytes(offer, start, len).ptr, len };
+		const struct kinship of_part = compare_all(ledger, checksum_of(part));
+		if (ledger->grown)
+			return of_part;
+	}
+	return kinship;
 }
 
-static void add_walked(struct ledger *ledger, struct walk *walk)
+void ledger_enter(struct ledger *ledger)
 {
+	struct walk *const walk = &ledger->walk;
+	refuse_earlier_inputs(ledger);
+	if (ledger->grown)
+		ledger->grown->is_replaced = true;
 	while (walk_to_mark(walk, walk->offer->size))
 		continue;
 	walk_to(walk, walk->offer->size);
 	struct buf line = { 0 };
-	buf_printf(&line, "%016" PRIx64 "\t%" PRIu64 "\t%016" PRIx64 "\t%s\n", ledger->head, walk->checksum.bytes,
-	           checksum_value(&walk->checksum), buf_string(&walk->trail));
+	buf_printf(&line, "%016" PRIx64 "\t%" PRIu64 "\t%s\t%s\n", ledger->head, walk->halves[0].bytes,
+	           walk_digest(walk).text, buf_string(&walk->trail));
 	add_entries(ledger, buf_span(&line), NO_FILE);
 	buf_free(&line);
 }
 
-off_t ledger_enter(struct ledger *ledger, struct offer *offer, struct span first_row)
+void ledger_confirm(const struct ledger *ledger)
 {
-	ledger->start = find_first_row(offer, first_row);
-	ledger->head = checksum_of(offer_line_head(offer, &ledger->start));
-	struct walk longest = walk_from(offer, ledger->start);
-	struct entry *grown = NULL;
-	bool is_copy = false;
-	for (struct entry *entry = NULL; !is_copy && (entry = next_with(ledger, ledger->head, entry));) {
-		struct walk walk = walk_from(offer, ledger->start);
-		const enum likeness likeness = compare(&walk, entry);
-		is_copy = likeness == ENDS_SOONER || (likeness == HOLDS_IT && walk_offset(&walk) == offer->size);
-		if (likeness == ENDS_SOONER && !ends_line(offer, offer->size))
-			note("%s: it ends within a line, and is taken for a cut copy of an earlier input",
-			     offer->name.text);
-		const bool is_longest = likeness == HOLDS_IT && walk_offset(&walk) > walk_offset(&longest);
-		buf_free(is_longest ? &longest.trail : &walk.trail);
-		longest = is_longest ? walk : longest;
-		grown = is_longest ? entry : grown;
-	}
-	const off_t new_from = is_copy ? offer->size : grown ? past_stored_line(offer, walk_offset(&longest)) : 0;
-	if (!is_copy) {
-		refuse_earlier_inputs(ledger, offer, grown ? new_from : offer_next_line(offer, ledger->start), grown);
-		if (grown)
-			grown->is_replaced = true;
-		add_walked(ledger, &longest);
-	}
-	buf_free(&longest.trail);
-	return new_from;
+	struct offer *const offer = ledger->walk.offer;
+	off_t start = ledger->walk.start;
+	offer->window.len = 0;
+	if (checksum_of(offer_line_head(offer, &start)) != ledger->head || start != ledger->walk.start)
+		offer_fail_truncated(offer);
 }
 
-void ledger_confirm(const struct ledger *ledger, struct offer *offer)
+/* Writes the entries of one file anew, if they have changed or are too old for their trails. */
+static void save_entries(struct ledger *ledger, size_t first, size_t end)
 {
-	off_t start = ledger->start;
-	offer->window.len = 0;
-	if (checksum_of(offer_line_head(offer, &start)) != ledger->head || start != ledger->start)
-		fail(EXIT_DATA, "%s: the file was truncated while it was being read", offer->name.text);
+	struct shelf *const shelf = &ledger->store->ledger;
+	const struct entry *const entries = ledger->entries.at;
+	const size_t file = entries[first].file;
+	const bool is_old = ledger->entries.count - end >= TRAILS_KEPT;
+	bool is_stale = file == NO_FILE;
+	for (size_t i = first; i < end; i++)
+		is_stale |= entries[i].is_replaced || (is_old && trail_of(&entries[i]).len > 0);
+	if (!is_stale)
+		return;
+	struct draft draft = draft_start(ledger->store, shelf, window_around(instant_now(), SECOND));
+	for (const struct entry *entry = entries + first; entry < entries + end; entry++) {
+		if (entry->is_replaced)
+			continue;
+		draft_add(&draft, is_old ? span_between(entry->line.ptr, trail_of(entry).ptr) : entry->line);
+		draft_add(&draft, SPAN("\n"));
+	}
+	draft_finish(&draft, MIN(file, shelf->files.count), file != NO_FILE);
 }
 
 /* The entries of one file are neighbours, and the new ones come last. So a log that grows rewrites only its own. */
@@ -228,23 +276,15 @@ bool ledger_close(struct ledger *ledger)
 {
 	struct shelf *const shelf = &ledger->store->ledger;
 	const struct entry *const entries = ledger->entries.at;
-	bool has_changed = false;
-	for (size_t end = ledger->entries.count, first; end > 0; end = first) {
-		const size_t file = entries[end - 1].file;
-		bool is_stale = file == NO_FILE;
-		for (first = end; first > 0 && entries[first - 1].file == file; first--)
-			is_stale |= entries[first - 1].is_replaced;
-		if (!is_stale)
-			continue;
-		struct draft draft = draft_start(ledger->store, shelf, window_around(instant_now(), SECOND));
-		for (size_t i = first; i < end; i++)
-			if (!entries[i].is_replaced)
-				draft_add(&draft, entries[i].line);
-		draft_finish(&draft, MIN(file, shelf->files.count), file != NO_FILE);
-		has_changed = true;
+	const bool has_changed = ledger->entries.count > 0 && entries[ledger->entries.count - 1].file == NO_FILE;
+	for (size_t end = ledger->entries.count, first; has_changed && end > 0; end = first) {
+		for (first = end - 1; first > 0 && entries[first - 1].file == entries[end - 1].file;)
+			first--;
+		save_entries(ledger, first, end);
 	}
 	if (has_changed)
 		shelf_join(ledger->store, shelf, 0, shelf->files.count, false);
+	buf_free(&ledger->walk.trail);
 	free(ledger->entries.at);
 	keymap_free(&ledger->newest_by_head);
 	arena_free(&ledger->lines);

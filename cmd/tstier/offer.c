@@ -2,10 +2,14 @@
 
 #include "base/io.h"
 #include "base/platform.h"
+#include "bins.h"
+#include "cli/cli.h"
+#include "table/parser.h"
 #include "table/scan.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -14,6 +18,11 @@ enum { WINDOW_BYTES = 128 << 10, LINE_HEAD_BYTES = 4096 };
 static _Noreturn void fail_to_read(const struct offer *offer)
 {
 	fail(EXIT_DATA, "%s: %s", offer->name.text, strerror(errno));
+}
+
+void offer_fail_truncated(const struct offer *offer)
+{
+	fail(EXIT_DATA, "%s: the file was truncated while it was being read", offer->name.text);
 }
 
 bool offer_is_standard_input(const struct offer *offer)
@@ -57,17 +66,18 @@ struct span offer_bytes(struct offer *offer, off_t offset, size_t least)
 		if (got < 0)
 			fail_to_read(offer);
 		if ((size_t)got < len)
-			fail(EXIT_DATA, "%s: the file was truncated while it was being read", offer->name.text);
+			offer_fail_truncated(offer);
 		offer->window.len = len;
 		offer->window_start = offset;
 	}
 	return span_after(buf_span(&offer->window), (size_t)(offset - offer->window_start));
 }
 
-static off_t through_whole_lines(struct offer *offer)
+off_t offer_line_start(struct offer *offer, off_t offset)
 {
-	for (off_t end = offer->size, start; end > 0; end = start) {
-		start = MAX(end - WINDOW_BYTES, 0);
+	for (off_t end = offset, start; end > 0; end = start) {
+		/* At fixed places, so that going back line by line seldom moves the window. */
+		start = end - 1 - (end - 1) % (WINDOW_BYTES / 2);
 		const size_t len = (size_t)(end - start);
 		const size_t whole = through_last_line_end((struct span){ offer_bytes(offer, start, len).ptr, len });
 		if (whole > 0)
@@ -85,7 +95,7 @@ void offer_open(struct offer *offer, duration delay)
 			fail_to_read(offer);
 		offer->size = status.st_size;
 		const bool is_fresh = status.st_mtim.tv_sec * SECOND + status.st_mtim.tv_nsec > instant_now() - delay;
-		offer->size = is_fresh ? through_whole_lines(offer) : offer->size;
+		offer->size = is_fresh ? offer_line_start(offer, offer->size) : offer->size;
 		offer->window.len = 0;
 		if (offer->size < status.st_size)
 			note("%s: its last line is unfinished, and waits for the next put", offer->name.text);
@@ -98,6 +108,22 @@ void offer_close(struct offer *offer)
 {
 	(void)close(offer->fd);
 	buf_free(&offer->window);
+}
+
+struct run *offer_rows(struct offer *offer, const struct store *store, off_t from, off_t to, enum purpose purpose)
+{
+	struct run_settings *const settings = &offer->settings;
+	offer->source = (struct source){ offer->path, to == 0 ? EMPTY_SPAN : (struct span){ 0 }, to, offer->fd, from };
+	*settings = call.settings;
+	settings->input.sources = &offer->source;
+	settings->input.source_count = 1;
+	settings->bucket = NO_BUCKET;
+	if (!settings->time_names)
+		settings->time_names = store->columns.count > 0 ? store->fixed.time : store->given.time;
+	settings->skip_bad |= settings->reject_path || purpose == TO_TRY_LENIENTLY;
+	if (purpose != TO_STORE)
+		settings->reject_path = NULL;
+	return run_open(settings);
 }
 
 off_t offer_next_line(struct offer *offer, off_t offset)
@@ -130,4 +156,54 @@ struct span offer_line_head(struct offer *offer, off_t *offset)
 			return line_head(bytes);
 		*offset += (off_t)(bytes.len - clean.len);
 	}
+}
+
+static bool is_within_line(struct offer *offer, off_t offset)
+{
+	const char *const around = offer_bytes(offer, offset - 1, 2).ptr;
+	return !is_line_end(around[0]) && !is_line_end(around[1]);
+}
+
+static struct span next_filled_line(struct offer *offer, off_t offset)
+{
+	for (; offset < offer->size; offset = offer_next_line(offer, offset)) {
+		const struct span line = offer_line_head(offer, &offset);
+		if (!is_blank(line, ' '))
+			return line;
+	}
+	return EMPTY_SPAN;
+}
+
+/* For a format whose rows may have several lines. */
+static off_t record_start(struct offer *offer, struct framer *framer, off_t offset)
+{
+	const struct format *const format = framer->settings->format;
+	const struct span next = next_filled_line(offer, offset);
+	const bool goes_on = next.len > 0 && !format->starts_record(framer, next);
+	if (!goes_on && !is_within_line(offer, offset))
+		return offset;
+	for (off_t start = offset; start > 0;) {
+		off_t text_start = start = offer_line_start(offer, start - 1);
+		struct span line = offer_line_head(offer, &text_start);
+		line.len = MIN(line.len, (size_t)MAX(offset - text_start, 0));
+		if (line.len > 0 && format->starts_record(framer, line))
+			return start;
+	}
+	return offset;
+}
+
+off_t offer_row_start(struct offer *offer, off_t offset)
+{
+	const struct input_call *const input = &call.settings.input;
+	const struct format *const format = input->settings.format;
+	if (!format->starts_record)
+		return is_within_line(offer, offset) ? offer_line_start(offer, offset) : offset;
+	struct table table = { .form = input->form };
+	struct framer framer = { .settings = &input->settings,
+		                 .table = &table,
+		                 .own = allocate(1, format->framer_size) };
+	const off_t start = record_start(offer, &framer, offset);
+	format->release_framer(framer.own);
+	free(framer.own);
+	return start;
 }

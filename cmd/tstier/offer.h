@@ -1,6 +1,7 @@
 /* An input that is offered to put. The ledger reads it before the run does, so a stream is first copied to a file. */
 #pragma once
 
+#include "run/run.h"
 #include "store.h"
 
 #include <sys/types.h>
@@ -16,6 +17,9 @@ struct offer {
 
 	struct buf window;
 	off_t window_start;
+
+	struct run_settings settings; /* of its latest run */
+	struct source source;
 };
 
 bool offer_is_standard_input(const struct offer *offer);
@@ -26,12 +30,24 @@ void offer_copy_stream(struct offer *offer, const struct store *store);
 /* Leaves out an unfinished last line, with a note, if the file has changed within the delay. */
 void offer_open(struct offer *offer, duration delay);
 void offer_close(struct offer *offer);
+_Noreturn void offer_fail_truncated(const struct offer *offer);
+
+/* A trial only looks at rows, so it writes no --reject file. A lenient one goes past bad rows whatever the call. */
+enum purpose { TO_STORE, TO_TRY, TO_TRY_LENIENTLY };
+
+/* A run on the rows between two offsets, with the call's options. Close it before the next is opened. */
+struct run *offer_rows(struct offer *offer, const struct store *store, off_t from, off_t to, enum purpose purpose);
 
 /* Bytes from the offset on: `least` or more, unless it ends sooner. Valid until the next call. */
 struct span offer_bytes(struct offer *offer, off_t offset, size_t least);
 
 /* The offset just past the next line end, or more than its size if there is none. */
 off_t offer_next_line(struct offer *offer, off_t offset);
+
+off_t offer_line_start(struct offer *offer, off_t offset); /* just past the last line end before it, or 0 */
+
+/* The start of the row that has text on both sides of an offset within the input, else the offset. */
+off_t offer_row_start(struct offer *offer, off_t offset);
 
 struct span line_head(struct span text); /* the start of its first line, which is what the ledger knows it by */
 

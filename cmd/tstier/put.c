@@ -3,6 +3,7 @@
 #include "cli/cli.h"
 #include "intake.h"
 #include "ledger.h"
+#include "recall.h"
 #include "verbs.h"
 
 #include <stdlib.h>
@@ -34,46 +35,40 @@ static void read_no_rows(struct run *run, struct offer *offer)
 	run_rows(run, (struct step){ .take = refuse_rows, .context = offer }, NULL);
 }
 
+/* Enters the input in the ledger, unless it is a copy. Returns the offset of what is new in it. */
+static off_t enter(struct intake *intake, struct ledger *ledger, struct offer *offer, struct kinship kinship)
+{
+	if (kinship.known == offer->size || (kinship.may_be_copy && recall_is_copy(intake, offer, kinship.alike)))
+		return offer->size;
+	ledger_enter(ledger);
+	return kinship.known > 0 ? recall_resume(intake, offer, kinship.known) : 0;
+}
+
 static void put_input(struct intake *intake, struct ledger *ledger, struct offer *offer)
 {
 	const struct store *const store = intake->store;
 	/* A log that has just been rotated is empty. An empty pipe may mean failure, which the run knows about. */
 	if (offer->size == 0 && !offer_is_standard_input(offer))
 		return;
-	struct source source = { offer->path, .text = offer->size == 0 ? EMPTY_SPAN : (struct span){ 0 },
-		                 .size = offer->size, .fd = offer->fd };
-	struct run_settings settings = call.settings;
-	settings.input.sources = &source;
-	settings.input.source_count = 1;
-	settings.bucket = NO_BUCKET;
-	if (!settings.time_names)
-		settings.time_names = store->columns.count > 0 ? store->fixed.time : store->given.time;
-
-	struct run *run = run_open(&settings);
+	struct run *run = offer_rows(offer, store, 0, offer->size, TO_STORE);
 	const struct batch *const sample = run_sample(run, 1);
 	if (sample->count == 0) {
 		read_no_rows(run, offer);
 		run_close(run);
 		return;
 	}
-	const off_t new_from = ledger_enter(ledger, offer, sample->lines[0]);
-	if (new_from > 0 && new_from < offer->size) {
-		run_close(run);
-		source.resume_at = new_from;
-		run = run_open(&settings);
-	}
-	if (new_from < offer->size && (store->columns.count > 0 || run_sample(run, 1)->count > 0))
-		intake_read(intake, run, offer->name.text);
-	else if (new_from < offer->size)
-		read_no_rows(run, offer);
+	const struct kinship kinship = ledger_find(ledger, offer, sample->lines[0]);
 	run_close(run);
-	ledger_confirm(ledger, offer);
-}
-
-static void discard(void *target, struct span lines)
-{
-	(void)target;
-	(void)lines;
+	const off_t new_from = enter(intake, ledger, offer, kinship);
+	if (new_from < offer->size) {
+		run = offer_rows(offer, store, new_from, offer->size, TO_STORE);
+		if (store->columns.count > 0 || run_sample(run, 1)->count > 0)
+			intake_read(intake, run, offer->name.text);
+		else
+			read_no_rows(run, offer);
+		run_close(run);
+	}
+	ledger_confirm(ledger);
 }
 
 /* Does with some of the first rows all that roll and get will, so that columns which they cannot take are not fixed. */
@@ -83,7 +78,7 @@ static void rehearse(struct store *store)
 	struct buf bins = { 0 };
 	bins_header(store, &bins);
 	query_bins(&(struct query){ store, 0, range, .only_new = true, .sink = sink_to_buf(&bins) });
-	bins_combine(store, buf_span(&bins), (struct sink){ discard, NULL });
+	bins_combine(store, buf_span(&bins), sink_to_nothing());
 	buf_free(&bins);
 }
 
@@ -98,7 +93,7 @@ static void refuse_mixed_series(struct store *store)
 		                            { .length = DAY },
 		                            .only_new = true,
 		                            .is_strict = true,
-		                            .sink = { discard, NULL } });
+		                            .sink = sink_to_nothing() });
 }
 
 int verb_put(int argc, char **argv)

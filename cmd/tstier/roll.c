@@ -36,10 +36,20 @@ static void record(struct rolling *rolling, const char *action, const struct tie
 		           time_text(range.end).text);
 }
 
-/* The bins of a tier, as the tier before gives them. */
+/* The nearest tier in a direction that has not dropped the day, or else raw or the number of tiers. */
+static size_t next_holder(const struct store *store, size_t tier, int direction, struct window day)
+{
+	do
+		tier += (size_t)direction;
+	while (tier > 0 && tier < store->tiers.count && ranges_overlap(&store->tiers.at[tier].dropped, day));
+	return tier;
+}
+
+/* Bins of a tier within one day, as the nearest finer tier gives them. */
 static void make_bins(struct rolling *rolling, size_t tier, struct window range, struct sink sink)
 {
-	query_bins(&(struct query){ rolling->store, tier - 1, range, rolling->store->tiers.at[tier].resolution,
+	struct store *const store = rolling->store;
+	query_bins(&(struct query){ store, next_holder(store, tier, -1, range), range, store->tiers.at[tier].resolution,
 	                            &rolling->bases, .sink = sink });
 }
 
@@ -129,35 +139,42 @@ static void add_to_checksum(void *checksum, struct span lines)
 	checksum_add(checksum, lines);
 }
 
-/* Whether the next tier has just the bins that these days give, so every count and sum. */
-static bool is_found_again(struct rolling *rolling, size_t index, struct window days)
+/* Whether the next tier that keeps the day, if any does, has just the bins that it gives, so every count and sum. */
+static bool is_found_again(struct rolling *rolling, size_t index, struct window day)
 {
 	struct store *const store = rolling->store;
-	if (!shelf_verify(store, &store->tiers.at[index].shelf, days) ||
-	    !shelf_verify(store, &store->tiers.at[index + 1].shelf, days))
+	const size_t next = next_holder(store, index, 1, day);
+	if (next == store->tiers.count)
+		return true;
+	if (!shelf_verify(store, &store->tiers.at[index].shelf, day) ||
+	    !shelf_verify(store, &store->tiers.at[next].shelf, day))
 		return false;
 	struct checksum made = { 0 }, found = { 0 };
-	/* A day at a time, as they were made. */
-	for (instant day = days.start; day < days.end; day += DAY)
-		make_bins(rolling, index + 1, window_around(day, DAY), (struct sink){ add_to_checksum, &made });
-	copy_bins(store, index + 1, days, (struct sink){ add_to_checksum, &found });
+	make_bins(rolling, next, day, (struct sink){ add_to_checksum, &made });
+	copy_bins(store, next, day, (struct sink){ add_to_checksum, &found });
 	if (checksum_value(&made) == checksum_value(&found))
 		return true;
 	note("%s: the %s bins from %s on differ from what %s gives, and are made again", show_name(store->path).text,
-	     store->tiers.at[index + 1].shelf.name, time_text(days.start).text, store->tiers.at[index].shelf.name);
-	for (instant day = days.start; day < days.end; day += DAY)
-		for (size_t tier = index + 1; tier < store->tiers.count; tier++)
-			replace_bins(rolling, tier, window_around(day, DAY));
+	     store->tiers.at[next].shelf.name, time_text(day.start).text, store->tiers.at[index].shelf.name);
+	for (size_t tier = next; tier < store->tiers.count; tier = next_holder(store, tier, 1, day))
+		replace_bins(rolling, tier, day);
 	rolling->has_changed = true;
 	return false;
+}
+
+static bool are_found_again(struct rolling *rolling, size_t index, struct window days)
+{
+	for (instant day = days.start; day < days.end; day += DAY)
+		if (!is_found_again(rolling, index, window_around(day, DAY)))
+			return false;
+	return true;
 }
 
 /* With no next tier, nothing else carries the counters past rows that are dropped. */
 static void carry_bases(struct rolling *rolling, struct window day)
 {
-	struct checksum unused = { 0 };
 	query_bins(&(struct query){
-	        rolling->store, 0, day, { .length = DAY }, &rolling->bases, .sink = { add_to_checksum, &unused } });
+	        rolling->store, 0, day, { .length = DAY }, &rolling->bases, .sink = sink_to_nothing() });
 	save_bases(rolling->store, &rolling->bases, day);
 }
 
@@ -165,9 +182,7 @@ static bool has_expired(const struct rolling *rolling, size_t index, struct wind
 {
 	const struct store *const store = rolling->store;
 	const struct tier *const tier = &store->tiers.at[index];
-	/* Late rows change the bins of every tier, so none is dropped before the finer ones. */
-	if (days.end > rolling->closed_before || (index > 0 && shelf_range(&tier[-1].shelf).start < days.end) ||
-	    ranges_overlap(&store->tiers.at[store->tiers.count - 1].pending, days))
+	if (days.end > rolling->closed_before || ranges_overlap(&store->tiers.at[store->tiers.count - 1].pending, days))
 		return false;
 	if (interval_is_set(tier->keeps_for))
 		return days.end <= interval_add(tier->keeps_for, -1, rolling->now, zone_utc());
@@ -183,7 +198,7 @@ static void drop_expired(struct rolling *rolling, size_t index)
 		const struct window days = shelf_partition(&tier->shelf, 0, &end);
 		if (!has_expired(rolling, index, days, shelf_bytes(&tier->shelf)))
 			return;
-		if (!dry_run && index + 1 < store->tiers.count && !is_found_again(rolling, index, days)) {
+		if (!dry_run && !are_found_again(rolling, index, days)) {
 			note("%s: so %s keeps what it has from %s on", show_name(store->path).text, tier->shelf.name,
 			     time_text(days.start).text);
 			rolling->has_failed = true;

@@ -4,8 +4,8 @@
  * shows until store_commit renames the new manifest into place. A process opens one store, and exits on failure.
  *
  * What always holds:
- * - A day that a tier has is in each coarser tier too, but for that tier's pending ranges, which raw has.
- * - What is pending in a tier is pending in each coarser one, and what a tier has dropped, each finer one has. */
+ * - A day that has rows is in each tier that has not dropped it, but for that tier's pending ranges.
+ * - What is pending in a tier is pending in each coarser one, and no tier has dropped it. */
 #pragma once
 
 #include "base/arena.h"
