@@ -121,3 +121,8 @@ saw() {
 	wrong_call "$HOURLY --hop 5m 'x=total(c)+1' in" --hop
 	wrong_call "$HOURLY --hop 5m rollup in" --hop
 }
+
+@test "a conflict or an unreadable cell before --since does not stop the run" {
+	rows 'ts|v' '2031-01-01|5' '2031-01-01|6' '2031-01-15|x' '2031-02-01|7' '2031-03-02|9' >in
+	gives "tsagg --since 2031-03-01 -w 'v > 0' 'increase(v)' in" increase_v 2
+}

@@ -21,9 +21,9 @@ yields() {
 		'n/3:2.33333333333333' 'm/-0.15:16.6666666666667' 'm+0:-2.5' 'm*0:0' '-code:-7'
 }
 
-@test "a quotient is rounded before it is summed or compared" {
+@test "a sum of quotients is rounded once, and a quotient is compared as it is written" {
 	rows n 1 1 1 >in
-	gives "tsagg 's=sum(n/3), same=sum(n/3 == 0.333333333333333)' in" 's|same' '0.999999999999999|3'
+	gives "tsagg 's=sum(n/3), same=sum(n/3 == 0.333333333333333)' in" 's|same' '1|3'
 }
 
 @test "NULL in, division by zero and inf - inf give NULL" {
@@ -141,4 +141,9 @@ yields() {
 	rows 'ts|k|n' '2031-03-04|a|1' '2031-03-05|A|3' '2031-03-06|b|8' >in
 	gives "tsagg --omit-header 'a=distinct(lower(k)), b=last(upper(k)), c=median(n*2), d=count(if(n>1,k)), e=c*d/count, max(n), f=max_n-1' in" \
 		'2|B|6|2|4|8|7'
+}
+
+@test "--having reads buckets that were spelled for -F" {
+	rows 'bucket|v' '01/02/2031|1' '01/02/2030|2' >in
+	gives "tsagg -F %d/%m/%Y --having 'bucket > \"2031-01-01\"' sum in" 'bucket|sum_v' '01/02/2031|1'
 }

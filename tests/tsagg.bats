@@ -168,3 +168,19 @@ of() {
 		wrong_call "tsagg $option sum in" -i
 	done
 }
+
+@test "a column that only has the name of a time keeps its own type" {
+	rows 'at|time|v' 'home|10:15:00|1' 'work|09:00:00|2' >in
+	gives "tsagg -w 'at == \"home\"' 'sum(v)' <(cut -f1,3 in)" sum_v 1
+	gives "tsagg 'max(time)' <(cut -f2,3 in)" max_time 10:15:00
+}
+
+@test "-g may name the bucket that -i makes" {
+	rows 'ts|k' '2031-03-04|a' >in
+	gives 'tsagg -i 1d -g bucket,k count in' 'k|bucket|count' 'a|2031-03-04T00:00:00Z|1'
+}
+
+@test "--ending on windows that tsbucket made gets a note" {
+	rows 'bucket' '2031-03-04T01:00:00Z' >in
+	notes 'tsagg --ending -i 1h count in' '*--ending*start*' 'bucket|count' '2031-03-04T00:00:00Z|1'
+}

@@ -146,3 +146,13 @@ SPANS='tsagg --omit-header --time-out %R'
 	rows 'start|end' '2031-03-04|2031-03-05' >in
 	gives 'tsagg --snapshot end count in' 'bucket|bucket_end|count' '2031-03-04T00:00:00Z|2031-03-05T00:00:00Z|1'
 }
+
+@test "--fill linear interpolates before -p rounds" {
+	rows 'ts|v' '2031-03-01|0.5' '2031-03-03|2.4' >in
+	gives 'tsagg -i 1d --fill linear -p 0 avg in | cut -f2' avg_v 1 1 2
+}
+
+@test "a snapshot's END is a date spelled in digits where its start is one" {
+	rows 'ts|end' '20310301|20310303' >in
+	gives 'tsagg --snapshot end count in | cut -f2' bucket_end 2031-03-03T00:00:00Z
+}

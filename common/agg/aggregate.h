@@ -63,9 +63,11 @@ struct family {
 		TAKES_NUMBERS, /* numbers */
 		TAKES_VALUES,  /* texts, which are empty for NULL */
 		TAKES_ORDERED, /* texts as written, unless it is computed; and numbers or times, by the type */
+		TAKES_OWN,     /* what its `read` makes of the cells */
 		TAKES_STEPS,   /* a counter's, through add_steps */
 	} takes;
 	bool needs_row_time;
+	bool takes_lowest; /* of a family that chooses one cell */
 	const void *(*read)(const struct term *term, const struct span *texts,
 	                    struct batch *batch); /* optional; may reject rows */
 	void (*add)(const struct feed *feed);
@@ -104,6 +106,8 @@ struct function {
 	const char *stored;
 	const struct function *merged;
 	bool merge_needs_counts;
+	bool merge_heeds_counts;     /* count_x, where there is one, tells which stored cells stand for no values */
+	bool is_expected_of_numbers; /* so a bare one notes a column with some that it leaves out */
 };
 
 /* For p99.9 and the like, it sets *fraction too. NULL if there is none. */
@@ -118,6 +122,7 @@ struct number interpolate_rank(uint64_t count, const struct finishing *finishing
 
 /* For families whose state is, or starts with, a struct sum. */
 extern const struct family sum_family;
+void add_to_sum(const struct feed *feed);
 void merge_sum(const struct term *term, void *into, const void *from);
 void release_sum(void *state);
 struct value finish_sum(void *state, const struct finishing *finishing);

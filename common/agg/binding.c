@@ -46,16 +46,6 @@ static void suggest_merge(const struct table *table)
 	buf_free(&count);
 }
 
-/* The window is a key already. */
-static void drop_bucket_key(struct plan *plan, size_t bucket)
-{
-	size_t kept = 0;
-	for (size_t i = 0; i < plan->keys.count; i++)
-		if (plan->keys.at[i].column != bucket || bucket == NO_COLUMN)
-			plan->keys.at[kept++] = plan->keys.at[i];
-	plan->keys.count = kept;
-}
-
 void bind_windows_and_keys(struct plan *plan, struct windowing *windowing)
 {
 	const struct agg_call *const call = plan->call;
@@ -74,10 +64,9 @@ void bind_windows_and_keys(struct plan *plan, struct windowing *windowing)
 		run_need_time(run);
 	}
 	where_add(&plan->input, call->where);
-	plan->keys = keys_bind(&plan->input, "--group", call->keys);
-	plan->series = keys_bind(&plan->input, "--series", call->series);
-	if (!call->snapshot)
-		drop_bucket_key(plan, bucket);
+	plan->keys = keys_bind(&plan->input, "--group", call->keys,
+	                       plan->has_windows ? plan->input.settings->bucket : (struct span){ 0 });
+	plan->series = keys_bind(&plan->input, "--series", call->series, (struct span){ 0 });
 	if (call->merge)
 		bind_merge(plan, windowing);
 	else if (bucket != NO_COLUMN && !call->quiet)

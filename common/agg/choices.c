@@ -56,7 +56,8 @@ ALWAYS_INLINE void add_by_time(const struct feed *feed, const instant *times, en
 	FOR_FEED (feed) {
 		struct choice *const choice = ROW_STATE(feed);
 		const int order = COMPARE(times[row], choice->time) * direction;
-		if (feed->texts[row].len == 0 || (choice->position_plus_one != 0 && order < !last_of_equals))
+		const bool wins = choice->position_plus_one == 0 || order > 0 || (order == 0 && last_of_equals);
+		if (!wins || feed->texts[row].len == 0)
 			continue;
 		choice->time = times[row];
 		choice->position_plus_one = feed->position + row + 1;
@@ -125,9 +126,9 @@ static bool beats(const struct term *term, const void *first, const void *second
 	const struct choice *const a = first, *const b = second;
 	if (a->position_plus_one == 0 || b->position_plus_one == 0)
 		return a->position_plus_one != 0;
-	void (*const add)(const struct feed *) = term->family->add;
-	const int order = compare_choices(term, a, b) * (add == add_min || add == add_first ? LOWEST : HIGHEST);
-	return order != 0 ? order > 0 : (a->position_plus_one > b->position_plus_one) == (add == add_last);
+	const int order = compare_choices(term, a, b) * (term->family->takes_lowest ? LOWEST : HIGHEST);
+	const bool last_of_equals = term->family->needs_row_time && !term->family->takes_lowest;
+	return order != 0 ? order > 0 : (a->position_plus_one > b->position_plus_one) == last_of_equals;
 }
 
 static void merge(const struct term *term, void *into, const void *from)
@@ -155,16 +156,28 @@ static struct value finish(void *state, const struct finishing *finishing)
 }
 
 #define CHOICE .size = sizeof(struct choice), .merge = merge, .release = release
-static const struct family lowest = { CHOICE, .takes = TAKES_ORDERED, .add = add_min, .beats = beats };
+static const struct family lowest = { CHOICE, .takes = TAKES_ORDERED, .add = add_min, .takes_lowest = true,
+	                              .beats = beats };
 static const struct family highest = { CHOICE, .takes = TAKES_ORDERED, .add = add_max, .beats = beats };
-static const struct family earliest = { CHOICE, .takes = TAKES_VALUES, .add = add_first, .needs_row_time = true };
+static const struct family earliest = { CHOICE, .takes = TAKES_VALUES, .add = add_first, .takes_lowest = true,
+	                                .needs_row_time = true };
 static const struct family latest = { CHOICE, .takes = TAKES_VALUES, .add = add_last, .needs_row_time = true };
 
-const struct function min_function = {
-	"min", &lowest, finish, SUITS_ORDERED, GIVES_CELL, .stored = "min", .merged = &min_function
-};
-const struct function max_function = {
-	"max", &highest, finish, SUITS_ORDERED, GIVES_CELL, .stored = "max", .merged = &max_function
-};
+const struct function min_function = { "min",
+	                               &lowest,
+	                               finish,
+	                               SUITS_ORDERED,
+	                               GIVES_CELL,
+	                               .stored = "min",
+	                               .merged = &min_function,
+	                               .merge_heeds_counts = true };
+const struct function max_function = { "max",
+	                               &highest,
+	                               finish,
+	                               SUITS_ORDERED,
+	                               GIVES_CELL,
+	                               .stored = "max",
+	                               .merged = &max_function,
+	                               .merge_heeds_counts = true };
 const struct function first_function = { "first", &earliest, finish, SUITS_ANY, .gives = GIVES_CELL };
 const struct function last_function = { "last", &latest, finish, SUITS_ANY, .gives = GIVES_CELL };

@@ -27,7 +27,8 @@ static void take_out(void *from, const void *part)
 static struct value finish(void *state, const struct finishing *finishing)
 {
 	(void)finishing;
-	return (struct value){ .number = number_small((int64_t) * (const uint64_t *)state, 0) };
+	const uint64_t *const count = state;
+	return (struct value){ .number = number_small((int64_t)count[0], 0) };
 }
 
 static const struct family rows = { sizeof(uint64_t), TAKES_ROWS, .add = add_rows, .merge = merge, .remove = take_out };

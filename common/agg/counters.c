@@ -69,17 +69,12 @@ static struct value finish_rate(void *state, const struct finishing *finishing)
 	return value;
 }
 
-static void add_stored_rises(const struct feed *feed)
-{
-	sum_family.add(feed);
-}
-
 /* A total has a state apart from the increase, since the results add the earlier windows into it. */
 #define SUM .size = sizeof(struct sum), .merge = merge_sum, .release = release_sum
 #define STEPS .takes = TAKES_STEPS, .needs_row_time = true
 static const struct family rises = { SUM, STEPS, .add_steps = add_rise };
 static const struct family running_rises = { SUM, STEPS, .add_steps = add_rise };
-static const struct family stored_running_rises = { SUM, .takes = TAKES_NUMBERS, .add = add_stored_rises };
+static const struct family stored_running_rises = { SUM, .takes = TAKES_NUMBERS, .add = add_to_sum };
 static const struct family series_rises = { sizeof(step_list),         STEPS,
 	                                    .add_steps = add_series,   .merge = merge_series,
 	                                    .release = release_series, .weight = series_count };

@@ -48,7 +48,7 @@ static NEVER_INLINE void grow(struct set *set, const struct hash_seed *seed, siz
 	size_t size = 4;
 	while (size / 4 * 3 < count)
 		size *= 2;
-	const struct set grown = { NEW(struct entry, size), set->count, (uint32_t)size - 1 };
+	const struct set grown = { NEW_RESIDENT(struct entry, size), set->count, (uint32_t)size - 1 };
 	for (size_t i = 0; set->entries && i <= set->mask; i++) {
 		if (set->entries[i].tail == 0)
 			continue;

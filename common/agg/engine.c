@@ -51,7 +51,7 @@ static const instant *find_windows(struct engine *engine, struct local *local, s
 	if (engine->plan.bucket_column != NO_COLUMN)
 		return read_buckets(engine, local, batch);
 	if (!engine->plan.call->grid)
-		return engine->snapshot ? batch->times : NULL;
+		return NULL;
 	const instant *const panes = windowing_panes(&engine->windowing, &local->cursor, batch);
 	/* An aggregate sees the cells that tsbucket would have passed on. */
 	const size_t resolution = engine->windowing.resolution_column;
@@ -60,24 +60,20 @@ static const instant *find_windows(struct engine *engine, struct local *local, s
 	return panes;
 }
 
-/* Rejects the rows of closed windows, and lets the others move the clock. */
+/* A row is late once the oldest window that holds it is closed. */
 static void admit_live_rows(struct engine *engine, struct worker *worker, struct batch *batch, const instant *panes)
 {
-	const struct run_settings *const settings = run_settings(engine->run);
-	struct stream_clock *const clock = run_clock(engine->run);
-	instant pane = NO_TIME, due = NO_TIME;
+	const struct agg_call *const call = engine->plan.call;
+	instant pane = NO_TIME, closing = NO_TIME;
 	for (size_t row = 0; row < batch->count; row++) {
 		if (batch->dropped[row])
 			continue;
 		if (panes[row] != pane) {
 			pane = panes[row];
-			due = settings->first_due(settings->first_due_context, pane);
-			engine->due = due > clock->reading ? MIN(engine->due, due) : engine->due;
+			closing = grid_first(call->grid, pane).end + call->delay;
 		}
-		if (due <= clock->reading)
-			run_reject_late_row(worker, batch, row);
-		else if (!clock_see(clock, batch->times[row] + settings->ending))
-			run_note_future_row(worker, batch, row);
+		if (run_admit_live_row(worker, batch, row, closing))
+			engine->due = MIN(engine->due, closing);
 	}
 }
 
@@ -98,9 +94,8 @@ static void take(void *context, struct worker *worker, struct batch *batch)
 		admit_live_rows(engine, worker, batch, windows);
 
 	const size_t groups_before = groups->all.count;
-	char *const *const states = (ends ? groups_add_each : groups_find)(groups, batch, keys, windows);
-	for (size_t row = 0; ends && row < batch->count; row++)
-		memcpy(states[row], &ends[row], sizeof ends[row]);
+	char *const *const states =
+	        ends ? snapshot_add_rows(groups, batch, keys, ends) : groups_find(groups, batch, keys, windows);
 	feeds_add(plan, feeds, batch, states, groups->ignored);
 	if (series)
 		series_take(engine->series, series, feeds, windows, at);
@@ -143,7 +138,7 @@ static void close_windows(struct engine *engine, instant horizon)
 	const struct grid *const grid = engine->plan.call->grid;
 	const instant bound = horizon == END_OF_TIME ? horizon : closed_before(grid, horizon);
 	if (engine->series)
-		series_step(engine->series, bound, engine->parts, engine->threads);
+		series_step(engine->series, bound, engine->parts);
 	if (engine->series && horizon == END_OF_TIME)
 		series_report(engine->series);
 	struct group_list groups = groups_order(engine->parts, engine->threads,
@@ -204,10 +199,8 @@ static void free_engine(struct engine *engine)
 	}
 	free(engine->parts);
 	free(engine->locals);
-	if (engine->series)
-		series_free(engine->series);
-	if (engine->hop)
-		hop_free(engine->hop);
+	series_free(engine->series);
+	hop_free(engine->hop);
 	snapshot_free(engine->snapshot);
 	results_free(engine->results);
 	plan_free(&engine->plan);

@@ -26,7 +26,7 @@ static const struct number *numbers_of(const struct reader *reader, const struct
 {
 	struct reading *const reading = &reader->readings[operand->index];
 	if (!reading->numbers)
-		reading->numbers = expr_shown_numbers(operand->expr, reader->at);
+		reading->numbers = expr_numbers(operand->expr, reader->at);
 	return reading->numbers;
 }
 
@@ -101,7 +101,7 @@ static void read_term(const struct reader *reader, const struct term *term, stru
 		feed->texts = values_of(reader, term->operand, term_type(term));
 	else if (takes == TAKES_ORDERED)
 		read_ordered(reader, term, feed);
-	if (term->family->read)
+	else if (takes == TAKES_OWN)
 		feed->own = term->family->read(term, texts_of(reader, term->operand), batch);
 	if (term->counts) {
 		feed->counts = numbers_of(reader, term->counts);

@@ -43,7 +43,7 @@ struct fill {
 	LIST(struct row) rows;
 	struct arena lines, scratch;
 	struct window next; /* the first that is not written, in a live run with keys to fill */
-	instant written_through;
+	bool finished;
 	struct buf out;
 };
 
@@ -85,8 +85,10 @@ void fill_take(struct fill *fill, const struct group_list *groups, size_t from, 
 		const struct group *const group = group_at(groups, from);
 		struct row row = { group_window(group), { line.ptr, line.len + 1 }, 0, NO_ROW };
 		struct track *const track = track_of(fill, groups->keys.at[group->key], &row.key);
-		*(track->next_row == NO_ROW ? &track->next_row : &fill->rows.at[track->last_row].next) =
-		        fill->rows.count;
+		if (track->next_row == NO_ROW)
+			track->next_row = fill->rows.count;
+		else
+			fill->rows.at[track->last_row].next = fill->rows.count;
 		track->last_row = fill->rows.count;
 		LIST_ADD(fill->rows, row);
 	}
@@ -95,10 +97,8 @@ void fill_take(struct fill *fill, const struct group_list *groups, size_t from, 
 /* The cells of a row's results, after those of its keys and its bucket. */
 static struct span values_of(const struct fill *fill, const struct row *row)
 {
-	struct span rest = { row->line.ptr, row->line.len - 1 }, cell;
-	for (size_t i = 0; i <= fill->plan->keys.count; i++)
-		span_split(&rest, '\t', &cell);
-	return rest;
+	const struct span line = { row->line.ptr, row->line.len - 1 };
+	return span_after(line, span_first_cells(line, fill->plan->keys.count + 1).len + 1);
 }
 
 static void write_real(struct fill *fill, struct track *track)
@@ -140,33 +140,51 @@ static void write_interpolated(struct fill *fill, struct track *track, size_t co
 	        number_add(number_multiply(before, number_wide(later - window, 9, arena), arena),
 	                   number_multiply(after, number_wide(window - known->window, 9, arena), arena), arena);
 	render_number(&fill->out, number_divide(weighted, number_wide(later - known->window, 9, arena), arena), true,
-	              fill->plan->call->precision, arena);
+	              NO_PRECISION, arena);
 	arena_reset(arena);
+}
+
+static void write_missing(struct fill *fill, struct track *track, size_t column, instant window)
+{
+	const enum fill_kind kind = fill->plan->call->fill;
+	const struct result *const result = fill->shown.at[column];
+	const struct span previous = kept_text(&track->columns[column].text);
+	if (result->constant.ptr) {
+		buf_add(&fill->out, result->constant);
+		return;
+	}
+	switch (result->function ? result->function->gap : GAP_FILLED) {
+	case GAP_ZERO:
+		buf_add_byte(&fill->out, '0');
+		break;
+	case GAP_RUNNING:
+		buf_add(&fill->out, previous.len > 0 ? previous : SPAN("0"));
+		break;
+	case GAP_SUM:
+		buf_add(&fill->out, kind == FILL_ZERO ? SPAN("0") : EMPTY_SPAN);
+		break;
+	case GAP_FILLED:
+		if (kind == FILL_LINEAR)
+			write_interpolated(fill, track, column, window);
+		else if (kind != FILL_NULL)
+			buf_add(&fill->out, kind == FILL_ZERO ? SPAN("0") : previous);
+		break;
+	case GAP_NULL:
+		break;
+	}
 }
 
 static void write_gap(struct fill *fill, struct track *track, struct span key, struct span bucket, instant window)
 {
 	struct buf *const out = &fill->out;
-	const enum fill_kind kind = fill->plan->call->fill;
 	if (fill->plan->keys.count > 0) {
 		buf_add_padded(out, key);
 		buf_add_byte(out, '\t');
 	}
 	buf_add_padded(out, bucket);
 	for (size_t column = 0; column < fill->shown.count; column++) {
-		const struct result *const result = fill->shown.at[column];
-		const enum gap gap = result->function ? result->function->gap : GAP_FILLED;
-		const struct span previous = kept_text(&track->columns[column].text);
 		buf_add_byte(out, '\t');
-		if (result->constant.ptr)
-			buf_add(out, result->constant);
-		else if (gap == GAP_ZERO ||
-		         (gap == GAP_RUNNING ? previous.len == 0 : gap != GAP_NULL && kind == FILL_ZERO))
-			buf_add_byte(out, '0');
-		else if (gap == GAP_RUNNING || (gap == GAP_FILLED && kind == FILL_PREVIOUS))
-			buf_add(out, previous);
-		else if (gap == GAP_FILLED && kind == FILL_LINEAR)
-			write_interpolated(fill, track, column, window);
+		write_missing(fill, track, column, window);
 	}
 	buf_add_byte(out, '\n');
 }
@@ -224,7 +242,7 @@ static bool keep_track(void *context, void *value)
 {
 	const struct fill *const fill = context;
 	struct track *const track = value;
-	const bool keep = fill->written_through != END_OF_TIME && is_filled_at(fill, track, fill->next.start);
+	const bool keep = !fill->finished && is_filled_at(fill, track, fill->next.start);
 	for (size_t column = 0; !keep && column < fill->shown.count; column++)
 		kept_release(&track->columns[column].text);
 	return keep;
@@ -271,7 +289,7 @@ bool fill_write_through(struct fill *fill, instant horizon)
 	fill->out.len = fill->rows.count = 0;
 	arena_reset(&fill->lines);
 	fill->next = window;
-	fill->written_through = window.start < until ? horizon : END_OF_TIME;
+	fill->finished = horizon == END_OF_TIME || window.start >= until;
 	keymap_retain(&fill->tracks, keep_track, fill);
 	if (fill->tracks.keys.count == 0)
 		fill->next = (struct window){ 0 };

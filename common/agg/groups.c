@@ -16,6 +16,11 @@ static struct group *new_group(struct arena *arena, size_t state_size, uint32_t 
 	return group;
 }
 
+static const struct group *group_of_state(const char *state)
+{
+	return (const struct group *)(const void *)(state - offsetof(struct group, state));
+}
+
 static struct group *add_group(struct groups *groups, uint32_t key, instant window)
 {
 	struct group *const group = new_group(&groups->memory, groups->state_size, key, window);
@@ -92,9 +97,7 @@ static void search_older(struct groups *groups, struct batch *batch, const uint3
 	}
 	for (size_t i = 0; i < count; i++) {
 		const uint32_t found = index->at[hashes[i] & index->mask].id_plus_one;
-		const struct group *const likely = groups->all.at[found - (found != 0)];
-		prefetch(likely);
-		prefetch(likely->state + groups->state_size - 1);
+		prefetch_group(groups->all.at[found - (found != 0)], groups->state_size);
 	}
 	for (size_t i = 0; i < count; i++)
 		states[rows[i]] = search(groups, keys[rows[i]], windows[rows[i]], hashes[i])->state;
@@ -126,7 +129,7 @@ static const uint32_t *key_ids(struct groups *groups, struct batch *batch, const
 
 char **groups_find(struct groups *groups, struct batch *batch, const struct span *keys, const instant *windows)
 {
-	enum { KEYS_IN_CACHE = 8192, CACHE_LINE = 64 };
+	enum { KEYS_IN_CACHE = 8192 };
 	static const instant no_windows[BATCH_ROWS];
 	windows = windows ? windows : no_windows;
 	const uint32_t *const ids = key_ids(groups, batch, keys);
@@ -150,8 +153,7 @@ char **groups_find(struct groups *groups, struct batch *batch, const struct span
 	if (older_count > 0)
 		search_older(groups, batch, older, older_count, ids, windows, states);
 	for (size_t row = 0; groups->keys.keys.count > KEYS_IN_CACHE && row < count; row++)
-		for (size_t at = 0; at < MIN(groups->state_size, 4 * CACHE_LINE) + CACHE_LINE - 8; at += CACHE_LINE)
-			prefetch(states[row] + at);
+		prefetch_group(group_of_state(states[row]), groups->state_size);
 	return states;
 }
 

@@ -17,6 +17,15 @@ static inline instant group_window(const struct group *group)
 	return (instant)((uint128)(instant)group->window_high << 64 | group->window_low);
 }
 
+static inline void prefetch_group(const struct group *group, size_t state_size)
+{
+	enum { CACHE_LINE = 64, MOST = 4 * CACHE_LINE };
+	const size_t size = MIN(sizeof *group + state_size, MOST);
+	for (size_t at = 0; at < size; at += CACHE_LINE)
+		prefetch((const char *)group + at);
+	prefetch((const char *)group + size - 1);
+}
+
 /* One thread's table. Empty when zeroed, but for state_size. States start zeroed, are padded, and never move. */
 struct groups {
 	size_t state_size;

@@ -219,7 +219,7 @@ static struct value finish_percentile(void *state, const struct finishing *finis
 
 #define HISTOGRAM .size = sizeof(struct histogram), .merge = merge, .release = release, .weight = weight
 static const struct family of_numbers = { HISTOGRAM, .takes = TAKES_NUMBERS, .add = add_numbers };
-static const struct family of_cells = { HISTOGRAM, .takes = TAKES_ROWS, .read = read_cells, .add = add_stored };
+static const struct family of_cells = { HISTOGRAM, .takes = TAKES_OWN, .read = read_cells, .add = add_stored };
 
 static const struct function stored_hist = { "hist", &of_cells, finish_cell, .gives = GIVES_TEXT, .gap = GAP_NULL };
 

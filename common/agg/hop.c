@@ -138,6 +138,8 @@ bool hop_take(struct hop *hop, const struct group_list *panes, size_t count, ins
 
 void hop_free(struct hop *hop)
 {
+	if (!hop)
+		return;
 	keymap_free(&hop->lanes_by_key);
 	group_list_free(&hop->built);
 	free(hop->lanes.at);

@@ -4,7 +4,7 @@
 #include "agg/results.h"
 
 struct hop *hop_new(const struct plan *plan, struct results *results);
-void hop_free(struct hop *hop);
+void hop_free(struct hop *hop); /* takes NULL too */
 
 /* Takes over the states of the first `count` panes, and gives the results each window that ends by the horizon.
  * Each of those panes must lie before the end of such a window. Returns whether panes are left for later ones. */

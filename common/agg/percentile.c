@@ -153,7 +153,10 @@ static struct number select_rank(void *state, uint64_t rank)
 			if (rank < split)
 				break;
 		}
-		*(rank < split ? &to : &from) = split;
+		if (rank < split)
+			to = split;
+		else
+			from = split;
 	}
 	values->selected_plus_one = rank + 1;
 	return value_at(values, rank);

@@ -133,7 +133,7 @@ static bool try_bare_column(struct plan *plan, const struct request *request, si
 	}
 	struct typing *const typing = plan->input.table->columns.at[column].typing;
 	const enum type type = typing_vote(typing);
-	if (type != TYPE_NUMBER && (!function || (function->stored && strcmp(function->stored, "sum") == 0)))
+	if (type != TYPE_NUMBER && (!function || function->is_expected_of_numbers))
 		LIST_ADD(plan->left_out, typing);
 	if (type != TYPE_UNKNOWN && !type_suits(type, function ? function->suits : SUITS_NUMBERS))
 		return false;

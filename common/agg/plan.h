@@ -43,6 +43,11 @@ struct plan {
 	LIST(struct typing *) left_out; /* by a bare sum or avg, unless they turn out to be numbers */
 };
 
+static inline instant *window_end_in(char *snapshot_states)
+{
+	return (instant *)(void *)snapshot_states;
+}
+
 /* Expects call, input, keys, series, time and the columns to be set. */
 void plan_aggregates(struct plan *plan);
 
@@ -67,8 +72,8 @@ struct operand *plan_column_operand(struct plan *plan, size_t column);
 bool plan_is_reserved(const struct plan *plan, size_t column); /* a bare function leaves it out */
 
 /* Adds function(operand), named after `subject`. */
-struct result *plan_add(struct plan *plan, const struct request *request, const struct function *function,
-                        struct operand *operand, struct operand *counts, struct span subject, bool is_bare);
+void plan_add(struct plan *plan, const struct request *request, const struct function *function,
+              struct operand *operand, struct operand *counts, struct span subject, bool is_bare);
 
 /* Under --merge: f(subject) from its stored columns. `subject` has no pointer for count(*). */
 void stored_add(struct plan *plan, const struct request *request, struct span subject);

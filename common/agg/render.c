@@ -66,7 +66,7 @@ static struct value *finish_result(struct renderer *renderer, size_t index, cons
 static void write_value(const struct renderer *renderer, const struct column *column, struct value value,
                         struct buf *out)
 {
-	const int32_t precision = renderer->plan->call->precision;
+	const int32_t precision = renderer->precision;
 	struct arena *const scratch = &renderer->batch->scratch;
 	const bool may_round = (precision != NO_PRECISION || column->inexact) && column->typing->type == TYPE_NUMBER;
 	if (!value.text.ptr || (may_round && !number_parse(value.text, LIMITS_OF_SUMS, scratch, &value.number)))
@@ -83,16 +83,11 @@ static void write_cell(struct buf *out, struct span cell)
 }
 
 /* The keys, the window and the resolution, each followed by a tab. *bucket is the text of the row before. */
-static void write_lead(struct renderer *renderer, struct span key, const struct group *group, bool same_window,
+static void write_lead(struct renderer *renderer, struct span key, struct group *group, bool same_window,
                        struct span *bucket, struct buf *out)
 {
 	const struct plan *const plan = renderer->plan;
-	struct span resolution = { span_end(key), 0 };
-	if (plan->keeps_resolution) {
-		while (resolution.ptr > key.ptr && resolution.ptr[-1] != '\t')
-			resolution = (struct span){ resolution.ptr - 1, resolution.len + 1 };
-		key.len -= MIN(key.len, resolution.len + 1);
-	}
+	const struct span resolution = plan->keeps_resolution ? span_cut_last(&key, '\t') : EMPTY_SPAN;
 	if (plan->keys.count > plan->keeps_resolution)
 		write_cell(out, key);
 	if (plan->has_windows && (!same_window || plan->call->snapshot))
@@ -101,7 +96,7 @@ static void write_lead(struct renderer *renderer, struct span key, const struct 
 	if (plan->has_windows)
 		write_cell(out, *bucket);
 	if (plan->call->snapshot)
-		write_cell(out, time_writer_text(renderer->writer, *(const instant *)(const void *)group->state));
+		write_cell(out, time_writer_text(renderer->writer, *window_end_in(group->state)));
 	if (plan->keeps_resolution)
 		write_cell(out, resolution);
 }
@@ -110,11 +105,8 @@ static void render_batch(struct renderer *renderer, const struct group_list *gro
 {
 	const struct plan *const plan = renderer->plan;
 	struct batch *const batch = renderer->batch;
-	for (size_t row = 0; row < batch->count; row++) {
-		const struct group *const group = group_at(groups, from + row);
-		prefetch(group);
-		prefetch(group->state + plan->state_size);
-	}
+	for (size_t row = 0; row < batch->count; row++)
+		prefetch_group(group_at(groups, from + row), plan->state_size);
 	const struct value **const values = arena_take(&batch->scratch, plan->results.count * sizeof *values);
 	for (size_t i = 0; i < plan->results.count; i++)
 		values[i] = finish_result(renderer, i, groups->items.at + from);

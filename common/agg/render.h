@@ -3,12 +3,13 @@
 
 #include "agg/results.h"
 
-/* Empty when zeroed but for its first five members. */
+/* Empty when zeroed but for the members before the blank line. */
 struct renderer {
 	const struct plan *plan;
 	struct time_style style;
 	const struct spellings *spellings;
 	size_t thread;
+	int32_t precision;
 	struct batch *batch; /* of the result table; owned */
 
 	struct time_writer *writer;

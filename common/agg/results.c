@@ -81,8 +81,8 @@ struct results *results_new(struct plan *plan, struct output *output)
 		.plan = plan, .output = output, .threads = run_threads(plan->input.run), .order = TURNSTILE_INIT
 	};
 	results->locals = NEW(struct local, results->threads);
-	results->table.form =
-	        (struct time_form){ settings->time_out, settings->zone, settings->input.form.now, UNIT_BY_SIZE };
+	results->table.form = (struct time_form){ settings->time_out ? settings->time_out : settings->input.form.format,
+		                                  settings->zone, settings->input.form.now, UNIT_BY_SIZE };
 	results->scope = (struct scope){ .table = &results->table, .settings = settings, .limits = LIMITS_OF_SUMS };
 	lay_out_columns(results);
 	results->table.open_ended = plan->input.table->open_ended;
@@ -102,11 +102,39 @@ struct results *results_new(struct plan *plan, struct output *output)
 	return results;
 }
 
+/* Interpolation must see the values before -p has rounded them. */
+static bool rounds_last(const struct agg_call *call)
+{
+	return call->fill == FILL_LINEAR && call->precision != NO_PRECISION;
+}
+
+static bool sifts(const struct results *results)
+{
+	return results->having || results->plan->call->empty || rounds_last(results->plan->call);
+}
+
+static void round_cells(const struct results *results, struct local *local)
+{
+	struct batch *const batch = local->cells;
+	for (size_t column = results->lead_count; column < batch->column_count; column++) {
+		if (results->table.columns.at[column].typing->type != TYPE_NUMBER)
+			continue;
+		for (struct span *cell = batch->cells[column]; cell < batch->cells[column] + batch->count; cell++) {
+			struct number number;
+			if (number_parse(*cell, LIMITS_OF_SUMS, &batch->scratch, &number))
+				continue;
+			local->lines.len = 0;
+			render_number(&local->lines, number, false, results->plan->call->precision, &batch->scratch);
+			*cell = arena_copy(&batch->scratch, buf_span(&local->lines));
+		}
+	}
+}
+
 /* Applies --having and --empty to lines as they would be written. */
 static struct span sift(const struct results *results, struct local *local, struct span lines)
 {
 	const char *const empty = results->plan->call->empty;
-	if (!results->having && !empty)
+	if (!sifts(results))
 		return lines;
 	struct batch *const batch = local->cells;
 	local->sifted.len = 0;
@@ -118,6 +146,8 @@ static struct span sift(const struct results *results, struct local *local, stru
 			for (size_t i = 0; i < results->written.count; i++)
 				span_split(&line, '\t', &batch->cells[results->written.at[i]][batch->count]);
 		}
+		if (rounds_last(results->plan->call))
+			round_cells(results, local);
 		if (results->having)
 			expr_filter(results->having, batch, local->renderer.thread);
 		fail_on_bad_result(batch);
@@ -143,8 +173,7 @@ static void write_filled(void *context, struct span lines)
 static struct batch *new_output_batch(const struct results *results)
 {
 	struct batch *const batch = result_batch_new(&results->table);
-	for (size_t column = 0; column < batch->column_count && (results->having || results->plan->call->empty);
-	     column++) {
+	for (size_t column = 0; column < batch->column_count && sifts(results); column++) {
 		batch_use_column(batch, column);
 		for (size_t row = 0; row < batch->capacity; row++)
 			batch->cells[column][row] = EMPTY_SPAN;
@@ -174,7 +203,12 @@ void results_begin(struct results *results, struct time_style style, const struc
 	free(names);
 	for (size_t thread = 0; thread < results->threads; thread++)
 		results->locals[thread].renderer =
-		        (struct renderer){ .plan = plan, .style = style, .spellings = spellings, .thread = thread };
+		        (struct renderer){ .plan = plan,
+			                   .style = style,
+			                   .spellings = spellings,
+			                   .thread = thread,
+			                   .precision =
+			                           rounds_last(plan->call) ? NO_PRECISION : plan->call->precision };
 	results->locals->cells = new_output_batch(results);
 	if (plan->call->fill != FILL_NONE)
 		results->fill = fill_new(plan, style, write_filled, results);
@@ -186,8 +220,8 @@ static void run_totals(struct results *results, const struct group_list *groups,
 	for (size_t i = 0; results->running.count > 0 && i < count; i++) {
 		struct group *const group = group_at(groups, i);
 		struct span key = groups->keys.at[group->key];
-		while (results->plan->keeps_resolution && key.len > 0 && key.ptr[--key.len] != '\t')
-			continue;
+		if (results->plan->keeps_resolution)
+			span_cut_last(&key, '\t');
 		struct sum *const totals = keymap_value_of(&results->totals, key);
 		for (size_t term = 0; term < results->running.count; term++) {
 			struct sum *const own =

@@ -1,5 +1,6 @@
 #include "agg/series.h"
 
+#include "agg/readings.h"
 #include "time/writer.h"
 #include "value/arithmetic.h"
 
@@ -7,14 +8,6 @@
 #include <stdlib.h>
 
 enum { STEPS_TO_JUDGE = 20 };
-
-/* Followed by its window, if that comes from a column. */
-struct reading {
-	instant time;
-	struct number values[]; /* one for each counter */
-};
-
-typedef LIST(char) reading_list;
 
 /* One counter of one series. */
 struct base {
@@ -44,18 +37,23 @@ struct finding {
 };
 
 struct part {
-	struct keymap readings; /* of reading_list, by series */
-	struct arena bigs, scratch;
-	LIST(struct sort_item) order;
+	struct arena scratch;
+	reading_order order;
 	struct steps *pending; /* for each counter, in the window at hand */
 	uint64_t steps, jitters, lost;
 	struct finding finding;
 };
 
+struct counter {
+	const struct operand *operand;
+	size_t term; /* the index of one that reads it */
+};
+
 struct series_stage {
 	const struct plan *plan;
-	LIST(const struct operand *) counters;
-	size_t stride, threads;
+	LIST(struct counter) counters;
+	size_t threads;
+	struct readings *readings; /* these two for each thread */
 	struct part *parts;
 	struct keymap series;
 	uint64_t serials;
@@ -69,11 +67,12 @@ static void load_bases(struct series_stage *stage, const struct counter_bases *b
 {
 	for (struct span rest = buf_span(&bases->lines), line; take_line(&rest, &line);) {
 		struct span name = line, cell;
-		for (size_t tabs = 0; tabs < stage->counters.count && name.len > 0;)
-			tabs += name.ptr[--name.len] == '\t';
+		for (size_t counter = 0; counter < stage->counters.count; counter++)
+			span_cut_last(&name, '\t');
 		struct series *const series = keymap_value_of(&stage->series, name);
-		line = span_after(line, name.len + 1);
-		for (struct base *base = series->bases; span_split(&line, '\t', &cell); base++) {
+		line = span_after(line, MIN(name.len + 1, line.len));
+		for (size_t counter = 0; counter < stage->counters.count && span_split(&line, '\t', &cell); counter++) {
+			struct base *const base = &series->bases[counter];
 			(void)number_parse(cell, LIMITS_OF_SUMS, &base->bigs, &base->value);
 			base->time = bases->before - 1;
 		}
@@ -99,18 +98,20 @@ struct series_stage *series_new(const struct plan *plan, size_t threads)
 {
 	struct series_stage *const stage = NEW(struct series_stage, 1);
 	*stage = (struct series_stage){ .plan = plan, .threads = threads, .parts = NEW(struct part, threads) };
-	for (size_t i = 0; i < plan->operands.count; i++) {
-		const struct term *term = plan->operands.at[i]->terms;
-		while (term && term->family->takes != TAKES_STEPS)
-			term = term->next;
-		if (term)
-			LIST_ADD(stage->counters, plan->operands.at[i]);
+	bool *const is_listed = NEW(bool, plan->operands.count);
+	for (size_t i = 0; i < plan->terms.count; i++) {
+		const struct term *const term = plan->terms.at[i];
+		if (term->family->takes != TAKES_STEPS || is_listed[term->operand->index])
+			continue;
+		is_listed[term->operand->index] = true;
+		LIST_ADD(stage->counters, (struct counter){ term->operand, i });
 	}
-	stage->stride = sizeof(struct reading) + stage->counters.count * sizeof(struct number) +
-	                (plan->bucket_column != NO_COLUMN ? sizeof(instant) : 0);
+	free(is_listed);
+	stage->readings = NEW(struct readings, threads);
 	stage->series.value_size = sizeof(struct series) + stage->counters.count * sizeof(struct base);
 	for (size_t i = 0; i < threads; i++) {
-		stage->parts[i].readings = (struct keymap){ .value_size = sizeof(reading_list), .trims = true };
+		stage->readings[i] = (struct readings){ .counters = stage->counters.count,
+			                                .has_buckets = plan->bucket_column != NO_COLUMN };
 		stage->parts[i].pending = NEW(struct steps, stage->counters.count);
 	}
 	if (plan->call->bases)
@@ -129,35 +130,13 @@ const struct span *series_keys(const struct series_stage *stage, const struct sp
 void series_take(struct series_stage *stage, const struct span *series, const struct feed *feeds,
                  const instant *windows, struct evaluation at)
 {
-	struct batch *const batch = at.batch;
-	struct part *const part = &stage->parts[at.thread];
-	const size_t counters = stage->counters.count, stride = stage->stride;
-	const struct number **const numbers = arena_take(&batch->scratch, counters * sizeof *numbers);
-	for (size_t counter = 0; counter < counters; counter++) {
-		numbers[counter] = NULL;
-		for (size_t i = 0; i < stage->plan->terms.count && !numbers[counter]; i++)
-			if (feeds[i].term && feeds[i].term->operand == stage->counters.at[counter] &&
-			    feeds[i].term->family->add_steps)
-				numbers[counter] = feeds[i].numbers;
+	const struct number **const values = arena_take(&at.batch->scratch, stage->counters.count * sizeof *values);
+	for (size_t counter = 0; counter < stage->counters.count; counter++) {
+		const struct feed *const feed = &feeds[stage->counters.at[counter].term];
+		values[counter] = feed->term ? feed->numbers : NULL;
 	}
-	uint32_t *const ids = BATCH_VECTOR(batch, uint32_t);
-	keymap_add_all(&part->readings, series, batch->count, ids);
-	for (size_t row = 0; row < batch->count; row++) {
-		if (batch->dropped[row] && batch->times[row] >= stage->plan->input.settings->since)
-			continue;
-		reading_list *const list = keymap_value(&part->readings, ids[row]);
-		LIST_RESERVE(*list, stride);
-		struct reading *const reading = (struct reading *)(void *)(list->at + list->count);
-		list->count += stride;
-		reading->time = batch->times[row];
-		for (size_t counter = 0; counter < counters; counter++) {
-			const struct number number = numbers[counter] ? numbers[counter][row] : (struct number){ 0 };
-			reading->values[counter] =
-			        number.kind == NUMBER_BIG ? number_copy(number, &part->bigs) : number;
-		}
-		if (stage->plan->bucket_column != NO_COLUMN)
-			memcpy(&reading->values[counters], &windows[row], sizeof(instant));
-	}
+	readings_add(&stage->readings[at.thread], at.batch,
+	             (struct reading_rows){ series, values, windows, stage->plan->input.settings->since });
 }
 
 static void found(struct part *part, struct finding finding)
@@ -198,15 +177,6 @@ static struct number step(const struct series_stage *stage, struct part *part, s
 	return is_jitter ? number_small(0, 0) : is_drop ? value : rise;
 }
 
-/* The keys of a series' group are its first cells. */
-static struct span group_key(const struct plan *plan, struct span series)
-{
-	struct span rest = series, cell = { series.ptr, 0 };
-	for (size_t i = 0; i < plan->keys.count; i++)
-		span_split(&rest, '\t', &cell);
-	return span_between(series.ptr, span_end(cell));
-}
-
 static void add_pending(const struct series_stage *stage, size_t thread, struct span key, instant window)
 {
 	char *states = NULL;
@@ -215,47 +185,12 @@ static void add_pending(const struct series_stage *stage, size_t thread, struct 
 		if (sum_count(&steps->rise) == 0)
 			continue;
 		states = states ? states : groups_find_one(&stage->groups[thread], key, window);
-		for (const struct term *term = stage->counters.at[counter]->terms; term; term = term->next)
+		for (const struct term *term = stage->counters.at[counter].operand->terms; term; term = term->next)
 			if (term->family->add_steps)
 				term->family->add_steps(states + term->offset, steps);
 		sum_release(&steps->rise);
 		steps->span = 0;
 	}
-}
-
-static instant bucket_of(const struct series_stage *stage, const struct reading *reading)
-{
-	instant bucket;
-	memcpy(&bucket, &reading->values[stage->counters.count], sizeof bucket);
-	return bucket;
-}
-
-static uint64_t time_word(const void *context, const void *item, size_t depth)
-{
-	const struct series_stage *const stage = context;
-	const struct reading *const reading = item;
-	if (depth >= 2)
-		return wide_order_word(bucket_of(stage, reading), 0, depth - 2);
-	return wide_order_word(reading->time, 0, depth) | (stage->plan->bucket_column != NO_COLUMN);
-}
-
-static reading_list *readings_in(const struct part *part, struct span series)
-{
-	const size_t id = keymap_find(&part->readings, series);
-	return id != NO_KEY ? keymap_value(&part->readings, id) : NULL;
-}
-
-/* Lists a series' readings that are due, from every thread, in time order. */
-static void order_readings(const struct series_stage *stage, struct part *part, struct span series)
-{
-	part->order.count = 0;
-	for (size_t i = 0; i < stage->threads; i++) {
-		const reading_list *const list = readings_in(&stage->parts[i], series);
-		for (size_t at = 0; list && at < list->count; at += stage->stride)
-			if (((const struct reading *)(void *)(list->at + at))->time < stage->bound)
-				LIST_ADD(part->order, (struct sort_item){ .item = list->at + at });
-	}
-	sort_items(part->order.at, part->order.count, time_word, stage, 1);
 }
 
 /* The readings are about to go, and the base must outlast them. */
@@ -304,7 +239,7 @@ ALWAYS_INLINE bool take_reading(const struct series_stage *stage, struct part *p
 	if (LIKELY(base->value.kind == NUMBER_NULL || time > base->time))
 		base->rise = step(stage, part, base, time, value, &base->span);
 	else if (time == base->time && number_compare(value, base->latest) != 0)
-		return stage->plan->call->tolerant && time < stage->plan->input.settings->since;
+		return time < stage->plan->input.settings->since;
 	else if (time < base->time || window == base->window || stage->plan->call->grid)
 		return true; /* it counts once, but after tsbucket --hop once in each of its windows */
 	base->window = window;
@@ -318,9 +253,10 @@ static void step_series(void *context, size_t index, size_t thread)
 	const struct series_stage *const stage = context;
 	const struct plan *const plan = stage->plan;
 	struct part *const part = &stage->parts[thread];
-	const struct span name = stage->series.keys.at[stage->due.at[index]], key = group_key(plan, name);
+	const struct span name = stage->series.keys.at[stage->due.at[index]],
+	                  key = span_first_cells(name, plan->keys.count);
 	struct series *const series = keymap_value(&stage->series, stage->due.at[index]);
-	order_readings(stage, part, name);
+	readings_order(stage->readings, stage->threads, name, stage->bound, &part->order);
 	for (size_t counter = 0; counter < stage->counters.count; counter++)
 		part->pending[counter].series = series->serial;
 	struct window window = { 0, plan->has_windows ? NO_TIME : END_OF_TIME };
@@ -328,16 +264,16 @@ static void step_series(void *context, size_t index, size_t thread)
 		const struct reading *const reading = part->order.at[i].item;
 		const instant time = reading->time;
 		if (time >= window.end) {
-			const struct window next = plan->call->grid
-			                                   ? grid_pane(plan->call->grid, time)
-			                                   : (struct window){ bucket_of(stage, reading), NO_TIME };
+			const struct window next =
+			        plan->call->grid ? grid_pane(plan->call->grid, time)
+			                         : (struct window){ reading_bucket(stage->readings, reading), NO_TIME };
 			if (next.start != window.start)
 				add_pending(stage, thread, key, window.start);
 			window = next;
 		}
 		series->newest = MAX(series->newest, time);
 		for (size_t counter = 0; counter < stage->counters.count; counter++) {
-			if (plan->call->tolerant)
+			if (plan->call->tolerant || time < plan->input.settings->since)
 				put_highest_first(part, i, counter);
 			if (!take_reading(stage, part, &series->bases[counter], time, reading->values[counter],
 			                  window.start, &part->pending[counter]))
@@ -359,7 +295,8 @@ static void report_finding(const struct series_stage *stage, struct finding find
 	if (call->quiet && !stops && finding.kind != CONFLICT)
 		return;
 	struct buf text = { 0 };
-	buf_printf(&text, "counter %s", show(expr_typing(stage->counters.at[finding.counter]->expr)->name).text);
+	buf_printf(&text, "counter %s",
+	           show(expr_typing(stage->counters.at[finding.counter].operand->expr)->name).text);
 	if (finding.series.len > 0)
 		buf_printf(&text, " of \"%s\"", show(finding.series).text);
 	if (finding.kind == CONFLICT) {
@@ -380,31 +317,6 @@ static void report_finding(const struct series_stage *stage, struct finding find
 	buf_free(&text);
 }
 
-struct pruning {
-	const struct series_stage *stage;
-	struct arena *bigs;
-};
-
-static bool keep_later_readings(void *context, void *value)
-{
-	const struct pruning *const pruning = context;
-	const struct series_stage *const stage = pruning->stage;
-	reading_list *const list = value;
-	size_t kept = 0;
-	for (size_t at = 0; at < list->count && stage->bound != END_OF_TIME; at += stage->stride) {
-		struct reading *const reading = (struct reading *)(void *)(list->at + at);
-		if (reading->time < stage->bound)
-			continue;
-		for (size_t counter = 0; counter < stage->counters.count; counter++)
-			reading->values[counter] = number_copy(reading->values[counter], pruning->bigs);
-		memmove(list->at + kept, reading, stage->stride);
-		kept += stage->stride;
-	}
-	if ((list->count = kept) == 0)
-		free(list->at);
-	return kept > 0;
-}
-
 /* Any reading still to come would find a stale series too old to be its base. */
 static bool keep_fresh_series(void *context, void *value)
 {
@@ -417,13 +329,14 @@ static bool keep_fresh_series(void *context, void *value)
 	return is_fresh;
 }
 
-/* Returns how many bytes of readings the series have. */
+/* Returns how many readings the series have. */
 static size_t list_due_series(struct series_stage *stage)
 {
-	size_t bytes = 0;
+	size_t count = 0;
 	stage->due.count = 0;
 	for (size_t i = 0; i < stage->threads; i++) {
-		const struct keymap *const readings = &stage->parts[i].readings;
+		const struct keymap *const readings = &stage->readings[i].series;
+		count += stage->readings[i].count;
 		for (size_t id = 0; id < readings->keys.count; id++) {
 			const size_t series_id = keymap_add(&stage->series, readings->keys.at[id]);
 			struct series *const series = keymap_value(&stage->series, series_id);
@@ -432,26 +345,21 @@ static size_t list_due_series(struct series_stage *stage)
 				*series = (struct series){ ++stage->serials, NO_TIME };
 			if (is_new || i == 0) /* only a live run comes here twice, and it has one thread */
 				LIST_ADD(stage->due, (uint32_t)series_id);
-			bytes += ((const reading_list *)keymap_value(readings, id))->count;
 		}
 	}
-	return bytes;
+	return count;
 }
 
-void series_step(struct series_stage *stage, instant bound, struct groups *parts, size_t threads)
+void series_step(struct series_stage *stage, instant bound, struct groups *parts)
 {
-	enum { BYTES_WORTH_THREADS = 1 << 20 };
+	enum { READINGS_WORTH_THREADS = 1 << 15 };
 	stage->bound = bound;
 	stage->groups = parts;
-	threads = list_due_series(stage) >= BYTES_WORTH_THREADS ? threads : 1;
+	const size_t threads = list_due_series(stage) >= READINGS_WORTH_THREADS ? stage->threads : 1;
 	parallel_for(threads, stage->due.count, step_series, stage);
 	for (size_t i = 0; i < stage->threads; i++) {
-		struct part *const part = &stage->parts[i];
-		struct arena bigs = { 0 };
-		keymap_retain(&part->readings, keep_later_readings, &(struct pruning){ stage, &bigs });
-		arena_free(&part->bigs);
-		part->bigs = bigs;
-		found(stage->parts, part->finding);
+		readings_keep_from(&stage->readings[i], bound);
+		found(stage->parts, stage->parts[i].finding);
 	}
 	if (stage->parts->finding.kind != NOTHING)
 		report_finding(stage, stage->parts->finding);
@@ -481,9 +389,9 @@ void series_report(struct series_stage *stage)
 
 void series_free(struct series_stage *stage)
 {
+	if (!stage)
+		return;
 	for (struct part *part = stage->parts; part < stage->parts + stage->threads; part++) {
-		keymap_free(&part->readings);
-		arena_free(&part->bigs);
 		arena_free(&part->scratch);
 		free(part->order.at);
 		free(part->pending);
@@ -492,5 +400,6 @@ void series_free(struct series_stage *stage)
 	free(stage->counters.at);
 	free(stage->due.at);
 	free(stage->parts);
+	free(stage->readings);
 	free(stage);
 }

@@ -5,7 +5,7 @@
 #include "agg/plan.h"
 
 struct series_stage *series_new(const struct plan *plan, size_t threads);
-void series_free(struct series_stage *stage);
+void series_free(struct series_stage *stage); /* takes NULL too */
 
 /* Each row's series: its keys and its --series columns. Call it before the bad rows are taken as known. */
 const struct span *series_keys(const struct series_stage *stage, const struct span *keys, struct evaluation at);
@@ -15,6 +15,6 @@ void series_take(struct series_stage *stage, const struct span *series, const st
                  const instant *windows, struct evaluation at);
 
 /* Adds the steps of the readings before `bound` to the groups, using one table for each thread. */
-void series_step(struct series_stage *stage, instant bound, struct groups *parts, size_t threads);
+void series_step(struct series_stage *stage, instant bound, struct groups *parts);
 
 void series_report(struct series_stage *stage); /* after the last step */

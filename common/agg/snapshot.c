@@ -5,12 +5,16 @@
 
 #include <stdlib.h>
 
+enum { AHEAD = 16 }; /* rows, for prefetching */
+
+enum ends { ENDS_UNKNOWN, ENDS_IN_SECONDS, ENDS_AT_TIMES };
+
 struct snapshot {
 	const struct plan *plan;
 	size_t threads;
 	struct interval length; /* of every row, if there is no column */
 	struct expr *column;
-	_Atomic enum { ENDS_UNKNOWN, ENDS_IN_SECONDS, ENDS_AT_TIMES } ends;
+	_Atomic enum ends ends;
 };
 
 struct snapshot *snapshot_new(struct plan *plan, size_t threads)
@@ -32,21 +36,29 @@ void snapshot_free(struct snapshot *snapshot)
 	free(snapshot);
 }
 
+/* Small numbers are seconds, unless they spell dates as the starts do. */
+static enum ends kind_of_ends(const struct snapshot *snapshot, struct span first, struct arena *scratch)
+{
+	const struct typing *const starts =
+	        snapshot->plan->input.table->columns.at[snapshot->plan->time->columns[0]].typing;
+	struct number number;
+	struct timestamp stamp;
+	const bool is_time = !timestamp_parse(&expr_typing(snapshot->column)->form, first, &stamp);
+	if (number_parse(first, LIMITS_OF_INPUT, scratch, &number))
+		return is_time ? ENDS_AT_TIMES : ENDS_UNKNOWN;
+	if (is_time && stamp.unit == UNIT_SPELLED && starts->form.unit == UNIT_SPELLED)
+		return ENDS_AT_TIMES;
+	return number_compare(number, number_small(1000000000, 0)) < 0 ? ENDS_IN_SECONDS : ENDS_AT_TIMES;
+}
+
 static void settle_ends(struct snapshot *snapshot, const struct span *cells, struct batch *batch)
 {
 	for (size_t row = 0; snapshot->ends == ENDS_UNKNOWN && row < batch->count; row++) {
-		struct number number;
-		struct timestamp stamp;
-		const struct typing *const typing = expr_typing(snapshot->column);
-		if (is_null(typing->nulls, cells[row], TYPE_NUMBER))
+		if (is_null(expr_typing(snapshot->column)->nulls, cells[row], TYPE_NUMBER))
 			continue;
 		batch_await_turn(batch);
-		const bool is_number = !number_parse(cells[row], LIMITS_OF_INPUT, &batch->scratch, &number);
-		if (snapshot->ends != ENDS_UNKNOWN || (!is_number && !is_digit(span_trim(cells[row]).ptr[0]) &&
-		                                       timestamp_parse(&typing->form, cells[row], &stamp)))
-			continue;
-		snapshot->ends =
-		        is_number && number_compare(number, number_small(1, -9)) < 0 ? ENDS_IN_SECONDS : ENDS_AT_TIMES;
+		if (snapshot->ends == ENDS_UNKNOWN)
+			snapshot->ends = kind_of_ends(snapshot, cells[row], &batch->scratch);
 	}
 }
 
@@ -70,7 +82,7 @@ const instant *snapshot_ends(struct snapshot *snapshot, struct evaluation at)
 		return ends;
 	}
 	settle_ends(snapshot, expr_texts(snapshot->column, at), batch);
-	const instant *const times = snapshot->ends == ENDS_AT_TIMES ? expr_times(snapshot->column, at) : NULL;
+	const instant *const times = snapshot->ends != ENDS_IN_SECONDS ? expr_times(snapshot->column, at) : NULL;
 	const struct number *const seconds = times ? NULL : expr_numbers(snapshot->column, at);
 	for (size_t row = 0; row < batch->count; row++) {
 		duration length = 0;
@@ -87,9 +99,17 @@ const instant *snapshot_ends(struct snapshot *snapshot, struct evaluation at)
 	return ends;
 }
 
+char **snapshot_add_rows(struct groups *groups, struct batch *batch, const struct span *keys, const instant *ends)
+{
+	char **const states = groups_add_each(groups, batch, keys, batch->times);
+	for (size_t row = 0; row < batch->count; row++)
+		*window_end_in(states[row]) = ends[row];
+	return states;
+}
+
 static instant *end_of(const struct group *row)
 {
-	return (instant *)(void *)row->state;
+	return window_end_in((char *)row->state);
 }
 
 static uint64_t end_word(const void *context, const void *item, size_t depth)
@@ -134,11 +154,12 @@ static struct event *list_events(const struct group_list *rows, size_t threads)
 	for (size_t i = 0; i < count; i++)
 		by_end[i] = rows->items.at[i];
 	sort_items(by_end, count, end_word, NULL, threads);
-	struct event *const events = reallocate(NULL, 2 * count, sizeof *events);
+	struct event *const events = NEW_RESIDENT(struct event, 2 * count);
 	size_t *const next_of_key = NEW(size_t, rows->keys.count);
 	for (size_t starts = count, ends = count, at = 2 * count; at-- > 0;) {
 		const bool is_end =
 		        starts == 0 || (ends > 0 && ends_later(by_end[ends - 1].item, group_at(rows, starts - 1)));
+		prefetch(by_end[ends - MIN(ends, AHEAD)].item);
 		struct group *const row = is_end ? by_end[--ends].item : group_at(rows, --starts);
 		const size_t next = next_of_key[row->key];
 		events[at] = (struct event){ is_end ? *end_of(row) : group_window(row), row, row->key,
@@ -225,7 +246,6 @@ static int decimals_for(const struct event *events, size_t count)
 
 void snapshot_sweep(struct snapshot *snapshot, const struct group_list *rows, struct results *results)
 {
-	enum { AHEAD = 8 };
 	const struct plan *const plan = snapshot->plan;
 	const struct run_settings *const settings = plan->input.settings;
 	const size_t count = 2 * rows->items.count;
@@ -237,7 +257,7 @@ void snapshot_sweep(struct snapshot *snapshot, const struct group_list *rows, st
 	struct group_list built = { 0 };
 	for (const struct event *event = events; event < events + count; event++) {
 		if (event + AHEAD < events + count)
-			prefetch(event[AHEAD].row->state + sizeof(instant));
+			prefetch_group(event[AHEAD].row, plan->state_size);
 		struct alive *const alive = &keys[event->key];
 		apply(plan, alive, event);
 		if (event->later == 0)
@@ -245,7 +265,7 @@ void snapshot_sweep(struct snapshot *snapshot, const struct group_list *rows, st
 		if (alive->count == 0 || event[event->later].time == event->time)
 			continue;
 		char *const states = group_list_add(&built, rows->keys.at[event->key], event->time, plan->state_size);
-		memcpy(states, &event[event->later].time, sizeof(instant));
+		*window_end_in(states) = event[event->later].time;
 		copy_alive(plan, alive, event->time, states);
 		results_take_built(results, &built, false);
 	}

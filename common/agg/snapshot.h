@@ -11,5 +11,7 @@ void snapshot_free(struct snapshot *snapshot);
 /* When each row ends; END_OF_TIME if it is still open. */
 const instant *snapshot_ends(struct snapshot *snapshot, struct evaluation at);
 
-/* Takes all rows, in the order of their starts, each with its end at the start of its state. */
+char **snapshot_add_rows(struct groups *groups, struct batch *batch, const struct span *keys, const instant *ends);
+
+/* Takes all rows, in the order of their starts. */
 void snapshot_sweep(struct snapshot *snapshot, const struct group_list *rows, struct results *results);

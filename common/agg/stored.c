@@ -77,8 +77,8 @@ void stored_add(struct plan *plan, const struct request *request, struct span su
 	size_t counts = NO_COLUMN;
 	if (column == NO_COLUMN) {
 		column = stored_column(table, function->stored, subject);
-		const bool is_counted = function->merged->family != &sum_family && function->gap != GAP_RUNNING;
-		counts = subject.ptr && is_counted ? stored_column(table, "count", subject) : NO_COLUMN;
+		if (subject.ptr && function->merge_heeds_counts)
+			counts = stored_column(table, "count", subject);
 		if (column != NO_COLUMN && subject.ptr)
 			subject = span_after(table->columns.at[column].name, strlen(function->stored) + 1);
 	}

@@ -7,7 +7,7 @@ static struct number count_of(const struct sum *sum)
 	return number_small((int64_t)sum_count(sum), 0);
 }
 
-static void add_numbers(const struct feed *feed)
+void add_to_sum(const struct feed *feed)
 {
 	const struct feed fixed = *feed; /* which no store can change, as the compiler can tell */
 #pragma GCC unroll 2
@@ -94,10 +94,10 @@ static void add_stored(const struct feed *feed)
 			continue;
 		sum_add(&sums->other, feed->counts[row]);
 		/* Values without a sum were both infinities. */
-		for (int sign = -1;
-		     feed->numbers[row].kind == NUMBER_NULL && sign <= 1 && number_sign(feed->counts[row]) > 0;
-		     sign += 2)
-			sum_add(&sums->values, (struct number){ .digits = sign, .kind = NUMBER_INFINITE });
+		if (feed->numbers[row].kind == NUMBER_NULL && number_sign(feed->counts[row]) > 0) {
+			sum_add(&sums->values, (struct number){ .digits = 1, .kind = NUMBER_INFINITE });
+			sum_add(&sums->values, (struct number){ .digits = -1, .kind = NUMBER_INFINITE });
+		}
 	}
 }
 
@@ -109,7 +109,7 @@ static struct value finish_stored_avg(void *state, const struct finishing *finis
 		                                       arena) };
 }
 
-const struct family sum_family = { sizeof(struct sum), TAKES_NUMBERS,          .add = add_numbers,
+const struct family sum_family = { sizeof(struct sum), TAKES_NUMBERS,          .add = add_to_sum,
 	                           .merge = merge_sum, .release = release_sum, .remove = remove_sum };
 static const struct family squares = { sizeof(struct two_sums), TAKES_NUMBERS, .add = add_with_squares,
 	                               .merge = merge_two, .release = release_two };
@@ -119,13 +119,21 @@ static const struct family stored = { sizeof(struct two_sums), TAKES_NUMBERS, .a
 static const struct function stored_sum = { "sum", &stored, finish_sum, .gap = GAP_SUM };
 static const struct function stored_avg = { "avg", &stored, finish_stored_avg, .gives = GIVES_INEXACT };
 
-const struct function sum_function = { "sum",          &sum_family,     finish_sum,
-	                               .gap = GAP_SUM, .stored = "sum", .merged = &stored_sum };
+const struct function sum_function = { "sum",
+	                               &sum_family,
+	                               finish_sum,
+	                               .gap = GAP_SUM,
+	                               .stored = "sum",
+	                               .merged = &stored_sum,
+	                               .merge_heeds_counts = true,
+	                               .is_expected_of_numbers = true };
 const struct function avg_function = { "avg",
 	                               &sum_family,
 	                               finish_avg,
 	                               .gives = GIVES_INEXACT,
 	                               .stored = "sum",
 	                               .merged = &stored_avg,
-	                               .merge_needs_counts = true };
+	                               .merge_needs_counts = true,
+	                               .merge_heeds_counts = true,
+	                               .is_expected_of_numbers = true };
 const struct function stddev_function = { "stddev", &squares, finish_stddev, .gives = GIVES_INEXACT };

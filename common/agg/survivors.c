@@ -153,18 +153,12 @@ static instant write_due(struct suppression *suppression, instant clock, struct 
 	return waiting ? waiting->due : END_OF_TIME;
 }
 
-/* False for a row whose window is closed. *closing is that of the window *pane. */
-static bool admit_live_row(const struct suppression *suppression, struct worker *worker, struct batch *batch,
-                           size_t row, struct window *closing, instant pane)
+/* When the window that starts at `pane` closes. *last remembers the answer for the row before. */
+static instant closing_of(const struct suppress_call *call, struct window *last, instant pane)
 {
-	struct stream_clock *const clock = run_clock(suppression->run);
-	if (closing->start != pane)
-		*closing = (struct window){ pane, window_closing(suppression->call, pane) };
-	if (closing->end <= clock->reading)
-		run_reject_late_row(worker, batch, row);
-	else if (!clock_see(clock, batch->times[row] + run_settings(suppression->run)->ending))
-		run_note_future_row(worker, batch, row);
-	return !batch->dropped[row];
+	if (last->start != pane)
+		*last = (struct window){ pane, window_closing(call, pane) };
+	return last->end;
 }
 
 static void take(void *context, struct worker *worker, struct batch *batch)
@@ -185,7 +179,8 @@ static void take(void *context, struct worker *worker, struct batch *batch)
 	struct window closing = { NO_TIME, NO_TIME };
 	for (size_t row = 0; row < batch->count; row++) {
 		if (batch->dropped[row] ||
-		    (live && !admit_live_row(suppression, worker, batch, row, &closing, windows[row])))
+		    (live &&
+		     !run_admit_live_row(worker, batch, row, closing_of(suppression->call, &closing, windows[row]))))
 			continue;
 		struct survivor *const survivor = (struct survivor *)(void *)states[row];
 		const instant time = batch->times[row];
@@ -199,7 +194,7 @@ static void take(void *context, struct worker *worker, struct batch *batch)
 				enqueue(suppression, survivor);
 		}
 		if (live)
-			write_due(suppression, run_clock(suppression->run)->reading, &worker->out);
+			write_due(suppression, run_clock(suppression->run), &worker->out);
 	}
 }
 
@@ -214,10 +209,7 @@ static void forget_closed(struct suppression *suppression, instant clock)
 	struct window closing = { NO_TIME, NO_TIME };
 	for (size_t i = 0; i < old.all.count; i++) {
 		const struct group *const group = old.all.at[i];
-		if (closing.start != group_window(group))
-			closing = (struct window){ group_window(group),
-				                   window_closing(suppression->call, group_window(group)) };
-		if (closing.end <= clock)
+		if (closing_of(suppression->call, &closing, group_window(group)) <= clock)
 			continue;
 		struct survivor *const survivor =
 		        memcpy(groups_find_one(kept, old.keys.keys.at[group->key], group_window(group)), group->state,
@@ -281,7 +273,7 @@ static void write_all_survivors(struct suppression *suppression, struct output *
 	group_list_free(&groups);
 }
 
-/* Returns the names of the output; the caller frees them. */
+/* The caller frees the names. */
 static struct heading lay_out_columns(struct suppression *suppression)
 {
 	struct table *const table = suppression->scope.table;
@@ -322,7 +314,7 @@ void suppress_run(struct run *run, const struct suppress_call *call, struct outp
 	table->whole_rows = true;
 	windowing_init(&suppression.windowing, run, call->grid);
 	where_add(&suppression.scope, call->where);
-	suppression.keys = keys_bind(&suppression.scope, "--group", call->keys);
+	suppression.keys = keys_bind(&suppression.scope, "--group", call->keys, (struct span){ 0 });
 	suppression.id_column =
 	        call->id ? table_require(table, span_of(call->id)) : table_find(table, SPAN("event.id"));
 	if (suppression.id_column != NO_COLUMN)

@@ -42,8 +42,8 @@ static void check_fits_call(const struct plan *plan, const struct request *reque
 		fail(EXIT_CALL, "total does not go with --hop, whose windows would count a step more than once");
 }
 
-struct result *plan_add(struct plan *plan, const struct request *request, const struct function *function,
-                        struct operand *operand, struct operand *counts, struct span subject, bool is_bare)
+void plan_add(struct plan *plan, const struct request *request, const struct function *function,
+              struct operand *operand, struct operand *counts, struct span subject, bool is_bare)
 {
 	check_fits_call(plan, request, function);
 	struct typing *const typing = operand ? expr_typing(operand->expr) : NULL;
@@ -69,13 +69,13 @@ struct result *plan_add(struct plan *plan, const struct request *request, const 
 	}
 	const size_t index = table_add(&plan->result_table, result.name);
 	struct column *const column = &plan->result_table.columns.at[index];
-	column->inexact = function->gives == GIVES_INEXACT;
+	column->inexact = function->gives == GIVES_INEXACT ||
+	                  (operand && expr_is_inexact(operand->expr) && function->family->takes != TAKES_VALUES);
 	if (function->gives == GIVES_CELL)
 		column->typing = typing;
 	else
 		typing_declare(column->typing, function->gives == GIVES_TEXT ? TYPE_TEXT : TYPE_NUMBER);
 	LIST_ADD(plan->results, result);
-	return &plan->results.at[index];
 }
 
 void plan_merge(const struct plan *plan, char *into, const char *from)

@@ -33,7 +33,7 @@ struct contest {
 struct part {
 	struct keymap contests;
 	struct arena memory;
-	size_t candidates, held; /* `held` counts those that were cut too */
+	size_t bytes, bytes_beaten; /* of the candidates in that memory, and of those among them that were cut */
 };
 
 struct top {
@@ -63,15 +63,6 @@ static uint64_t rank_word(const void *type, const void *candidate, size_t depth)
 	                                                 : text_order_word(rank->text, depth);
 }
 
-static void turn_around(struct sort_item *items, size_t count)
-{
-	for (size_t i = 0; i < count / 2; i++) {
-		const struct sort_item swapped = items[i];
-		items[i] = items[count - 1 - i];
-		items[count - 1 - i] = swapped;
-	}
-}
-
 /* Sorts the candidates, best first, and keeps those that have a place. */
 static void cut(const struct top *top, struct contest *contest, enum type type, size_t threads)
 {
@@ -79,9 +70,11 @@ static void cut(const struct top *top, struct contest *contest, enum type type, 
 	struct sort_item *const items = contest->candidates.at;
 	const size_t count = contest->candidates.count;
 	/* Turned around before and after, so that equals keep their order. */
-	turn_around(items, call->reverse ? 0 : count);
+	if (!call->reverse)
+		reverse_items(items, count);
 	sort_items(items, count, rank_word, &type, threads);
-	turn_around(items, call->reverse ? 0 : count);
+	if (!call->reverse)
+		reverse_items(items, count);
 	size_t kept = call->by ? (size_t)MIN(call->limit, count) : 0;
 	uint64_t places = kept;
 	for (; kept < count && (call->ties || !call->by); kept++) {
@@ -104,6 +97,7 @@ static struct candidate *new_candidate(struct part *part, struct span row, struc
 	candidate->rank.text.ptr = rank.text.len > 0 ? candidate->row + (rank.text.ptr - row.ptr) : no_bytes;
 	if (type == TYPE_NUMBER && rank.text.len > 0 && rank.number.kind == NUMBER_BIG)
 		candidate->rank.number = number_copy(rank.number, &part->memory);
+	part->bytes += sizeof *candidate + row.len;
 	return candidate;
 }
 
@@ -112,6 +106,7 @@ static void move_candidates(struct part *part, enum type type)
 {
 	struct arena old = part->memory;
 	part->memory = (struct arena){ 0 };
+	part->bytes = part->bytes_beaten = 0;
 	for (size_t id = 0; id < part->contests.keys.count; id++) {
 		struct contest *const contest = keymap_value(&part->contests, id);
 		for (size_t i = 0; i < contest->candidates.count; i++) {
@@ -122,7 +117,6 @@ static void move_candidates(struct part *part, enum type type)
 		contest->bar = contest->bar ? contest->candidates.at[contest->kept - 1].item : NULL;
 	}
 	arena_free(&old);
-	part->held = part->candidates;
 }
 
 static struct rank *read_ranks(const struct top *top, struct evaluation at, enum type *type)
@@ -154,7 +148,7 @@ static struct rank *read_ranks(const struct top *top, struct evaluation at, enum
 
 static void take(void *context, struct worker *worker, struct batch *batch)
 {
-	enum { SLACK = 1024, LEAST_WORTH_MOVING = 1 << 13 };
+	enum { SLACK_BYTES = 1 << 17, BYTES_WORTH_MOVING = 1 << 18 };
 	const struct top *const top = context;
 	const struct evaluation at = { batch, worker->index, NULL };
 	struct part *const part = &top->parts[worker->index];
@@ -166,28 +160,31 @@ static void take(void *context, struct worker *worker, struct batch *batch)
 		keymap_add_all(&part->contests, keys, batch->count, ids);
 	else
 		keymap_add(&part->contests, EMPTY_SPAN);
-	const int direction = top->call->reverse ? -1 : 1, least = top->call->by && !top->call->ties;
-	const size_t slack = SLACK / MAX(part->contests.keys.count, 1);
+	const int direction = top->call->reverse ? -1 : 1;
+	const bool takes_equals = top->call->ties || !top->call->by;
+	const size_t slack =
+	        SLACK_BYTES / MAX(part->contests.keys.count, 1) / (sizeof(struct candidate) + batch->rows[0].len);
 	for (size_t row = 0; row < batch->count; row++) {
 		struct contest *const contest = (struct contest *)(void *)part->contests.values + ids[row];
-		if (batch->dropped[row] ||
-		    (contest->bar &&
-		     COMPARE(compare_ranks(type, &ranks[row], &contest->bar->rank), 0) * direction < least))
+		const int order =
+		        contest->bar ? COMPARE(compare_ranks(type, &ranks[row], &contest->bar->rank), 0) * direction
+		                     : 1;
+		if (LIKELY(order < 0) || (order == 0 && !takes_equals) || batch->dropped[row])
 			continue;
 		if (contest->candidates.count == 0)
 			contest->first_position = batch->position + row;
 		LIST_ADD(contest->candidates,
 		         (struct sort_item){ .item = new_candidate(part, batch->rows[row], ranks[row],
 		                                                   batch->position + row, type) });
-		part->candidates++;
-		part->held++;
 		if (contest->candidates.count < 2 * MAX(contest->kept, top->call->limit) + slack)
 			continue;
-		part->candidates -= contest->candidates.count;
+		const size_t before = contest->candidates.count;
 		cut(top, contest, type, 1);
-		part->candidates += contest->candidates.count;
+		for (size_t i = contest->kept; i < before; i++)
+			part->bytes_beaten += sizeof(struct candidate) +
+			                      ((const struct candidate *)contest->candidates.at[i].item)->len;
 	}
-	if (part->held > 2 * part->candidates + LEAST_WORTH_MOVING)
+	if (part->bytes_beaten > part->bytes / 2 + BYTES_WORTH_MOVING)
 		move_candidates(part, type);
 }
 
@@ -248,11 +245,11 @@ static void make_lines(const void *context, const struct sort_item *candidates, 
 
 static void write_winners(struct top *top, struct output *output)
 {
-	enum { CANDIDATES_WORTH_THREADS = 1 << 14 };
+	enum { BYTES_WORTH_THREADS = 1 << 20 };
 	gather(top);
 	const struct keymap *const contests = &top->parts->contests;
 	const size_t count = contests->keys.count;
-	parallel_for(top->parts->candidates > CANDIDATES_WORTH_THREADS ? top->threads : 1, count, decide, top);
+	parallel_for(top->parts->bytes > BYTES_WORTH_THREADS ? top->threads : 1, count, decide, top);
 	struct sort_item *const order = NEW(struct sort_item, count);
 	for (size_t id = 0; id < count; id++)
 		order[id].item = keymap_value(contests, id);
@@ -302,7 +299,7 @@ void top_run(struct run *run, const struct top_call *call, struct output *output
 	typing_vote(expr_typing(top.by));
 	run_find_time(run, table_exact(table, run_settings(run)->bucket));
 	where_add(&top.scope, call->where);
-	top.keys = keys_bind(&top.scope, "--group", call->keys);
+	top.keys = keys_bind(&top.scope, "--group", call->keys, (struct span){ 0 });
 	run_rows(run, (struct step){ .take = take, .context = &top }, NULL);
 
 	struct span *const names = NEW(struct span, table->columns.count);

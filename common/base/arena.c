@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { SMALLEST_CHUNK = 4096, LARGEST_CHUNK = 8 << 20 };
+enum { SMALLEST_CHUNK = 4096, LARGEST_CHUNK = 512 << 10 };
 
 struct arena_chunk {
 	struct arena_chunk *older;
@@ -17,6 +17,8 @@ void arena_grow(struct arena *arena, size_t size)
 	const size_t usual = arena->chunks ? MIN(arena->chunks->size * 2, LARGEST_CHUNK) : SMALLEST_CHUNK;
 	size = MAX(size + 8, usual);
 	struct arena_chunk *const chunk = reallocate(NULL, sizeof *chunk + size + PADDING, 1);
+	if (size == LARGEST_CHUNK)
+		resident(chunk, size);
 	chunk->older = arena->chunks;
 	chunk->size = size;
 	*arena = (struct arena){ chunk, chunk->bytes, size };

@@ -2,14 +2,17 @@
 
 #include <stdlib.h>
 
-ALWAYS_INLINE bool same_key(struct span a, struct span b)
+/* It reads no further into the map's own copy than that goes, since the next bytes may be a cache miss. */
+ALWAYS_INLINE bool same_key(struct span key, struct span known)
 {
-	const char *const mask = piece_mask(a.len);
-	uint64_t difference = a.len ^ b.len;
-#pragma GCC unroll 4
-	for (size_t at = 0; at < PIECE; at += 8)
-		difference |= (load_word(a.ptr + at) ^ load_word(b.ptr + at)) & load_word(mask + at);
-	return difference == 0 && (LIKELY(a.len <= PIECE) || memcmp(a.ptr + PIECE, b.ptr + PIECE, a.len - PIECE) == 0);
+	if (key.len != known.len)
+		return false;
+	if (key.len < 8)
+		return load_first(key.ptr, key.len) == load_first(known.ptr, key.len);
+	uint64_t difference = load_word(span_end(key) - 8) ^ load_word(span_end(known) - 8);
+	for (size_t at = 0; at + 8 < key.len; at += 8)
+		difference |= load_word(key.ptr + at) ^ load_word(known.ptr + at);
+	return difference == 0;
 }
 
 /* The key's slot, or the free one where it belongs. */
@@ -81,6 +84,12 @@ static NEVER_INLINE void remember(struct keymap *map, struct span key, struct re
 	for (size_t i = 0; i < RECENT_WORDS; i++)
 		recent->words[i] = piece_word(key.ptr, piece_mask(key.len), i);
 	recent->len_plus_one = key.len + 1;
+	/* Other weights may leave no two keys in one place. What is cached stays true wherever it is. */
+	if (++map->recent_misses > 16 * map->keys.count) {
+		map->recent_misses = 0;
+		for (size_t i = 0; i < RECENT_WORDS; i++)
+			map->weights.word[i] = hash_mix(map->weights.word[i], map->seed.word[i]) | 1;
+	}
 	add_by_index(map, &key, 1, &recent->id);
 }
 
@@ -88,7 +97,7 @@ ALWAYS_INLINE void add_by_recent(struct keymap *map, const struct span *keys, si
                                  size_t word_count)
 {
 	struct recent *const cache = map->recent;
-	const struct hash_seed seed = map->seed;
+	const struct hash_seed weights = map->weights;
 	for (const struct span *key = keys; key < keys + count; key++, ids++) {
 		const size_t len = key->len;
 		if (UNLIKELY(len > 8 * word_count)) {
@@ -99,7 +108,7 @@ ALWAYS_INLINE void add_by_recent(struct keymap *map, const struct span *keys, si
 #pragma GCC unroll 4
 		for (size_t i = 0; i < word_count; i++) {
 			words[i] = piece_word(key->ptr, piece_mask(len), i);
-			hash += words[i] * seed.word[i];
+			hash += words[i] * weights.word[i];
 		}
 		struct recent *const recent = &cache[hash >> (64 - RECENT_BITS)];
 		bool same = recent->len_plus_one == len + 1;
@@ -116,7 +125,7 @@ void keymap_add_all(struct keymap *map, const struct span *keys, size_t count, u
 {
 	enum { WORTH_CACHE = 256 };
 	if (!map->slots.at) {
-		map->seed = hash_seed();
+		map->weights = map->seed = hash_seed();
 		slots_reserve(&map->slots, 1);
 	}
 	if (!map->recent && count >= WORTH_CACHE && map->keys.count > 0)
@@ -151,6 +160,14 @@ void keymap_retain(struct keymap *map, bool (*keep)(void *context, void *value),
 			memcpy(keymap_value_of(&kept, map->keys.at[id]), keymap_value(map, id), map->value_size);
 	keymap_free(map);
 	*map = kept;
+}
+
+void keymap_drop_index(struct keymap *map)
+{
+	free(map->values);
+	free(map->slots.at);
+	map->values = NULL;
+	map->slots = (struct slots){ 0 };
 }
 
 void keymap_free(struct keymap *map)

@@ -16,9 +16,12 @@ struct keymap {
 	LIST(struct span) keys;
 	char *values;
 	struct slots slots;
-	struct recent *recent;
 	struct arena copies;
 	struct hash_seed seed;
+
+	struct recent *recent; /* a cache in front of the index */
+	struct hash_seed weights;
+	size_t recent_misses;
 };
 
 #define NO_KEY SIZE_MAX
@@ -39,4 +42,5 @@ static inline void *keymap_value_of(struct keymap *map, struct span key)
 
 /* Keeps only the keys that `keep` accepts, in their order, under new ids. It releases what the others hold. */
 void keymap_retain(struct keymap *map, bool (*keep)(void *context, void *value), void *context);
-void keymap_free(struct keymap *map); /* leaves it empty and usable */
+void keymap_drop_index(struct keymap *map); /* frees the values too; only the list of keys is left */
+void keymap_free(struct keymap *map);       /* leaves it empty and usable */

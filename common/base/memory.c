@@ -5,24 +5,31 @@
 
 #include <stdlib.h>
 
-static void *checked(void *memory, size_t bytes)
+static void *checked(void *memory)
 {
 	if (!memory)
 		fail(EXIT_DATA, "out of memory");
-	platform_expect_full_use(memory, bytes);
 	return memory;
 }
 
 void *allocate(size_t count, size_t size)
 {
-	return checked(calloc(MAX(count, 1), MAX(size, 1)), count * size);
+	return checked(calloc(MAX(count, 1), MAX(size, 1)));
 }
 
 void *reallocate(void *old, size_t count, size_t size)
 {
 	size_t bytes;
 	const bool too_large = __builtin_mul_overflow(count, size, &bytes);
-	return checked(too_large ? NULL : realloc(old, MAX(bytes, 1)), bytes);
+	return checked(too_large ? NULL : realloc(old, MAX(bytes, 1)));
+}
+
+void *resident(void *memory, size_t bytes)
+{
+	enum { WORTH_A_CALL = 64 << 10 };
+	if (bytes >= WORTH_A_CALL)
+		platform_fault_in(memory, bytes);
+	return memory;
 }
 
 void *list_grow(void *items, size_t *capacity, size_t needed, size_t size)

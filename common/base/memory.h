@@ -6,7 +6,10 @@
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull, malloc)); /* zeroed */
 void *reallocate(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
 
+void *resident(void *memory, size_t bytes) __attribute__((returns_nonnull)); /* for memory that will all be used */
+
 #define NEW(type, count) ((type *)allocate(count, sizeof(type)))
+#define NEW_RESIDENT(type, count) ((type *)resident(NEW(type, count), (count) * sizeof(type)))
 
 /* A growable array, empty when zeroed. Growth moves the items. */
 #define LIST(type) \

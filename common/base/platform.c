@@ -4,12 +4,16 @@
 
 #include "base/platform.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 size_t platform_cpu_count(void)
 {
@@ -40,17 +44,25 @@ size_t platform_terminal_width(int fd)
 	return ioctl(fd, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }
 
-void platform_expect_full_use(void *memory, size_t bytes)
+void platform_fault_in(void *memory, size_t bytes)
 {
-#ifdef MADV_HUGEPAGE
-	enum { WORTH_LARGE_PAGES = 4 << 20 };
-	if (bytes < WORTH_LARGE_PAGES)
-		return;
+#ifdef MADV_POPULATE_WRITE
 	const size_t into_page = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
-	(void)madvise((char *)memory - into_page, bytes + into_page, MADV_HUGEPAGE);
+	const int saved_errno = errno;
+	(void)madvise((char *)memory - into_page, bytes + into_page, MADV_POPULATE_WRITE);
+	errno = saved_errno;
 #else
 	(void)memory;
 	(void)bytes;
+#endif
+}
+
+void platform_tune_heap(void)
+{
+#ifdef M_TOP_PAD
+	(void)mallopt(M_TOP_PAD, 1 << 20);
+	(void)mallopt(M_MMAP_THRESHOLD, 4 << 20);
+	(void)mallopt(M_TRIM_THRESHOLD, 32 << 20);
 #endif
 }
 

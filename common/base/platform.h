@@ -7,7 +7,10 @@ size_t platform_cpu_count(void);             /* those that this process may run 
 void platform_widen_pipe(int fd, int bytes); /* safe in a signal handler */
 size_t platform_terminal_width(int fd);      /* 0 if unknown */
 
-/* Large pages make a big table cheaper to fault in and to probe. */
-void platform_expect_full_use(void *memory, size_t bytes);
+/* One call for many pages costs far less than a fault for each, and than two for a page that is read first. */
+void platform_fault_in(void *memory, size_t bytes);
+
+/* Has the heap grow and shrink in large steps, since each of them holds up every thread. */
+void platform_tune_heap(void);
 
 const char *platform_find(const char *text, size_t len, const char *needle, size_t needle_len); /* memmem */

@@ -19,7 +19,7 @@ void slots_grow(struct slots *slots, size_t entries)
 	size_t count = 64;
 	while (room_in(count) < entries)
 		count *= 2;
-	struct slots grown = { NEW(struct slot, count), count - 1, room_in(count) };
+	struct slots grown = { NEW_RESIDENT(struct slot, count), count - 1, room_in(count) };
 	for (size_t i = 0; slots->at && i <= slots->mask; i++)
 		if (slots->at[i].id_plus_one != 0)
 			slots_insert(&grown, slots->at[i]);

@@ -193,6 +193,15 @@ void sort_items(struct sort_item *items, size_t count, order_word *word, const v
 		free(all.spare);
 }
 
+void reverse_items(struct sort_item *items, size_t count)
+{
+	for (size_t i = 0; i < count / 2; i++) {
+		const struct sort_item swapped = items[i];
+		items[i] = items[count - 1 - i];
+		items[count - 1 - i] = swapped;
+	}
+}
+
 uint64_t text_order_word(struct span text, size_t depth)
 {
 	enum { BYTES = 7 };

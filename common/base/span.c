@@ -42,3 +42,21 @@ bool span_split(struct span *rest, char separator, struct span *piece)
 	*rest = found ? span_after(*rest, piece->len + 1) : (struct span){ NULL, 0 };
 	return true;
 }
+
+struct span span_cut_last(struct span *text, char separator)
+{
+	size_t start = text->len;
+	while (start > 0 && text->ptr[start - 1] != separator)
+		start--;
+	const struct span last = span_after(*text, start);
+	text->len = start - (start > 0);
+	return last;
+}
+
+struct span span_first_cells(struct span row, size_t count)
+{
+	struct span rest = row, cell = { row.ptr, 0 };
+	for (size_t i = 0; i < count; i++)
+		span_split(&rest, '\t', &cell);
+	return span_between(row.ptr, span_end(cell));
+}

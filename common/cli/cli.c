@@ -244,6 +244,7 @@ void cli_parse(const struct command *command, int argc, char **argv)
 {
 	enum { DEFAULT_THREADS_MAX = 8 };
 	occupy_closed_streams();
+	platform_tune_heap();
 	call.operands = options_parse(command, argc, argv);
 	struct run_settings *const settings = &call.settings;
 	if (settings->threads == 0)

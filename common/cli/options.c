@@ -44,8 +44,7 @@ const char *option_interval(void *target, const char *argument)
 const char *option_duration(void *target, const char *argument)
 {
 	struct interval interval = { 0 };
-	const char *const problem =
-	        strcmp(argument, "0") == 0 ? NULL : interval_parse(span_of(argument), true, &interval);
+	const char *const problem = interval_parse(span_of(argument), true, &interval);
 	*(duration *)target = interval.length;
 	return problem ? problem : interval.months != 0 ? "has no fixed length (give it in days)" : NULL;
 }

@@ -79,8 +79,8 @@ static const uint8_t *by_number(const struct expr *expr, struct evaluation at)
 
 static const uint8_t *by_time(const struct expr *expr, struct evaluation at)
 {
-	const instant *const left = expr_times(expr->arguments[0], at), *const right =
-	                                                                        expr_times(expr->arguments[1], at);
+	const instant *const left = expr_times(expr->arguments[0], at);
+	const instant *const right = expr_times(expr->arguments[1], at);
 	const uint8_t *const truth = truth_by_order(expr->kind, false);
 	uint8_t *const truths = BATCH_VECTOR(at.batch, uint8_t);
 	FOR_ROWS (at)

@@ -26,7 +26,7 @@ const struct number *expr_numbers(const struct expr *expr, struct evaluation at)
 {
 	if (expr->operation.numbers)
 		return expr->operation.numbers(expr, at);
-	if (expr->operation.texts)
+	if (!expr->operation.truths)
 		return typing_numbers(expr->typing, expr_texts(expr, at), expr->scope->limits, at.batch, at.active);
 	const uint8_t *const truths = expr->operation.truths(expr, at);
 	struct number *const numbers = BATCH_VECTOR(at.batch, struct number);
@@ -129,8 +129,8 @@ static bool subtracts_times(const struct expr *expr, struct evaluation at)
 
 static const struct number *seconds_between(const struct expr *expr, struct evaluation at)
 {
-	const instant *const left = expr_times(expr->arguments[0], at), *const right =
-	                                                                        expr_times(expr->arguments[1], at);
+	const instant *const left = expr_times(expr->arguments[0], at);
+	const instant *const right = expr_times(expr->arguments[1], at);
 	struct number *const seconds = BATCH_VECTOR(at.batch, struct number);
 	FOR_ROWS (at)
 		seconds[row] = left[row] == NO_TIME || right[row] == NO_TIME

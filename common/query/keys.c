@@ -32,13 +32,15 @@ static struct key bind_key(struct scope *scope, struct syntax_item item)
 	return (struct key){ scope->table->columns.at[column].name, expr_of_column(scope, column), column };
 }
 
-key_list keys_bind(struct scope *scope, const char *option, const char *list)
+key_list keys_bind(struct scope *scope, const char *option, const char *list, struct span implied)
 {
 	struct syntax_source source = scope_source(scope, option, list ? list : "");
 	source.items_may_be_names = true;
 	const syntax_list items = syntax_parse_list(&source);
 	key_list keys = { 0 };
 	for (size_t i = 0; i < items.count; i++) {
+		if (implied.ptr && !items.at[i].name.ptr && span_equal_folded(items.at[i].syntax->source, implied))
+			continue;
 		const struct key key = bind_key(scope, items.at[i]);
 		for (size_t earlier = 0; earlier < keys.count; earlier++)
 			if (span_equal(keys.at[earlier].name, key.name))

@@ -13,8 +13,9 @@ struct key {
 
 typedef LIST(struct key) key_list; /* the caller frees `at` */
 
-/* COL or NAME=EXPR, with commas between them. Takes NULL too. */
-key_list keys_bind(struct scope *scope, const char *option, const char *list);
+/* COL or NAME=EXPR, with commas between them. Takes NULL too. It passes over the name `implied`, if that has a pointer.
+ */
+key_list keys_bind(struct scope *scope, const char *option, const char *list, struct span implied);
 bool keys_have_column(const key_list *keys, size_t column);
 
 /* Each row's keys, joined by tabs as they are written, for a keymap that trims. NULL if there are none. */

@@ -4,7 +4,7 @@
 #include "query/expr.h"
 #include "query/pattern.h"
 
-/* An operation gives one kind of value, and sets that one function; conversions make the others. */
+/* An operation sets the functions for the kinds of value that it gives. Conversions make the others. */
 struct operation {
 	const struct span *(*texts)(const struct expr *expr, struct evaluation at);
 	const struct number *(*numbers)(const struct expr *expr, struct evaluation at);

@@ -31,7 +31,7 @@ struct syntax {
 	enum syntax_kind kind;
 	struct span text;   /* padded: the name, the function's name, or the literal without its quotes */
 	struct span source; /* all of it, as it was typed */
-	bool quoted;        /* a name in backquotes */
+	bool quoted;        /* or taken whole as a column, so that it is no function or keyword */
 	size_t argument_count, height;
 	const struct syntax **arguments;
 };

@@ -11,6 +11,9 @@
 #define BYTES_WORTH_THREADS (256 << 10)
 #endif
 
+/* Of a row's position, for its place in its block, which has far fewer rows than these can count. */
+enum { POSITION_BITS = 26 };
+
 struct thread {
 	struct worker worker;
 	struct parser *parser;
@@ -22,6 +25,11 @@ struct thread {
 	struct bad_row repeated_time; /* the first in this block; no problem if there is none */
 	struct buf repeated_text;
 };
+
+static struct thread *thread_of(struct worker *worker)
+{
+	return (struct thread *)worker; /* its first member */
+}
 
 static void enter_turn(struct thread *thread)
 {
@@ -46,7 +54,7 @@ void worker_flush_if_full(struct worker *worker)
 {
 	enum { FULL = 512 << 10 };
 	if (worker->out.len >= FULL)
-		flush((struct thread *)worker);
+		flush(thread_of(worker));
 }
 
 static struct bad_row about_time(const struct run *run, const struct batch *batch, size_t row, const char *problem,
@@ -59,32 +67,38 @@ static struct bad_row about_time(const struct run *run, const struct batch *batc
 		                 .hint = hint };
 }
 
-void run_note_future_row(struct worker *worker, const struct batch *batch, size_t row)
+static void note_future_row(struct worker *worker, const struct batch *batch, size_t row)
 {
 	struct run *const run = worker->run;
 	if (run->noted_future)
 		return;
 	run->noted_future = true;
-	enter_turn((struct thread *)worker);
+	enter_turn(thread_of(worker));
 	const struct bad_row about = about_time(run, batch, row, "is in the future, so it does not move the clock",
 	                                        "-z gives the zone of local times");
-	report_note(&run->report, &((struct thread *)worker)->block, &about);
+	report_note(&run->report, &thread_of(worker)->block, &about);
 }
 
-void run_reject_late_row(struct worker *worker, struct batch *batch, size_t row)
+bool run_admit_live_row(struct worker *worker, struct batch *batch, size_t row, instant closing)
 {
-	batch_reject(batch, row,
-	             about_time(worker->run, batch, row, "is in a window that is closed", "--delay waits longer"));
+	struct run *const run = worker->run;
+	const instant as_written = batch->times[row] + (run->settings->ending ? 1 : 0);
+	if (closing <= run->clock.reading)
+		batch_reject(batch, row,
+		             about_time(run, batch, row, "is in a window that is closed", "--delay waits longer"));
+	else if (!clock_see(&run->clock, as_written))
+		note_future_row(worker, batch, row);
+	return !batch->dropped[row];
 }
 
 static void read_times(struct thread *thread, struct batch *batch)
 {
 	struct run *const run = thread->worker.run;
 	const struct span *const cells = time_column_cells(&run->time, batch);
-	batch->times = typing_times(run->time_typing, &thread->worker.time, cells, batch, NULL);
+	instant *const times = typing_times(run->time_typing, &thread->worker.time, cells, batch, NULL);
 	const struct time_findings findings = thread->worker.time.findings;
 	for (size_t row = 0; findings.unread > 0 && row < batch->count; row++)
-		if (batch->times[row] == NO_TIME)
+		if (times[row] == NO_TIME)
 			batch_reject(batch, row,
 			             about_time(run, batch, row, "is no time, and every row needs one", NULL));
 	if (findings.repeated_at < batch->count && !thread->repeated_time.problem && !run->noted_repeated) {
@@ -101,8 +115,10 @@ static void read_times(struct thread *thread, struct batch *batch)
 		bad.severity = BAD_CALL;
 		batch_reject(batch, findings.off_utc_at, bad);
 	}
-	for (size_t row = 0; run->settings->ending && row < batch->count; row++)
-		batch->times[row]--;
+	batch->times = times;
+	if (run->settings->ending)
+		for (size_t row = 0; row < batch->count; row++)
+			times[row]--;
 }
 
 static bool is_within(instant time, instant from, instant until)
@@ -130,11 +146,14 @@ static void apply_range_first(struct thread *thread, struct batch *batch)
 	struct run *const run = thread->worker.run;
 	const instant from = run->keeps_early_rows ? NO_TIME : run->settings->since;
 	const bool *const none = memset(BATCH_VECTOR(batch, bool), 0, batch->count * sizeof(bool));
-	const instant *const times =
+	batch->times =
 	        typing_times(run->time_typing, &thread->worker.time, time_column_cells(&run->time, batch), batch, none);
-	for (size_t row = 0; row < batch->count; row++)
-		if (times[row] != NO_TIME && !is_within(times[row] - run->settings->ending, from, run->settings->until))
+	for (size_t row = 0; row < batch->count; row++) {
+		if (batch->times[row] == NO_TIME)
+			batch->times[row] = END_OF_TIME; /* so that nothing excuses it */
+		else if (!is_within(batch->times[row] -= run->settings->ending, from, run->settings->until))
 			batch_drop(batch, row);
+	}
 	batch_remove_dropped(batch);
 }
 
@@ -184,7 +203,7 @@ static void take_block(struct thread *thread)
 	thread->good_rows = 0;
 	thread->repeated_time.problem = NULL;
 	batch->block = thread->block.number;
-	batch->position = (uint64_t)thread->block.number << 24;
+	batch->position = (uint64_t)thread->block.number << POSITION_BITS;
 	parser_start(thread->parser, thread->block.text, thread->block.layout);
 	while (!parser_is_done(thread->parser) && !batch->stopped) {
 		batch_clear(batch);
@@ -226,6 +245,7 @@ static void *work(void *argument)
 		                 .now = settings->input.form.now };
 	thread.batch->stop_at_bad = !settings->skip_bad && !settings->reject_path && !settings->live;
 	thread.batch->order = &run->order;
+	thread.batch->excused_before = run->keeps_early_rows ? settings->since : NO_TIME;
 	size_t bytes = 0;
 	for (duration patience = NO_HURRY; input_next(run->input, &thread.block, patience);) {
 		if (thread.worker.index == 0 && bytes < BYTES_WORTH_THREADS &&

@@ -57,10 +57,9 @@ void run_rows(struct run *run, struct step step, struct output *output);
 /* For a step that multiplies rows: call it now and then, to keep worker->out small. */
 void worker_flush_if_full(struct worker *worker);
 
-/* For a live step, which moves the clock for each row that it keeps. */
-struct stream_clock *run_clock(struct run *run);
-void run_note_future_row(struct worker *worker, const struct batch *batch, size_t row);
-void run_reject_late_row(struct worker *worker, struct batch *batch, size_t row);
+/* Live: rejects a row whose window is closed by the stream's clock, and else lets it move that. */
+bool run_admit_live_row(struct worker *worker, struct batch *batch, size_t row, instant closing);
+instant run_clock(const struct run *run);
 
 void run_mark_failed(struct run *run); /* the run goes on, and its status will be 1 */
 

@@ -106,9 +106,9 @@ size_t run_threads(const struct run *run)
 	return run->settings->live ? 1 : run->settings->threads;
 }
 
-struct stream_clock *run_clock(struct run *run)
+instant run_clock(const struct run *run)
 {
-	return &run->clock;
+	return run->clock.reading;
 }
 
 static struct time_column named_time(struct run *run)
@@ -131,6 +131,15 @@ static void type_time_column(struct run *run)
 		typing_declare(run->time_typing, TYPE_TIME);
 }
 
+/* A column that merely has the name of a time keeps its own type until its times are needed. */
+static bool starts_with_time(struct run *run)
+{
+	struct batch *const sample = run_sample(run, 1);
+	struct timestamp stamp;
+	return sample->count == 0 ||
+	       !timestamp_parse(&run->table->form, time_column_cells(&run->time, sample)[0], &stamp);
+}
+
 void run_rule_out_time(struct run *run, size_t column)
 {
 	run->not_time = column;
@@ -147,19 +156,22 @@ const struct time_column *run_find_time(struct run *run, size_t preferred)
 		run->time = (struct time_column){ { preferred }, 1 };
 	else if (!run->table->open_ended)
 		run->time = choose_time(run, run->table, run_sample(run, 1), &run->why_no_time);
-	if (run->time.count > 0)
+	if (run->time.count > 0 && (run->settings->time_names || preferred != NO_COLUMN || starts_with_time(run)))
 		type_time_column(run);
 	return &run->time;
 }
 
 const struct time_column *run_need_time(struct run *run)
 {
-	if (run_find_time(run, NO_COLUMN)->count == 0 && run->table->open_ended) {
+	if (run_find_time(run, NO_COLUMN)->count == 0 && run->table->open_ended)
 		run->time = (struct time_column){ { table_require(run->table, SPAN("time")) }, 1 };
-		type_time_column(run);
-	}
 	if (run->time.count == 0)
 		fail(EXIT_CALL, "%s", buf_string(&run->why_no_time));
+	if (!run->time_typing)
+		type_time_column(run);
+	if (run->settings->ending && !run->reads_time && span_equal(run->time_typing->name, run->settings->bucket))
+		note("--ending takes each %s for the end of a period, though tsbucket writes the start",
+		     show(run->settings->bucket).text);
 	for (size_t i = 0; i < run->time.count; i++)
 		run->table->columns.at[run->time.columns[i]].used = true;
 	run->reads_time = true;

@@ -71,9 +71,11 @@ void batch_reject(struct batch *batch, size_t row, struct bad_row bad)
 {
 	if (row >= batch->count || batch->dropped[row])
 		return;
+	batch_drop(batch, row);
+	if (batch->times && batch->times[row] < batch->excused_before)
+		return;
 	bad.line = batch->lines[row];
 	batch_reject_line(batch, bad);
-	batch_drop(batch, row);
 	if (batch->stop_at_bad || bad.severity != BAD_ROW)
 		batch->count = row;
 }

@@ -36,6 +36,7 @@ struct batch {
 
 	bool stop_at_bad; /* a bad row ends the batch, so that nothing after it has any effect */
 	bool stopped;
+	instant excused_before;   /* a bad row whose time is known to be earlier is only dropped */
 	LIST(struct bad_row) bad; /* since batch_forget_bad, in no order */
 	struct arena bad_texts;
 

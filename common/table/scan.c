@@ -46,6 +46,7 @@ ALWAYS_INLINE uint64_t pass_quotes(struct quoting *state, uint64_t quotes, uint6
 struct kernel {
 	mask_function *mask;
 	uint64_t (*lowest_bit)(uint64_t bits);
+	bool dense; /* lines or cells are short, so more entries are written at once */
 };
 
 ALWAYS_INLINE uint64_t lowest_bit(uint64_t bits)
@@ -54,23 +55,23 @@ ALWAYS_INLINE uint64_t lowest_bit(uint64_t bits)
 }
 
 /* Both of these write a few entries too many rather than branch on how many there are. */
-ALWAYS_INLINE void write_marks(struct kernel kernel, uint32_t *to, uint64_t breaks, uint32_t first_offset)
+ALWAYS_INLINE void write_marks(struct kernel kernel, uint32_t *to, uint64_t breaks, uint32_t first_offset, bool dense)
 {
 #pragma GCC unroll 8
 	for (int i = 0; i < 8; i++, breaks &= breaks - 1)
 		*to++ = first_offset + (uint32_t)kernel.lowest_bit(breaks);
-	while (UNLIKELY(breaks)) {
+	for (; dense || UNLIKELY(breaks); dense = false) {
 #pragma GCC unroll 4
 		for (int i = 0; i < 4; i++, breaks &= breaks - 1)
 			*to++ = first_offset + (uint32_t)kernel.lowest_bit(breaks);
 	}
 }
 
-ALWAYS_INLINE void write_ends(uint32_t *to, uint64_t ends, uint64_t breaks, uint32_t last_mark)
+ALWAYS_INLINE void write_ends(uint32_t *to, uint64_t ends, uint64_t breaks, uint32_t last_mark, bool dense)
 {
 	do {
-#pragma GCC unroll 2
-		for (int i = 0; i < 2; i++, ends &= ends - 1)
+#pragma GCC unroll 3
+		for (int i = 0; i < 2 + dense; i++, ends &= ends - 1)
 			*to++ = last_mark + (uint32_t)__builtin_popcountll(breaks & (ends ^ (ends - 1)));
 	} while (UNLIKELY(ends));
 }
@@ -107,8 +108,8 @@ ALWAYS_INLINE void scan_chunk(struct kernel kernel, struct scan *scan, struct sc
 	ends &= present;
 	if (UNLIKELY(odd))
 		note_odd(scan, odd, breaks, at);
-	write_marks(kernel, state->marks + state->last_mark + 1, breaks, (uint32_t)at + 1);
-	write_ends(state->next_end, ends, breaks, (uint32_t)state->last_mark);
+	write_marks(kernel, state->marks + state->last_mark + 1, breaks, (uint32_t)at + 1, kernel.dense);
+	write_ends(state->next_end, ends, breaks, (uint32_t)state->last_mark, kernel.dense);
 	state->last_mark += (size_t)__builtin_popcountll(breaks);
 	state->next_end += __builtin_popcountll(ends);
 }
@@ -126,13 +127,16 @@ ALWAYS_INLINE void scan_with(struct kernel kernel, struct scan *scan, struct spa
 		state.last_mark = MIN(state.last_mark, MARKS_MAX);
 	}
 	scan->end_count = (size_t)(state.next_end - scan->ends);
+	scan->dense = scan->end_count * CHUNK > at * 2 || state.last_mark * CHUNK > at * 15 / 2;
 }
 
 /* Plain TSV gets a loop of its own, with no work for quotes. */
 ALWAYS_INLINE void scan_by_dialect(struct kernel kernel, struct scan *scan, struct span text, char separator,
                                    bool quoted)
 {
-	if (separator == '\t' && !quoted)
+	if (separator == '\t' && !quoted && scan->dense)
+		scan_with((struct kernel){ kernel.mask, kernel.lowest_bit, true }, scan, text, '\t', false, false);
+	else if (separator == '\t' && !quoted)
 		scan_with(kernel, scan, text, '\t', false, false);
 	else
 		scan_with(kernel, scan, text, separator, quoted, separator != '\t');
@@ -146,7 +150,7 @@ WITH_AVX2 ALWAYS_INLINE uint64_t lowest_bit_bmi(uint64_t bits)
 
 WITH_AVX2 static void scan_avx2(struct scan *scan, struct span text, char separator, bool quoted)
 {
-	scan_by_dialect((struct kernel){ mask64_avx2, lowest_bit_bmi }, scan, text, separator, quoted);
+	scan_by_dialect((struct kernel){ mask64_avx2, lowest_bit_bmi, false }, scan, text, separator, quoted);
 }
 #endif
 
@@ -164,7 +168,7 @@ void scan_lines(struct scan *scan, struct span text, char separator, bool quoted
 		return;
 	}
 #endif
-	scan_by_dialect((struct kernel){ mask64, lowest_bit }, scan, text, separator, quoted);
+	scan_by_dialect((struct kernel){ mask64, lowest_bit, false }, scan, text, separator, quoted);
 }
 
 void scan_free(struct scan *scan)

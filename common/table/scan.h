@@ -13,6 +13,7 @@ struct scan {
 	/* The indexes of the marks that follow a CR or LF. A line of over COLUMNS_MAX cells may lack some marks. */
 	uint32_t *ends;
 	size_t end_count;
+	bool dense; /* the scanner's own guess for the next stretch */
 	/* Ascending offsets, one or more in each cell that cannot be taken as it stands: it holds a
 	 * tab, a line end or a doubled quote, or has text after its closing quote. */
 	LIST(uint32_t) odd;
