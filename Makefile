@@ -45,9 +45,10 @@ $(BUILD)/bin/%: $(BUILD)/obj/cmd/%.o $(LIBRARY)
 	$(LINK) -o $@ $^
 
 # The same tools with another scanner and small blocks, which must give the same bytes.
-VARIANTS = portable baseline
+VARIANTS = portable baseline avx2
 portable_FLAGS = -DSCAN_PORTABLE -DPIECE_BYTES=61 -DBYTES_WORTH_THREADS=1
 baseline_FLAGS = -DSCAN_BASELINE -DPIECE_BYTES=4099 -DBYTES_WORTH_THREADS=1
+avx2_FLAGS = -DSCAN_AVX2
 VARIED = common/value/short_decimals.o common/table/scan.o common/table/blocks.o common/run/run.o
 
 define variant_rules

@@ -36,7 +36,7 @@ outcome() {
 is_steady() {
 	outcome "${@:2}" -j 1 <in >want
 	[ "$(tail -n 1 want)" = "exit $1" ]
-	for way in '. 8 file' '. 2 pipe' 'portable 1 pipe' 'portable 2 file' 'baseline 8 file' 'baseline 2 pipe'; do
+	for way in '. 8 file' '. 2 pipe' 'portable 1 pipe' 'portable 2 file' 'baseline 8 file' 'baseline 2 pipe' 'avx2 2 file'; do
 		read -r variant threads source <<<"$way"
 		local call=("$BUILD/$variant/bin/$2" "${@:3}" -j "$threads")
 		if [ "$source" = file ]; then outcome "${call[@]}" <in; else outcome "${call[@]}" < <(cat in); fi >got

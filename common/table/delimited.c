@@ -71,7 +71,18 @@ static const char *plural(size_t count)
 	return count == 1 ? "" : "s";
 }
 
-static void reject_width(struct batch *batch, const struct layout *layout, struct span line, size_t count, size_t width)
+static const char *width_hint(const struct parser *parser, struct span line)
+{
+	const struct layout *const layout = ((const struct delimited *)parser->own)->layout;
+	if (layout->by_name)
+		return NULL;
+	if (!layout->quoted && memchr(line.ptr, '"', line.len))
+		return "-f csv reads quoted cells";
+	return parser->settings->no_header ? "-N counts the first line's cells; if that line is cut short, use -c"
+	                                   : NULL;
+}
+
+static void reject_width(const struct parser *parser, struct batch *batch, struct span line, size_t count, size_t width)
 {
 	enum { ROOM = 96 };
 	char *const problem = arena_take(&batch->bad_texts, ROOM);
@@ -79,10 +90,8 @@ static void reject_width(struct batch *batch, const struct layout *layout, struc
 		(void)snprintf(problem, ROOM, "goes past the limit of 65,536 columns");
 	else
 		(void)snprintf(problem, ROOM, "has %zu cell%s, not %zu", count, plural(count), width);
-	const bool has_quotes = !layout->quoted && !layout->by_name && memchr(line.ptr, '"', line.len);
-	batch_reject_line(batch, (struct bad_row){ .line = line,
-	                                           .problem = problem,
-	                                           .hint = has_quotes ? "-f csv reads quoted cells" : NULL });
+	batch_reject_line(batch,
+	                  (struct bad_row){ .line = line, .problem = problem, .hint = width_hint(parser, line) });
 }
 
 /* Decodes the line's cells into own->cells. Returns the first that is broken, or NULL. */
@@ -103,14 +112,6 @@ static const struct span *split_closely(struct parser *parser, struct batch *bat
 			broken = cell;
 	}
 	return broken;
-}
-
-static bool all_blank(const struct span *cells, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		if (span_trim(cells[i]).len > 0)
-			return false;
-	return true;
 }
 
 /* Whether a line that starts with # is a comment, a new header or the sign of a failure, and no row. */
@@ -173,12 +174,12 @@ static void take_closely(struct parser *parser, struct batch *batch)
 		return;
 	}
 	if (count > COLUMNS_MAX) {
-		reject_width(batch, layout, as_read, count, layout->width);
+		reject_width(parser, batch, as_read, count, layout->width);
 		return;
 	}
 	const struct span *const broken = split_closely(parser, batch, marks, count, line.ptr, is_odd);
 	const struct span *const cells = own->cells.at;
-	if (all_blank(cells, count) || layout_repeats_header(layout, line, cells, count) ||
+	if (count_filled(cells, count) == 0 || layout_repeats_header(layout, line, cells, count) ||
 	    (layout->quoted && line.len == 5 && span_starts(line, SPAN("sep="))))
 		return;
 	/* A line need not have the unnamed empty cells that its header ends with, nor lack a last space. */
@@ -189,8 +190,9 @@ static void take_closely(struct parser *parser, struct batch *batch)
 		batch_reject_line(batch,
 		                  (struct bad_row){ .line = as_read, .text = *broken, .problem = text_after_quote });
 	} else if (count < least || count > layout->width) {
-		reject_width(batch, layout, as_read, count, least);
-	} else if (parser->table->whole_rows && !parser->sampling && !all_blank(cells + least, count - least)) {
+		reject_width(parser, batch, as_read, count, least);
+	} else if ((parser->table->whole_rows || !layout->names) && !parser->sampling &&
+	           count_filled(cells + least, count - least) > 0) {
 		batch_reject_line(batch,
 		                  (struct bad_row){ .line = as_read,
 		                                    .problem = "has a value in a last column that has no name" });
@@ -204,20 +206,13 @@ static void take_closely(struct parser *parser, struct batch *batch)
 	}
 }
 
-/* The lines are alike, so each one's marks are `stride` after those before. */
-static NEVER_INLINE void take_cells(struct span *to, const char *text, const uint32_t *mark, size_t stride, size_t rows,
-                                    bool quoted)
+/* scan_cells, without their quotes. */
+static void take_quoted_cells(struct span *to, const char *text, const uint32_t *mark, size_t stride, size_t rows)
 {
-	if (quoted) {
-		for (size_t row = 0; row < rows; row++, mark += stride) {
-			const size_t quote = text[mark[0]] == '"';
-			to[row] = (struct span){ text + mark[0] + quote, mark[1] - mark[0] - 1 - 2 * quote };
-		}
-		return;
+	for (size_t row = 0; row < rows; row++, mark += stride) {
+		const size_t quote = text[mark[0]] == '"';
+		to[row] = (struct span){ text + mark[0] + quote, mark[1] - mark[0] - 1 - 2 * quote };
 	}
-#pragma GCC unroll 4
-	for (size_t row = 0; row < rows; row++, mark += stride)
-		to[row] = (struct span){ text + mark[0], (size_t)mark[1] - mark[0] - 1 };
 }
 
 /* Lines with the layout's cells, one after the other. */
@@ -309,9 +304,10 @@ static bool take_ordinary(struct parser *parser, struct batch *batch)
 			continue;
 		struct span *const to = batch->cells[column] + batch->count;
 		const size_t cell = own->cell_of.at[column];
-		if (cell != NO_COLUMN)
-			take_cells(to, parser->scanned, lines.marks + cell, layout->width + lines.crlf, rows,
-			           layout->quoted);
+		if (cell != NO_COLUMN && layout->quoted)
+			take_quoted_cells(to, parser->scanned, lines.marks + cell, layout->width + lines.crlf, rows);
+		else if (cell != NO_COLUMN)
+			scan_cells(to, parser->scanned, lines.marks + cell, layout->width + lines.crlf, rows);
 		for (size_t row = 0; cell == NO_COLUMN && row < rows; row++)
 			to[row] = EMPTY_SPAN;
 	}
@@ -321,6 +317,19 @@ static bool take_ordinary(struct parser *parser, struct batch *batch)
 	if (own->next_odd < scan->odd.count)
 		mend_odd_cells(parser, batch, lines.marks, layout->width + lines.crlf, rows);
 	return rows > 0;
+}
+
+/* No later row can be trusted, but a live run must go on, and so blames the first line alone. */
+static void reject_open_quote(struct parser *parser, struct batch *batch)
+{
+	struct bad_row bad = { .line = parser->text, .problem = "has a quote that is never closed" };
+	if (parser->settings->live && take_line(&parser->text, &bad.line)) {
+		parser->lines++;
+	} else {
+		bad.severity = BAD_DATA;
+		parser->text.len = 0;
+	}
+	batch_reject_line(batch, bad);
 }
 
 static void parse_delimited(struct parser *parser, struct batch *batch)
@@ -337,12 +346,8 @@ static void parse_delimited(struct parser *parser, struct batch *batch)
 		if (parser->next_end == parser->scan.end_count) {
 			own->next_odd = 0;
 			if (!parser_scan(parser, own->separator, own->layout->quoted)) {
-				batch_reject_line(batch,
-				                  (struct bad_row){ .line = parser->text,
-				                                    .problem = "has a quote that is never closed",
-				                                    .severity = BAD_DATA });
-				parser->text.len = 0;
-				return;
+				reject_open_quote(parser, batch);
+				continue;
 			}
 		}
 		if (!take_ordinary(parser, batch))

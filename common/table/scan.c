@@ -42,38 +42,47 @@ ALWAYS_INLINE uint64_t pass_quotes(struct quoting *state, uint64_t quotes, uint6
 	return inside;
 }
 
-/* What differs between processors. For an empty mask lowest_bit gives anything: that is written and never used. */
-struct kernel {
-	mask_function *mask;
-	uint64_t (*lowest_bit)(uint64_t bits);
-	bool dense; /* lines or cells are short, so more entries are written at once */
+/* Where the marks and ends of one chunk go. More entries may be written than there are, which spares branches. */
+struct chunk_entries {
+	uint32_t *marks, *ends;
+	uint32_t first_offset, last_mark;
+	bool dense; /* lines or cells are short, so there will be many */
 };
 
+/* What differs between processors. */
+struct kernel {
+	mask_function *mask;
+	void (*write)(struct chunk_entries to, uint64_t breaks, uint64_t ends);
+};
+
+/* For an empty mask it gives anything: that is written and never used. */
 ALWAYS_INLINE uint64_t lowest_bit(uint64_t bits)
 {
 	return (uint64_t)__builtin_ctzll(bits | (uint64_t)1 << 63);
 }
 
-/* Both of these write a few entries too many rather than branch on how many there are. */
-ALWAYS_INLINE void write_marks(struct kernel kernel, uint32_t *to, uint64_t breaks, uint32_t first_offset, bool dense)
+ALWAYS_INLINE void write_bit_by_bit(uint64_t (*lowest)(uint64_t), struct chunk_entries to, uint64_t breaks,
+                                    uint64_t ends)
 {
+	uint64_t left = breaks;
 #pragma GCC unroll 8
-	for (int i = 0; i < 8; i++, breaks &= breaks - 1)
-		*to++ = first_offset + (uint32_t)kernel.lowest_bit(breaks);
-	for (; dense || UNLIKELY(breaks); dense = false) {
+	for (int i = 0; i < 8; i++, left &= left - 1)
+		*to.marks++ = to.first_offset + (uint32_t)lowest(left);
+	for (bool more = to.dense; more || UNLIKELY(left); more = false) {
 #pragma GCC unroll 4
-		for (int i = 0; i < 4; i++, breaks &= breaks - 1)
-			*to++ = first_offset + (uint32_t)kernel.lowest_bit(breaks);
+		for (int i = 0; i < 4; i++, left &= left - 1)
+			*to.marks++ = to.first_offset + (uint32_t)lowest(left);
 	}
-}
-
-ALWAYS_INLINE void write_ends(uint32_t *to, uint64_t ends, uint64_t breaks, uint32_t last_mark, bool dense)
-{
 	do {
 #pragma GCC unroll 3
-		for (int i = 0; i < 2 + dense; i++, ends &= ends - 1)
-			*to++ = last_mark + (uint32_t)__builtin_popcountll(breaks & (ends ^ (ends - 1)));
+		for (int i = 0; i < 2 + to.dense; i++, ends &= ends - 1)
+			*to.ends++ = to.last_mark + (uint32_t)__builtin_popcountll(breaks & (ends ^ (ends - 1)));
 	} while (UNLIKELY(ends));
+}
+
+ALWAYS_INLINE void write_entries(struct chunk_entries to, uint64_t breaks, uint64_t ends)
+{
+	write_bit_by_bit(lowest_bit, to, breaks, ends);
 }
 
 static NEVER_INLINE void note_odd(struct scan *scan, uint64_t odd, uint64_t breaks, size_t offset)
@@ -88,7 +97,7 @@ struct scanning {
 	size_t last_mark;
 	struct quoting quoting;
 	char separator;
-	bool quoted, tabs_are_odd;
+	bool quoted, tabs_are_odd, dense;
 };
 
 /* `present` has a bit for each byte of the chunk that is part of the text. */
@@ -108,16 +117,18 @@ ALWAYS_INLINE void scan_chunk(struct kernel kernel, struct scan *scan, struct sc
 	ends &= present;
 	if (UNLIKELY(odd))
 		note_odd(scan, odd, breaks, at);
-	write_marks(kernel, state->marks + state->last_mark + 1, breaks, (uint32_t)at + 1, kernel.dense);
-	write_ends(state->next_end, ends, breaks, (uint32_t)state->last_mark, kernel.dense);
+	kernel.write((struct chunk_entries){ state->marks + state->last_mark + 1, state->next_end, (uint32_t)at + 1,
+	                                     (uint32_t)state->last_mark, state->dense },
+	             breaks, ends);
 	state->last_mark += (size_t)__builtin_popcountll(breaks);
 	state->next_end += __builtin_popcountll(ends);
 }
 
 ALWAYS_INLINE void scan_with(struct kernel kernel, struct scan *scan, struct span text, char separator, bool quoted,
-                             bool tabs_are_odd)
+                             bool dense)
 {
-	struct scanning state = { scan->marks, scan->ends, 0, { .may_open = 1 }, separator, quoted, tabs_are_odd };
+	struct scanning state = { scan->marks, scan->ends,        0,    { .may_open = 1 }, separator,
+		                  quoted,      separator != '\t', dense };
 	size_t at = 0;
 	for (const size_t whole_chunks = MIN(text.len - text.len % CHUNK, STRETCH); at < whole_chunks; at += CHUNK)
 		scan_chunk(kernel, scan, &state, text.ptr, at, UINT64_MAX);
@@ -135,11 +146,11 @@ ALWAYS_INLINE void scan_by_dialect(struct kernel kernel, struct scan *scan, stru
                                    bool quoted)
 {
 	if (separator == '\t' && !quoted && scan->dense)
-		scan_with((struct kernel){ kernel.mask, kernel.lowest_bit, true }, scan, text, '\t', false, false);
+		scan_with(kernel, scan, text, '\t', false, true);
 	else if (separator == '\t' && !quoted)
 		scan_with(kernel, scan, text, '\t', false, false);
 	else
-		scan_with(kernel, scan, text, separator, quoted, separator != '\t');
+		scan_with(kernel, scan, text, separator, quoted, false);
 }
 
 #ifdef WITH_AVX2
@@ -148,11 +159,74 @@ WITH_AVX2 ALWAYS_INLINE uint64_t lowest_bit_bmi(uint64_t bits)
 	return _tzcnt_u64(bits);
 }
 
+WITH_AVX2 ALWAYS_INLINE void write_entries_bmi(struct chunk_entries to, uint64_t breaks, uint64_t ends)
+{
+	write_bit_by_bit(lowest_bit_bmi, to, breaks, ends);
+}
+
 WITH_AVX2 static void scan_avx2(struct scan *scan, struct span text, char separator, bool quoted)
 {
-	scan_by_dialect((struct kernel){ mask64_avx2, lowest_bit_bmi, false }, scan, text, separator, quoted);
+	scan_by_dialect((struct kernel){ mask64_avx2, write_entries_bmi }, scan, text, separator, quoted);
+}
+
+/* Two cells at a time: from each pair of marks to a pointer and a length. */
+WITH_AVX2 static size_t take_cell_pairs(struct span *to, const char *text, const uint32_t *mark, size_t stride,
+                                        size_t rows)
+{
+	const __m256i base = _mm256_broadcastsi128_si256(_mm_set_epi64x(-1, (long long)(uintptr_t)text));
+	size_t row = 0;
+#pragma GCC unroll 2
+	for (; row + 2 <= rows; row += 2, mark += 2 * stride) {
+		const __m256i marks = _mm256_cvtepu32_epi64(_mm_set_epi64x(
+		        (long long)load_word((const char *)(mark + stride)), (long long)load_word((const char *)mark)));
+		_mm256_storeu_si256((__m256i *)(void *)(to + row), marks - _mm256_slli_si256(marks, 8) + base);
+	}
+	return row;
 }
 #endif
+
+#ifdef WITH_AVX512
+WITH_AVX512 ALWAYS_INLINE uint64_t mask64_avx512(const char *bytes, char wanted)
+{
+	return _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(bytes), _mm512_set1_epi8(wanted));
+}
+
+/* Writes `first` plus the place of each bit, sixteen at a time. */
+WITH_AVX512 ALWAYS_INLINE void write_places(uint32_t *to, uint64_t bits, uint32_t first)
+{
+	const __m512i counting =
+	        _mm512_set1_epi64(0x0706050403020100) + _mm512_set_epi64(7, 6, 5, 4, 3, 2, 1, 0) * 0x0808080808080808;
+	/* The form that zeroes the rest waits for its own last result on AMD processors. */
+	__m512i places = _mm512_mask_compress_epi8(counting, bits, counting);
+	for (int left = __builtin_popcountll(bits);; to += 16, places = _mm512_alignr_epi32(places, places, 4)) {
+		_mm512_storeu_si512(to, _mm512_add_epi32(_mm512_cvtepu8_epi32(_mm512_castsi512_si128(places)),
+		                                         _mm512_set1_epi32((int)first)));
+		if (LIKELY((left -= 16) <= 0))
+			break;
+	}
+}
+
+WITH_AVX512 ALWAYS_INLINE void write_entries_avx512(struct chunk_entries to, uint64_t breaks, uint64_t ends)
+{
+	write_places(to.marks, breaks, to.first_offset);
+	write_places(to.ends, _pext_u64(ends, breaks), to.last_mark + 1);
+}
+
+WITH_AVX512 static void scan_avx512(struct scan *scan, struct span text, char separator, bool quoted)
+{
+	scan_by_dialect((struct kernel){ mask64_avx512, write_entries_avx512 }, scan, text, separator, quoted);
+}
+#endif
+
+void scan_cells(struct span *to, const char *text, const uint32_t *mark, size_t stride, size_t rows)
+{
+	size_t row = 0;
+#ifdef WITH_AVX2
+	row = has_avx2() ? take_cell_pairs(to, text, mark, stride, rows) : 0;
+#endif
+	for (mark += row * stride; row < rows; row++, mark += stride)
+		to[row] = (struct span){ text + mark[0], (size_t)mark[1] - mark[0] - 1 };
+}
 
 void scan_lines(struct scan *scan, struct span text, char separator, bool quoted)
 {
@@ -162,13 +236,19 @@ void scan_lines(struct scan *scan, struct span text, char separator, bool quoted
 	}
 	scan->marks[0] = 0;
 	scan->odd.count = 0;
+#ifdef WITH_AVX512
+	if (has_avx512()) {
+		scan_avx512(scan, text, separator, quoted);
+		return;
+	}
+#endif
 #ifdef WITH_AVX2
 	if (has_avx2()) {
 		scan_avx2(scan, text, separator, quoted);
 		return;
 	}
 #endif
-	scan_by_dialect((struct kernel){ mask64, lowest_bit, false }, scan, text, separator, quoted);
+	scan_by_dialect((struct kernel){ mask64, write_entries }, scan, text, separator, quoted);
 }
 
 void scan_free(struct scan *scan)

@@ -24,6 +24,9 @@ struct scan {
 void scan_lines(struct scan *scan, struct span text, char separator, bool quoted);
 void scan_free(struct scan *scan);
 
+/* One column of lines that are alike: the cell that starts at *mark, and each that starts `stride` marks later. */
+void scan_cells(struct span *to, const char *text, const uint32_t *mark, size_t stride, size_t rows);
+
 static inline bool is_line_end(char c)
 {
 	return c == '\n' || c == '\r';
