@@ -10,12 +10,9 @@ static const char *option_fill(void *target, const char *argument)
 	static const char *const names[] = {
 		[FILL_NULL] = "null", [FILL_ZERO] = "0", [FILL_PREVIOUS] = "prev", [FILL_LINEAR] = "linear"
 	};
-	for (enum fill_kind kind = FILL_NULL; kind <= FILL_LINEAR; kind++) {
-		*(enum fill_kind *)target = kind;
-		if (span_equal_folded(span_of(argument), span_of(names[kind])))
-			return NULL;
-	}
-	return "is none of null, 0, prev and linear";
+	const size_t kind = parse_choice(span_of(argument), names, COUNT_OF(names));
+	*(enum fill_kind *)target = (enum fill_kind)kind;
+	return kind < COUNT_OF(names) ? NULL : "is none of null, 0, prev and linear";
 }
 
 static const char *option_precision(void *target, const char *argument)

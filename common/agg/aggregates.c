@@ -54,10 +54,3 @@ void function_list_names(struct buf *list)
 		buf_printf(list, "%s, ", functions[i]->name);
 	buf_printf(list, "p0 to p100 and rollup");
 }
-
-enum type term_type(const struct term *term)
-{
-	return term->condition == WHILE_TEXT  ? TYPE_TEXT
-	       : term->condition == IF_NUMBER ? TYPE_NUMBER
-	                                      : expr_typing(term->operand->expr)->type;
-}

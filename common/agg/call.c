@@ -21,6 +21,7 @@ static void prepare_live(struct agg_call *call, struct run_settings *settings)
 		note("--stale-after is raised to %.*s, the delay plus the interval", (int)len, text);
 	}
 	call->stale_after = MAX(call->stale_after > 0 ? call->stale_after : 5 * interval, least);
+	settings->input.record_pause = call->delay;
 	settings->first_due = first_window_due;
 	settings->first_due_context = call;
 }

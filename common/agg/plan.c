@@ -232,15 +232,23 @@ static _Noreturn void refuse_unknown(struct span name)
 	     buf_string(&names));
 }
 
+static size_t shown_result(const struct plan *plan, struct span name, bool (*matches)(struct span, struct span))
+{
+	for (size_t i = 0; i < plan->results.count; i++)
+		if (plan->results.at[i].shown && matches(plan->results.at[i].name, name))
+			return i;
+	return NO_COLUMN;
+}
+
 /* Within an expression, a name is an earlier output, and an aggregate becomes a result that is not shown. */
 static size_t resolve(void *context, const struct syntax *syntax)
 {
 	struct plan *const plan = context;
-	for (size_t folded = 0; syntax->kind == SYNTAX_NAME && folded < 2; folded++)
-		for (size_t i = 0; i < plan->results.count; i++)
-			if (plan->results.at[i].shown &&
-			    (folded ? span_equal_folded : span_equal)(plan->results.at[i].name, syntax->text))
-				return i;
+	size_t earlier = syntax->kind == SYNTAX_NAME ? shown_result(plan, syntax->text, span_equal) : NO_COLUMN;
+	if (syntax->kind == SYNTAX_NAME && earlier == NO_COLUMN)
+		earlier = shown_result(plan, syntax->text, span_equal_folded);
+	if (earlier != NO_COLUMN)
+		return earlier;
 	if (add_aggregate(plan, syntax, (struct span){ 0 }, false))
 		return plan->results.count - 1;
 	if (syntax->kind == SYNTAX_NAME || (syntax->kind == SYNTAX_CALL && !expr_is_function(syntax->text)))

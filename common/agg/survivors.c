@@ -54,6 +54,7 @@ static instant window_closing(const struct suppress_call *call, instant time)
 
 void suppress_prepare(const struct suppress_call *call, struct run_settings *settings)
 {
+	settings->input.record_pause = call->delay;
 	settings->first_due = survivor_due;
 	settings->first_due_context = call;
 }

@@ -3,6 +3,13 @@
 
 #include <stdlib.h>
 
+enum type term_type(const struct term *term)
+{
+	return term->condition == WHILE_TEXT  ? TYPE_TEXT
+	       : term->condition == IF_NUMBER ? TYPE_NUMBER
+	                                      : expr_typing(term->operand->expr)->type;
+}
+
 static struct term *term_for(struct plan *plan, struct term wanted)
 {
 	struct term **const chain = wanted.operand ? &wanted.operand->terms : &plan->row_count;

@@ -53,10 +53,8 @@ static const char *option_type(void *target, const char *argument)
 		struct span name;
 		rest = span_after(rest, declared.column.len + (equals != NULL));
 		span_split(&rest, ',', &name);
-		for (enum type type = TYPE_NUMBER; equals && type <= TYPE_TEXT; type++)
-			if (names[type] && span_equal_folded(span_trim(name), span_of(names[type])))
-				declared.type = type;
-		if (declared.type == TYPE_UNKNOWN)
+		declared.type = (enum type)parse_choice(span_trim(name), names, COUNT_OF(names));
+		if (!equals || declared.type == COUNT_OF(names))
 			return "is not COL=number, COL=time or COL=text";
 		LIST_ADD(settings->types, declared);
 	}
@@ -96,12 +94,9 @@ static const char *option_threads(void *target, const char *argument)
 static const char *option_style(void *target, const char *argument)
 {
 	static const char *const names[] = { [STYLE_TSV] = "tsv", [STYLE_TABLE] = "table", [STYLE_CHART] = "chart" };
-	for (enum output_style style = 0; style < COUNT_OF(names); style++) {
-		*(enum output_style *)target = style;
-		if (strcmp(argument, names[style]) == 0)
-			return NULL;
-	}
-	return "is none of tsv, table and chart";
+	const size_t style = parse_choice(span_of(argument), names, COUNT_OF(names));
+	*(enum output_style *)target = (enum output_style)style;
+	return style < COUNT_OF(names) ? NULL : "is none of tsv, table and chart";
 }
 
 #define SETTING(field) &call.settings.field
@@ -201,7 +196,8 @@ static const struct zone *open_zone(const char *option, const char *name)
 static instant read_bound(const char *option, const char *text, instant now, instant otherwise)
 {
 	instant bound = otherwise;
-	const char *const problem = text ? bound_parse(text, call.settings.zone, now, &bound) : NULL;
+	const char *const problem =
+	        text ? bound_parse(text, call.settings.input.form.format, call.settings.zone, now, &bound) : NULL;
 	if (problem)
 		fail(EXIT_CALL, "%s \"%s\" %s", option, show_name(text).text, problem);
 	return bound;
@@ -254,6 +250,7 @@ void cli_parse(const struct command *command, int argc, char **argv)
 		fail(EXIT_CALL, "--bucket needs a name");
 	if (call.delay >= 0 && !settings->live)
 		fail(EXIT_CALL, "--delay needs --live");
+	settings->skip_bad |= settings->reject_path != NULL;
 	settle_times(settings);
 	settle_input(&settings->input);
 }

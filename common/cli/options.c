@@ -49,6 +49,14 @@ const char *option_duration(void *target, const char *argument)
 	return problem ? problem : interval.months != 0 ? "has no fixed length (give it in days)" : NULL;
 }
 
+size_t parse_choice(struct span text, const char *const *names, size_t count)
+{
+	size_t index = 0;
+	while (index < count && !(names[index] && span_equal_folded(text, span_of(names[index]))))
+		index++;
+	return index;
+}
+
 bool parse_count(const char *text, uint64_t least, uint64_t most, uint64_t *count)
 {
 	char *end;

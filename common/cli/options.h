@@ -21,6 +21,9 @@ const char *option_list(void *target, const char *argument);     /* const char *
 const char *option_interval(void *target, const char *argument); /* struct interval */
 const char *option_duration(void *target, const char *argument); /* duration: fixed, and zero is allowed */
 
+/* The index of the name that the text spells, in any letter case, or `count`. A NULL name is passed over. */
+size_t parse_choice(struct span text, const char *const *names, size_t count);
+
 /* A whole number from `least` to `most`, or false. */
 bool parse_count(const char *text, uint64_t least, uint64_t most, uint64_t *count);
 

@@ -120,11 +120,11 @@ static void prepare_logic(struct expr *expr)
 static const struct scalar_function *function_for(const struct syntax *call)
 {
 	const struct scalar_function *const function = scalar_function_named(call->text);
-	if (!function)
-		fail(EXIT_CALL,
-		     "no function \"%s\" here (there are lower, upper, substr, split, match, floor, abs, if and "
-		     "coalesce)",
-		     show(call->text).text);
+	if (!function) {
+		struct buf names = { 0 };
+		scalar_function_list_names(&names);
+		fail(EXIT_CALL, "no function \"%s\" here (there are %s)", show(call->text).text, buf_string(&names));
+	}
 	if (call->argument_count < function->least_arguments || call->argument_count > function->most_arguments)
 		fail(EXIT_CALL, "\"%s\": %s takes %zu argument%s%s", show(call->source).text, function->name,
 		     function->most_arguments, function->most_arguments > 1 ? "s" : "",

@@ -129,7 +129,7 @@ static const struct number *absolute(const struct expr *call, struct evaluation 
 	return results;
 }
 
-/* An exact branch is never rounded for the sake of an inexact one, so each is taken as it would be written. */
+/* Beside an exact branch, which must not be rounded, an inexact one is rounded at once. */
 static const struct number *branch_numbers(const struct expr *call, const struct expr *branch, struct evaluation at)
 {
 	return call->inexact ? expr_numbers(branch, at) : expr_shown_numbers(branch, at);
@@ -247,4 +247,10 @@ const struct scalar_function *scalar_function_named(struct span name)
 		if (span_equal_folded(name, span_of(functions[i].name)))
 			return &functions[i];
 	return NULL;
+}
+
+void scalar_function_list_names(struct buf *list)
+{
+	for (size_t i = 0; i < COUNT_OF(functions); i++)
+		buf_printf(list, "%s%s", i > 0 ? ", " : "", functions[i].name);
 }

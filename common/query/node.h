@@ -42,6 +42,7 @@ struct scalar_function {
 };
 
 const struct scalar_function *scalar_function_named(struct span name); /* or NULL */
+void scalar_function_list_names(struct buf *list);
 
 void prepare_comparison(struct expr *comparison);
 void prepare_pattern(struct expr *user); /* whose second argument is the regex */

@@ -91,6 +91,16 @@ static size_t atom_end(struct span posix, size_t at)
 	return at;
 }
 
+static void add_clue(struct clues *clues, struct span run, bool at_start, bool at_end)
+{
+	if (at_start)
+		clues->start = run;
+	else if (at_end)
+		clues->end = run;
+	else if (run.len > clues->within.len)
+		clues->within = run;
+}
+
 /* Takes one alternative from *at on. */
 static struct clues find_clues(struct span posix, size_t *at, struct arena *arena)
 {
@@ -109,15 +119,13 @@ static struct clues find_clues(struct span posix, size_t *at, struct arena *aren
 			*to++ = posix.ptr[end - 1];
 			run.len++;
 		} else {
-			if (at_start || run.len > clues.within.len)
-				*(at_start ? &clues.start : &clues.within) = run;
+			add_clue(&clues, run, at_start, false);
 			clues.kind = PARTLY_PLAIN;
 			at_start = false;
 			run = (struct span){ to, 0 };
 		}
 	}
-	if (at_start || at_end || run.len > clues.within.len)
-		*(at_start ? &clues.start : at_end ? &clues.end : &clues.within) = run;
+	add_clue(&clues, run, at_start, at_end);
 	if (at_start && at_end)
 		clues.kind = PLAIN_WHOLE;
 	return clues;

@@ -107,7 +107,7 @@ void report_bad_rows(struct report *report, const struct block *block, struct ba
 	if (batch->bad.count == 0)
 		return;
 	qsort(batch->bad.at, batch->bad.count, sizeof *batch->bad.at, by_place);
-	const bool skips = report->settings->skip_bad || report->reject_fd >= 0;
+	const bool skips = report->settings->skip_bad;
 	struct buf text = { 0 };
 	const char *counted = block->text.ptr;
 	size_t line = report->lines_before;
@@ -164,7 +164,7 @@ void report_end_block(struct report *report, const struct block *block, size_t l
 enum exit_status report_close(struct report *report)
 {
 	status_line(NULL);
-	const bool skips = report->settings->skip_bad || report->reject_fd >= 0;
+	const bool skips = report->settings->skip_bad;
 	if (report->reject_fd >= 0 && close(report->reject_fd) != 0 && errno != EINTR)
 		fail_to_reject(report);
 	const bool has_earlier_rows = report->settings->input.sources[0].resume_at > 0;

@@ -243,7 +243,7 @@ static void *work(void *argument)
 		                 .parser = parser_new(&settings->input.settings, table),
 		                 .batch = batch_new(table->columns.count, rows_in_batch(table)),
 		                 .now = settings->input.form.now };
-	thread.batch->stop_at_bad = !settings->skip_bad && !settings->reject_path && !settings->live;
+	thread.batch->stop_at_bad = !settings->skip_bad && !settings->live;
 	thread.batch->order = &run->order;
 	thread.batch->excused_before = run->keeps_early_rows ? settings->since : NO_TIME;
 	size_t bytes = 0;
@@ -260,6 +260,9 @@ static void *work(void *argument)
 			patience = clock_time_until(
 			        &run->clock, run->step.tick(run->step.context, &thread.worker, run->clock.reading));
 			flush(&thread);
+		} else if (settings->streams && run->output->waited) {
+			run->output->waited(run->output, thread.block.waited);
+			patience = SECOND / 4;
 		}
 		turnstile_leave(&run->order);
 	}

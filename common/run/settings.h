@@ -15,7 +15,7 @@ struct run_settings {
 	size_t threads;
 
 	bool skip_bad;
-	const char *reject_path;
+	const char *reject_path; /* only with skip_bad */
 
 	const char *time_names; /* the argument of -t, or NULL */
 	struct span bucket;     /* the name of that column */

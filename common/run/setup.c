@@ -75,6 +75,7 @@ enum exit_status run_close(struct run *run)
 
 int run_exit(struct run *run, struct output *output)
 {
+	input_note_missing_columns(run->input);
 	output->end(output);
 	if (stop_signal())
 		die_of_signal(stop_signal());

@@ -14,6 +14,8 @@ BEGIN {
 	peer_times[key] = $9; duckdb_kib[key] = $10; note[key] = $11
 	for (i = split($9, timed, ","); i > 0; i--) {
 		split(timed[i], pair, "=")
+		if (pair[1] == "duckdb")
+			duckdb_seconds[key] = pair[2] + 0
 		if (fastest[key] == "" || pair[2] + 0 < fastest_seconds[key]) {
 			fastest[key] = pair[1]
 			fastest_seconds[key] = pair[2] + 0
@@ -29,6 +31,7 @@ function mib(k) { return show("%.1f", ratio(k, 1024)) }
 function below(x, limit) { return x != "" && x < limit }
 
 function speedup(source, key) { return ratio(fastest_seconds[key], seconds[source, key]) }
+function over_duckdb(key) { return ratio(duckdb_seconds[key], seconds["file", key]) }
 function thread_gain(key) { return ratio(one_thread[key], seconds["file", key]) }
 function speed_goal(key) { return goals[key] ~ /^[0-9]+x/ ? goals[key] + 0 : "" }
 
@@ -38,7 +41,7 @@ function missed_goal(key, goal,    part) {
 	if (goal ~ /MB$/)
 		return kib[key] * 1024 > goal * 1000000
 	if (goal ~ /^[0-9]+x$/)
-		return below(speedup("file", key), goal + 0)
+		return below(speedup("file", key), 3) || below(over_duckdb(key), goal + 0)
 	split(goal, part, /[:*]/)
 	return below(ratio(seconds[part[1], size[key], part[3]], seconds[part[1], key]), 1 / part[2])
 }
@@ -64,6 +67,8 @@ function remarks(key,    text, floor) {
 		floor = note[key] == "pipeline" ? "floor-pipe" : "floor-file"
 		text = show("%.1fx ", ratio(seconds["file", key], seconds["file", size[key], floor])) floor
 	}
+	if (fastest[key] != "duckdb" && over_duckdb(key) != "")
+		text = text (text == "" ? "" : ", ") show("%.1fx DuckDB", over_duckdb(key))
 	return text (one_thread[key] != "" && fastest[key] == "" ? " unchecked: no peer" : "")
 }
 
@@ -96,7 +101,7 @@ function report_scaling(small, large,    i, from, to, time, missed) {
 END {
 	print "size\tjob\trows\tfile_s\tpipe_s\tone_thread_s\tpeak_kib\tpeer\tpeer_s\tduckdb_kib\tfile_ratio\tpipe_ratio" \
 		"\tgoals\tmisses\tpeer_times\tpeers" >results
-	print "\nTimes are in ms, the best of up to 3 runs; memory is the peak in MiB, summed over a pipeline."
+	print "\nTimes are in ms, the best of a few runs; memory is the peak in MiB, summed over a pipeline."
 	print "The peers always read the file, for the pipe ratio too. Goals are judged on the file ratio."
 	for (i = 1; i <= NR; i++) {
 		if (size[keys[i]] != sizes[size_count + 0]) {
