@@ -210,3 +210,82 @@ reads_clean() {
 	gives "{ printf 'k\tn\n'; head -c 3000000 /dev/zero | tr '\0' x; printf '\t7\n'; } | tsagg sum" sum_n 7
 	bad_data "{ printf 'k\tn\n'; head -c 67200000 /dev/zero | tr '\0' x; } 2>/dev/null | tsagg count" '64 MiB'
 }
+
+# Prints the file $1, with a pause after line $2.
+paused() {
+	head -n "$2" "$1"
+	sleep 0.2
+	tail -n "+$(($2 + 1))" "$1"
+}
+export -f paused
+
+@test "one wide row makes no title of the header, in a file or a slow pipe" {
+	printf 'city,n\nParis,1\nRome,2\nWashington, DC,3\nOslo,4\n' >in
+	printf 'city,land\nParis,F\nWashington, DC,US\nOslo,N\n' >words
+	printf 'city,n\nWashington, DC,3\nSeattle, WA,5\nOslo,4\n' >early
+	notes 'tsagg -f csv --skip-bad sum in' '*in:4*' sum_n 7
+	notes 'paused in 2 | tsagg -f csv --skip-bad sum' '*input:4*' sum_n 7
+	notes 'tsagg -f csv --skip-bad count words' '*words:3*' count 2
+	notes 'tsagg -f csv --skip-bad sum early' '*2 bad rows*' sum_n 4
+}
+
+@test "a title with notes below it is named in a slow pipe too" {
+	printf 'Report,,\nby me,,\nts,a,b\n2031-03-04,1,2\n' >padded
+	rows Report 'for 2031' 'k|2030|2031' 'a|1|2' >bare
+	for line in 2 3; do
+		bad_data "paused padded $line | tsagg -f csv count" title
+		bad_data "paused bare $line | tsagg --skip-bad count" title
+	done
+}
+
+@test "a bad row at line 1,000 ends the sample, in a file as in a slow pipe" {
+	{ repeat 999 '{"a":1}'; echo junk; echo '{"a":1,"b":2}'; } >members
+	{ rows 'k|v'; repeat 999 'a|'; rows junk 'a|foo'; } >late
+	for feed in 'cat members' 'paused members 1000'; do
+		notes "$feed | tsagg -f jsonl --skip-bad sum" '*"b" first appears*' sum_a 1000
+	done
+	notes 'tsagg --skip-bad max,sum late' '*' 'max_k|max_v' 'a|foo'
+	notes 'paused late 1001 | tsagg --skip-bad max,sum' '*' 'max_k|max_v' 'a|foo'
+}
+
+@test "under -c the CSV separator is the one that gives the columns, and lasts into later files" {
+	echo '2031-03-04;a,b;1' >one
+	echo '2031-03-05;c,d,e;2' >two
+	gives 'tsagg -f csv -c ts,k,v -g k sum one two' 'k|sum_v' 'a,b|1' 'c,d,e|2'
+	wrong_call "echo '2031-03-04;1,5' | tsagg -f csv -c ts,v sum" '-d'
+}
+
+@test "an empty last column makes no difference under -c and -N" {
+	rows 'a|1|' 'b|2|' >in
+	reads_clean -c k,n in
+	gives 'tsagg -N sum in in' sum_c2 6
+	gives "tr '\t' ';' <in | tstop -f csv -c k,n -b n 1" 'k|n' 'b|2'
+	rows 'c|4|5' >>in
+	bad_data 'tsagg -c k,n sum in' in:3:
+	gives 'tsagg -N sum in' 'sum_c2|sum_c3' '7|5'
+}
+
+@test "a # line of names is the header above a line with a number" {
+	gives "printf '# k\tn\na\t1\nb\t2\n' | tsagg sum" sum_n 3
+	gives "printf '\"#id\",n\na,1\nb,2\n' | tstop -f csv -b n 5 | tsagg count" count 2
+	gives "printf '# sales\nk\t2030\na\t1\n' | tsagg sum" sum_2030 1
+}
+
+@test "under -N a row of another width points to the first line" {
+	notes "printf '2\n1\t2\n' | tsagg -N --skip-bad count" '*cut short, use -c*' count 1
+}
+
+@test "a live run blames a stray quote on its line, and goes on" {
+	printf 'ts,m\n2031-03-04,a\n2031-03-04,"b\n2031-03-04,c\n' >in
+	ends_with 1 'tsagg -f csv --live --now 2031-03-05 -i 1d count in' '*in:3:*quote*'
+	wrote 'bucket|count' '2031-03-04T00:00:00Z|2'
+	# shellcheck disable=SC2016
+	ends_with 1 '{ cat in; for _ in {1..200}; do [ -s said ] || sleep 0.05; done; cp said early; } |
+		tssuppress -f csv --live --now 2031-03-05 -g m 1d 2>said' ''
+	grep -q quote early
+}
+
+@test "TERM ends a live run that waits for the writer of a FIFO" {
+	mkfifo pipe
+	ends_with 124 'timeout -k 5 0.5 tsagg --live -i 1m count pipe' ''
+}

@@ -78,3 +78,14 @@ minutes() {
 	ends_with 2 'tsagg -o chart count in' '*needs windows*-i*'
 	ends_with 2 'tsagg -i 1m -o chart "first(k)" in' '*is a number*'
 }
+
+@test "tsbucket shows a table once its input has kept it waiting" {
+	# shellcheck disable=SC2016
+	gives '{ printf "ts\n2031-03-04\n"; for _ in {1..200}; do [ -s out ] || sleep 0.05; done; cp out early; } |
+		tsbucket -o table 1d >out; cat early' bucket 2031-03-04T00:00:00Z
+}
+
+@test "a message escapes what a table does" {
+	printf 'v\n1\n\23331m\342\200\256é\n' >in
+	bad_data "tsagg 'sum(v)' in" '"\\x9b31m\\xe2\\x80\\xaeé"'
+}

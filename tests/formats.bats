@@ -56,7 +56,7 @@ sample() {
 
 @test "jsonl: an inner object that -c names stays as written" {
 	input $'{"ts":1780308000,"a":{"x":\t6},"b":{}}' '{"ts":1780308000,"a":7}'
-	gives 'tsbucket -f jsonl -c ts,a,a.x,b,absent 1h in | cut -f2-' 'a|a.x|b|absent' '{"x":\t6}|6|{}|' '7|||'
+	notes 'tsbucket -f jsonl -c ts,a,a.x,b,absent 1h in | cut -f2-' '*absent*' 'a|a.x|b|absent' '{"x":\t6}|6|{}|' '7|||'
 }
 
 @test "jsonl: escapes are decoded, and half a surrogate pair is the replacement character" {
@@ -321,4 +321,28 @@ sample() {
 			ends_with 1 "tsagg -f $format --skip-bad count in" '*in:*the command which wrote this input failed*'
 		done
 	done
+}
+
+@test "-c finds a member in another letter case, unless its own is there, and notes one that never comes" {
+	gives "echo '{\"Ms\":5}' | tsagg -f jsonl -c ms sum" sum_ms 5
+	gives "printf '{\"Ms\":5}\n{\"ms\":1}\n' | tsagg -f jsonl -c ms sum" sum_ms 1
+	gives "printf '#Fields: k Ms\na 5\n' | tsagg -c ms sum" sum_ms 5
+	notes "echo '{\"ms\":5}' | tsagg -f jsonl -c ms,typo sum" '*no row has "typo"*' 'sum_ms|sum_typo' '5|'
+}
+
+@test "naming a member that comes too late suggests -c" {
+	{ repeat 1000 '{"a":1}'; echo '{"b":2}'; } >in
+	wrong_call "tsagg -f jsonl 'sum(b)' in" 'no column "b"*-c'
+}
+
+@test "empty JSON Lines draw a note where their columns would have been passed on" {
+	notes 'tsagg -f jsonl avg </dev/null' '*no rows*-c*'
+	notes 'tsbucket -f jsonl 1m </dev/null' '*no rows*-c*' bucket
+	gives 'tsbucket -f jsonl -c ts,k 1m </dev/null | tsagg -g k count' 'k|bucket|count'
+	gives 'tsagg -f jsonl count </dev/null' count 0
+}
+
+@test "a live log message waits for its next line for as long as --delay" {
+	gives "{ echo '2031-03-04 10:00:00 boom'; sleep 0.6; echo '  at main'; } |
+		tssuppress -f log --live --now 2031-03-05 --delay 20s 1m" 'time|message' '2031-03-04 10:00:00|boom\n  at main'
 }

@@ -264,3 +264,11 @@ starts() {
 	rows 'date|time' '2031-03-04|10:00' '2031-03-04|' >in
 	ends_with 1 'tsagg -i 1h count in' '*in:3*no time*'
 }
+
+@test "a small bare number is no bound, unless it is 0 or -F is Unix time" {
+	rows ts 10 30 >in
+	wrong_call 'tsagg -t ts --since 2026 count in' '2026*24h'
+	gives 'tsagg -t ts --since 0 count in' count 2
+	gives 'tsagg -F s --since 24 count in' count 1
+	gives 'tsagg -t ts --until 20260101 count in' count 2
+}

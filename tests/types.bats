@@ -147,3 +147,23 @@ load helpers
 	wrong_call 'tsagg --type a=float count in' float
 	wrong_call 'tsagg --type a count in' ''
 }
+
+@test "a format of digits makes no times of other columns" {
+	rows 'month|sales|n' '203101|12345|1' '203102|23456|2' >in
+	gives 'tsagg -t month -F %Y%m --time-out %Y -i 1y sum in' 'bucket|sum_sales|sum_n' '2031|35801|3'
+	rows 'ts|response_time|n' '1780308000|0.25|1' >in
+	gives 'tsagg -F s --time-out s -i 1m avg in' 'bucket|avg_response_time|avg_n' '1780308000|0.25|1'
+	rows 'ts|due' '01.01.2031|03.04.2031' '01.01.2031|02.05.2031' >in
+	gives "tsagg -F %d.%m.%Y 'max(due)' in" max_due 02.05.2031
+}
+
+@test "a column that only has the name of a time takes its type from the vote" {
+	gives "printf 'time\tv\n10:15:00\t1\n' | tsagg 'max(time)'" max_time 10:15:00
+	gives "printf 'at\tv\nhome\t1\n' | tsagg -w 'at==\"home\"' sum" sum_v 1
+}
+
+@test "among many sparse columns each still gets its own vote" {
+	awk 'BEGIN { for (i = 9; i <= 100; i++) printf "{\"n\":%d,\"s\":\"x%d\",\"k%d\":1}\n", i, i, i }' >in
+	gives "tsagg -f jsonl 'max(n),max(s)' in" 'max_n|max_s' '100|x99'
+	gives 'tsagg -f jsonl max in | cut -f 1,2,94' 'max_n|max_s|max_k100' '100|x99|1'
+}

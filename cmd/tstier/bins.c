@@ -86,7 +86,7 @@ static const char *time_name(const struct store *store)
 
 static struct reading start_reading(const struct store *store, bool is_raw, struct window range, struct sink sink)
 {
-	struct reading reading = { { check_heading, pass_lines, NULL }, sink, store, .is_raw = is_raw };
+	struct reading reading = { { .begin = check_heading, .write = pass_lines }, sink, store, .is_raw = is_raw };
 	reading.settings = (struct run_settings){ .input.settings.format = format_named("tsv"),
 		                                  .input.form.zone = zone_utc(),
 		                                  .threads = call.settings.threads,

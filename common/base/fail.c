@@ -8,8 +8,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { LONGEST_ESCAPE = sizeof "\\xc2\\x9b" };
-
 const char *tool_name = "ts";
 static void (*exit_hook)(void);
 
@@ -76,53 +74,4 @@ void fail(enum exit_status status, const char *format, ...)
 void fail_set_hook(void (*before_exit)(void))
 {
 	exit_hook = before_exit;
-}
-
-/* Moves one byte, or one control character, from *text to `to`, and returns the length written. */
-static size_t escape_next(struct span *text, char to[LONGEST_ESCAPE])
-{
-	const unsigned char byte = (unsigned char)text->ptr[0];
-	*text = span_after(*text, 1);
-	/* U+0080 to U+009F are controls too: U+009B starts an escape sequence. */
-	if (byte == 0xc2 && text->len > 0 && ((unsigned char)text->ptr[0] & 0xe0) == 0x80) {
-		const unsigned char second = (unsigned char)text->ptr[0];
-		*text = span_after(*text, 1);
-		return (size_t)snprintf(to, LONGEST_ESCAPE, "\\xc2\\x%02x", second);
-	}
-	if (byte == '\t' || byte == '\n' || byte == '\r')
-		return (size_t)snprintf(to, LONGEST_ESCAPE, "\\%c", byte == '\t' ? 't' : byte == '\n' ? 'n' : 'r');
-	if (byte < ' ' || byte == 0x7f)
-		return (size_t)snprintf(to, LONGEST_ESCAPE, "\\x%02x", byte);
-	to[0] = (char)byte;
-	return 1;
-}
-
-static struct shown shortened(struct span text, size_t limit)
-{
-	struct shown shown = { "" };
-	size_t len = 0;
-	/* A few bytes more are let through to finish a UTF-8 character. */
-	while (text.len > 0 && (len < limit || (len < limit + 3 && (text.ptr[0] & 0xc0) == 0x80)))
-		len += escape_next(&text, shown.text + len);
-	if (text.len > 0)
-		memcpy(shown.text + len, "...", sizeof "...");
-	return shown;
-}
-
-struct shown show(struct span text)
-{
-	return shortened(text, 60);
-}
-
-struct shown show_name(const char *name)
-{
-	return shortened(span_of(name), 400);
-}
-
-void buf_add_escaped(struct buf *buf, struct span text)
-{
-	while (text.len > 0) {
-		char *const to = buf_reserve(buf, LONGEST_ESCAPE);
-		buf->len += escape_next(&text, to);
-	}
 }

@@ -1,7 +1,7 @@
 /* Messages on standard error: one line each, after the tool's name. Users' text goes through show(). */
 #pragma once
 
-#include "base/buf.h"
+#include "base/escape.h"
 
 enum exit_status { EXIT_FINE = 0, EXIT_DATA = 1, EXIT_CALL = 2 };
 
@@ -18,13 +18,3 @@ void status_line(const char *text);
 /* Writes the message, runs the hook and exits. Of several threads that fail, only the first is heard. */
 _Noreturn void fail(enum exit_status status, const char *format, ...) PRINTF_LIKE(2, 3);
 void fail_set_hook(void (*before_exit)(void));
-
-/* Text that is safe to print: control characters are escaped. For use in a call: note("%s", show(cell).text). */
-struct shown {
-	char text[512];
-};
-struct shown show(struct span text);      /* shortened to about 60 bytes */
-struct shown show_name(const char *name); /* a path or an argument, shortened to about 400 */
-
-/* Appends all of the text, with its control characters escaped. */
-void buf_add_escaped(struct buf *buf, struct span text);

@@ -12,6 +12,7 @@ static struct aligned {
 	struct sheet sheet;
 	size_t *widths;
 	bool owes_header, streaming;
+	duration waited; /* with rows in the sheet */
 	struct buf out;
 } aligned;
 
@@ -56,6 +57,7 @@ static void show_sheet(void)
 	}
 	flush();
 	sheet_clear(sheet);
+	aligned.waited = 0;
 }
 
 static void begin(struct output *output, const struct heading *heading)
@@ -75,6 +77,14 @@ static void take(struct output *output, struct span lines)
 	}
 }
 
+static void waited(struct output *output, duration time)
+{
+	(void)output;
+	aligned.waited += aligned.sheet.row_count > 0 ? time : 0;
+	if (aligned.waited >= SECOND)
+		show_sheet();
+}
+
 static void end(struct output *output)
 {
 	(void)output;
@@ -87,7 +97,7 @@ static void end(struct output *output)
 
 struct output *output_table(bool omit_header, bool streaming)
 {
-	static struct output output = { begin, take, end };
+	static struct output output = { begin, take, end, waited };
 	aligned = (struct aligned){ .owes_header = !omit_header, .streaming = streaming };
 	return &output;
 }

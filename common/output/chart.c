@@ -294,7 +294,7 @@ static void end(struct output *output)
 
 struct output *output_chart(bool omit_header, struct time_form input, const struct zone *zone, const char *time_out)
 {
-	static struct output output = { begin, take, end };
+	static struct output output = { .begin = begin, .write = take, .end = end };
 	chart = (struct chart){ .omit_header = omit_header, .input = input, .labels = { zone, time_out, 0 } };
 	return &output;
 }

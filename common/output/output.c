@@ -154,7 +154,7 @@ static void end_tsv(struct output *output)
 
 struct output *output_tsv(bool omit_header)
 {
-	static struct output output = { begin_tsv, write_tsv, end_tsv };
+	static struct output output = { .begin = begin_tsv, .write = write_tsv, .end = end_tsv };
 	omits_header = omit_header;
 	return &output;
 }

@@ -18,6 +18,7 @@ struct output {
 	void (*begin)(struct output *output, const struct heading *heading); /* the heading is only borrowed */
 	void (*write)(struct output *output, struct span lines);             /* whole lines, padded */
 	void (*end)(struct output *output);
+	void (*waited)(struct output *output, duration time); /* optional: a stream's input kept the tool waiting */
 };
 
 /* Standard output as TSV. From its first byte on, a failure, TERM, INT or HUP ends it with a #ts-error line. */

@@ -1,36 +1,12 @@
 #include "output/screen.h"
 
-#include "base/fail.h"
+#include "base/escape.h"
 #include "base/platform.h"
 
 #include <locale.h>
 #include <stdlib.h>
 #include <unistd.h>
 #include <wchar.h>
-
-/* The length of the UTF-8 sequence that starts the text, or 0 if it is invalid or ASCII. */
-static size_t decode(struct span text, uint32_t *code)
-{
-	static const uint32_t least[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
-	const unsigned char lead = (unsigned char)text.ptr[0];
-	const size_t len = lead >= 0xf8 ? 0 : lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : lead >= 0xc0 ? 2 : 0;
-	if (len == 0 || len > text.len)
-		return 0;
-	*code = lead & (0x7fU >> len);
-	for (size_t i = 1; i < len; i++) {
-		if ((text.ptr[i] & 0xc0) != 0x80)
-			return 0;
-		*code = *code << 6 | (uint32_t)(text.ptr[i] & 0x3f);
-	}
-	return *code >= least[len] && *code <= 0x10ffff && (*code < 0xd800 || *code > 0xdfff) ? len : 0;
-}
-
-/* C1, the line and paragraph separators, and whatever changes the direction of the text that follows. */
-static bool is_control(uint32_t code)
-{
-	return code < 0xa0 || code == 0x61c || code == 0x200e || code == 0x200f || (code >= 0x2028 && code <= 0x202e) ||
-	       (code >= 0x2066 && code <= 0x206f);
-}
 
 /* Not setlocale: regexes must stay bytewise, and the user's locale must not change the output. */
 static size_t code_width(uint32_t code)
@@ -46,25 +22,13 @@ static size_t code_width(uint32_t code)
 	return width < 0 ? 1 : (size_t)width;
 }
 
-/* Moves one character, or the escape of one byte, from *text to `out`, and returns its width. The other bytes of
- * a control character are invalid on their own, and so are escaped in their turn. */
+/* Moves one character, or the escape of one byte, from *text to `out`, and returns its width. */
 static size_t add_next(struct buf *out, struct span *text)
 {
-	const unsigned char byte = (unsigned char)text->ptr[0];
-	const size_t start = out->len;
 	uint32_t code;
-	const size_t len = decode(*text, &code);
-	if (len > 0 && !is_control(code)) {
-		buf_add(out, (struct span){ text->ptr, len });
-		*text = span_after(*text, len);
-		return code_width(code);
-	}
-	if (byte < 0x80)
-		buf_add_escaped(out, (struct span){ text->ptr, 1 });
-	else
-		buf_printf(out, "\\x%02x", byte);
-	*text = span_after(*text, 1);
-	return out->len - start;
+	const size_t len = escape_next(text, buf_reserve(out, ESCAPE_MAX), &code);
+	out->len += len;
+	return code ? code_width(code) : len;
 }
 
 static bool is_plain(struct span text)

@@ -41,6 +41,7 @@ struct blocks {
 	const struct source *sources;
 	size_t source_count;
 	int end_fd;
+	duration pause;
 
 	pthread_mutex_t claiming;
 	struct file *files;
@@ -51,7 +52,7 @@ struct blocks {
 	struct framer framer;
 	struct file *framed_file;
 	struct buf unfinished;
-	duration silence;
+	duration held_for; /* how long the unfinished record has waited */
 	bool in_rows, after_cr, past_signature, resuming;
 	atomic_bool over;
 };
@@ -95,9 +96,10 @@ void block_free(struct block *block)
 	buf_free(&block->joined);
 }
 
-void blocks_end_upon(struct blocks *blocks, int fd)
+void blocks_go_live(struct blocks *blocks, int end_fd, duration pause)
 {
-	blocks->end_fd = fd;
+	blocks->end_fd = end_fd;
+	blocks->pause = pause;
 }
 
 static bool names_standard_input(const struct source *source)
@@ -138,7 +140,9 @@ static void open_file(struct blocks *blocks, struct file *file, const struct sou
 		file->is_regular = file->is_borrowed = true;
 		return;
 	}
-	file->fd = file->is_standard_input ? STDIN_FILENO : open(source->path, O_RDONLY);
+	/* A live run waits for the writer of a FIFO in await_input, where it can be told to end. */
+	file->fd = file->is_standard_input ? STDIN_FILENO
+	                                   : open(source->path, O_RDONLY | (blocks->end_fd >= 0 ? O_NONBLOCK : 0));
 	struct stat status;
 	if (file->fd < 0 || fstat(file->fd, &status) != 0) {
 		file->open_error = errno;
@@ -322,6 +326,8 @@ static void frame(struct blocks *blocks, struct block *block, size_t got, bool a
 		block->layout = framer->layout;
 		whole = cut_records(framer, text);
 	}
+	if (whole == 0 && text.len > LINE_BYTES_MAX && framer->table->is_live && blocks->in_rows)
+		whole = through_last_line_end(text);
 	if (whole == 0 && text.len > LINE_BYTES_MAX)
 		FRAMER_REPORT(framer, EXIT_DATA, "\"%s\" goes past the limit of 64 MiB for a line or row%s",
 		              show(text).text,
@@ -361,20 +367,22 @@ static void pass_known_rows(struct blocks *blocks, struct block *block, bool is_
 	block->lines_before += count_line_ends(span_between(start, block->text.ptr));
 }
 
-static bool has_shrunk(const struct file *file)
+static bool has_changed_size(const struct file *file)
 {
 	struct stat status;
 	return fstat(file->fd, &status) != 0 || status.st_size != file->size;
 }
 
-/* A log message ends only where the next one starts. A live run cannot wait for that, and goes by a pause. */
-#define RECORD_PAUSE (SECOND / 4)
-
-static bool holds_live_record(const struct blocks *blocks)
+/* A log message ends only where the next one starts, and a stray quote never. A live run cannot wait for that, and
+ * goes by a pause. It lets go sooner if something else is about to be due, lest the record come too late for that. */
+static duration time_to_release(const struct blocks *blocks, duration patience)
 {
+	const duration least = SECOND / 4;
 	const struct span held = buf_span(&blocks->unfinished);
-	return blocks->end_fd >= 0 && blocks->framer.settings->format->starts_record && blocks->in_rows &&
-	       held.len > 0 && is_line_end(span_end(held)[-1]);
+	if (blocks->end_fd < 0 || !blocks->in_rows || held.len == 0 || !is_line_end(span_end(held)[-1]))
+		return NO_HURRY;
+	const duration wanted = MIN(blocks->pause - blocks->held_for, patience - least);
+	return MAX(wanted, MAX(least - blocks->held_for, 0));
 }
 
 /* Runs in the block's turn. `got` is the result of reading a regular file, and `error` its errno. */
@@ -382,11 +390,9 @@ static void take_turn(struct blocks *blocks, struct block *block, const struct c
                       duration patience)
 {
 	struct file *const file = claim->file;
-	const bool may_release = holds_live_record(blocks);
-	if (may_release)
-		patience = MIN(patience, MAX(RECORD_PAUSE - blocks->silence, 0));
-	const enum arrival arrival = error ? ARRIVED : await_input(blocks, file->fd, patience, &block->waited);
-	blocks->silence = arrival == SILENT ? blocks->silence + block->waited : 0;
+	const duration release_in = time_to_release(blocks, patience);
+	const enum arrival arrival =
+	        error ? ARRIVED : await_input(blocks, file->fd, MIN(patience, release_in), &block->waited);
 	if (!file->is_regular && !error && arrival == ARRIVED) {
 		got = read_some(file->fd, block->piece.ptr + HEADROOM, claim->len);
 		error = got < 0 ? errno : 0;
@@ -394,21 +400,27 @@ static void take_turn(struct blocks *blocks, struct block *block, const struct c
 	const bool is_short = file->is_regular ? (size_t)got < claim->len : got == 0 && arrival == ARRIVED;
 	const bool at_end = claim->is_last || is_short || arrival == TOLD_TO_END;
 	const bool ends_known = file->is_regular && claim->offset + (off_t)claim->len == file->source->resume_at;
+	const bool releases = arrival == SILENT && block->waited >= release_in;
+	const bool should_frame = arrival == ARRIVED || releases || (arrival == TOLD_TO_END && blocks->in_rows);
 	if (error)
 		FRAMER_REPORT(&blocks->framer, EXIT_DATA, "%s", strerror(error));
-	else if (file->is_regular && is_short && has_shrunk(file))
+	else if (file->is_regular && is_short && has_changed_size(file))
 		FRAMER_REPORT(&blocks->framer, EXIT_DATA, "the file was truncated while it was being read");
-	else if (arrival == SILENT ? may_release && blocks->silence >= RECORD_PAUSE
-	                           : arrival == ARRIVED || blocks->in_rows)
-		frame(blocks, block, block->bytes_read = (size_t)got, at_end || ends_known || arrival == SILENT,
+	else if (should_frame)
+		frame(blocks, block, block->bytes_read = (size_t)got, at_end || ends_known || releases,
 		      arrival == TOLD_TO_END);
+	/* Each line of a message earns another pause. Those within quotes do not, as they may be rows. */
+	const bool waits_on = block->text.len == 0 && release_in != NO_HURRY &&
+	                      (arrival == SILENT || !blocks->framer.settings->format->starts_record);
+	blocks->held_for = waits_on ? blocks->held_for + block->waited : 0;
 	if (file->source->resume_at > 0)
 		pass_known_rows(blocks, block, claim->offset < file->source->resume_at);
 	blocks->over = arrival == TOLD_TO_END || blocks->framer.status != EXIT_FINE;
 	file->ended = at_end || blocks->over;
-	if (claim->is_last || (file->ended && !file->is_regular))
-		if (!file->is_borrowed && file->fd >= 0)
-			(void)close(file->fd);
+	/* Other threads may still be reading the later pieces of a regular file. */
+	const bool should_close = claim->is_last || (file->ended && !file->is_regular);
+	if (should_close && !file->is_borrowed && file->fd >= 0)
+		(void)close(file->fd);
 }
 
 static ssize_t read_piece(const struct claim *claim, char *to)

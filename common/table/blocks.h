@@ -45,7 +45,8 @@ void blocks_close(struct blocks *blocks);
 bool blocks_next(struct blocks *blocks, struct block *block, duration patience);
 void block_free(struct block *block);
 
-/* Once this descriptor can be read, the input ends after its last whole line. */
-void blocks_end_upon(struct blocks *blocks, int fd);
+/* Once `end_fd` can be read, the input ends after its last whole line. Whole lines that may be only part of a
+ * record are taken for all of it after `pause`, or a quarter second if that is more. With -1 nothing changes. */
+void blocks_go_live(struct blocks *blocks, int end_fd, duration pause);
 
 uint64_t blocks_total_bytes(const struct blocks *blocks); /* 0 unless every file is regular */

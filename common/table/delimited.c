@@ -323,7 +323,7 @@ static bool take_ordinary(struct parser *parser, struct batch *batch)
 static void reject_open_quote(struct parser *parser, struct batch *batch)
 {
 	struct bad_row bad = { .line = parser->text, .problem = "has a quote that is never closed" };
-	if (parser->settings->live && take_line(&parser->text, &bad.line)) {
+	if (parser->table->is_live && take_line(&parser->text, &bad.line)) {
 		parser->lines++;
 	} else {
 		bad.severity = BAD_DATA;

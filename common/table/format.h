@@ -47,7 +47,7 @@ struct parser {
 	bool is_new_block;           /* for the format to clear */
 	bool discovering;            /* new names become columns; no cells are wanted */
 	bool sampling;               /* the rows are only looked at, ahead of the run */
-	struct keymap late_names;    /* that are no columns, since the run last looked */
+	struct keymap late_names;    /* that are no columns; the first few */
 	void *own;                   /* the format's: zeroed, of its parser_size */
 
 	struct scan scan;

@@ -5,15 +5,37 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#define CSV_SEPARATORS ",;\t"
+
 static bool holds(struct span line, char byte)
 {
-	bool inside = false;
-	for (size_t i = 0; i < line.len; i++) {
-		inside ^= line.ptr[i] == '"';
-		if (line.ptr[i] == byte && !inside)
-			return true;
+	return count_unquoted(line, byte) > 0;
+}
+
+/* Whether a line has so many cells, or would without the empty ones that it ends with. */
+static bool has_width(struct span line, char separator, size_t width)
+{
+	const size_t most = count_unquoted(line, separator) + 1;
+	while (line.len > 0 && (span_end(line)[-1] == separator || span_end(line)[-1] == ' '))
+		line.len--;
+	return most > 1 && width <= most && width > count_unquoted(line, separator);
+}
+
+/* Without a header the line is a row, whose cells may hold the other separators. */
+static void guess_separator(const struct framer *framer, struct span line, struct layout *layout)
+{
+	const bool counts_cells = framer->settings->columns != NULL;
+	for (const char *candidate = CSV_SEPARATORS; counts_cells && *candidate; candidate++) {
+		if (!has_width(line, *candidate, framer->table->columns.count))
+			continue;
+		layout->ambiguous = layout->separator != 0;
+		layout->separator = *candidate;
 	}
-	return false;
+	if (!layout->separator)
+		layout->separator = first_held(line, CSV_SEPARATORS);
+	layout->guessed = !layout->separator;
+	if (layout->guessed)
+		layout->separator = ',';
 }
 
 /* The text starts with the first line that is neither blank nor a comment. */
@@ -37,12 +59,10 @@ static struct layout choose_dialect(const struct framer *framer, struct span tex
 	}
 	if (!layout.separator)
 		layout.separator = own->stated_separator;
-	for (const char *candidate = ",;\t"; *candidate && !layout.separator; candidate++)
-		if (holds(line, *candidate))
-			layout.separator = *candidate;
-	layout.guessed = !layout.separator;
-	if (layout.guessed)
-		layout.separator = ',';
+	if (!layout.separator && !has_header && framer->layout)
+		layout.separator = framer->layout->separator;
+	if (!layout.separator)
+		guess_separator(framer, line, &layout);
 	return layout;
 }
 
@@ -149,37 +169,65 @@ static void take_commented_header(struct delimited_framer *own, struct layout *l
 		memmove(cells->at, cells->at + 1, --cells->count * sizeof *cells->at);
 }
 
+/* Under -c and -N. The first record is a row, and tells whether lines end in separators. */
+static void adopt_without_header(struct framer *framer, struct layout *layout, struct span row, const span_list *cells)
+{
+	const size_t columns = framer->table->columns.count;
+	const bool has_spare_cells = cells->count > columns && row.ptr[0] != '#' &&
+	                             count_filled(cells->at + columns, cells->count - columns) == 0;
+	if (columns > 0 && !has_spare_cells)
+		layout->width = columns;
+	layout->header = EMPTY_SPAN;
+	if (layout->ambiguous)
+		FRAMER_REPORT(framer, EXIT_CALL, "more than one separator gives \"%s\" the columns of -c (-d chooses)",
+		              show(row).text);
+	else
+		adopt(framer, layout);
+}
+
+/* Whether the last # line is a name for each cell, with no number among them. */
+static bool comment_names_cells(struct delimited_framer *own, struct layout layout, struct arena *arena)
+{
+	if (own->last_comment.len == 0 || layout.width < 2)
+		return false;
+	span_list names = { 0 };
+	take_commented_header(own, &layout, arena, &names);
+	const bool fits = names.count == layout.width && count_filled(names.at, names.count) == names.count &&
+	                  count_numbers(names.at, names.count) == 0;
+	free(names.at);
+	return fits;
+}
+
 /* Takes the first record as the header, or leaves it as data. False if it has not been read to its end. */
 static bool take_header(struct framer *framer, struct span *text, bool is_csv, struct arena *arena, span_list *cells)
 {
 	struct delimited_framer *const own = framer->own;
+	const struct time_form *const form = &framer->table->form;
 	struct layout layout = choose_dialect(framer, *text, is_csv);
 	struct span rest = *text;
 	if (!split_record(&rest, layout.separator, layout.quoted, arena, cells))
 		return false;
+	struct span first = span_between(text->ptr, rest.ptr);
+	while (is_line_end(span_end(first)[-1]))
+		first.len--;
 	layout.width = cells->count;
-	layout.header = EMPTY_SPAN;
+	layout.header = first;
 	if (framer->settings->columns || framer->settings->no_header) {
-		if (framer->table->columns.count > 0)
-			layout.width = framer->table->columns.count;
-		adopt(framer, &layout);
+		adopt_without_header(framer, &layout, first, cells);
 		return true;
 	}
-	layout.header = span_between(text->ptr, rest.ptr);
-	while (is_line_end(span_end(layout.header)[-1]))
-		layout.header.len--;
-	if (!cells_are_data(cells->at, cells->count, &framer->table->form)) {
-		check_lone_name(framer, &layout, is_csv);
-		*text = rest;
-	} else {
-		const struct span data = layout.header;
+	if (cells_are_data(cells->at, cells->count, form) ||
+	    (count_numbers(cells->at, cells->count) > 0 && comment_names_cells(own, layout, arena))) {
 		if (own->last_comment.len > 0)
 			take_commented_header(own, &layout, arena, cells);
-		if (cells->count != layout.width || cells_are_data(cells->at, cells->count, &framer->table->form))
+		if (cells->count != layout.width || cells_are_data(cells->at, cells->count, form))
 			FRAMER_REPORT(framer, EXIT_CALL,
 			              "the first line, \"%s\", is data and not a header (-c names the columns, -N "
 			              "numbers them)",
-			              show(data).text);
+			              show(first).text);
+	} else {
+		check_lone_name(framer, &layout, is_csv);
+		*text = rest;
 	}
 	layout.names = cells->at;
 	if (framer->status == EXIT_FINE)
@@ -187,8 +235,8 @@ static bool take_header(struct framer *framer, struct span *text, bool is_csv, s
 	return true;
 }
 
-/* Whether a line above the header is one to pass over. */
-static bool pass_over(struct framer *framer, struct span line, bool is_csv)
+/* Whether a line may stand above the header. What it says is kept: a separator, #fields, a comment or a failure. */
+static bool take_preamble_line(struct framer *framer, struct span line, bool is_csv)
 {
 	struct delimited_framer *const own = framer->own;
 	const struct input_settings *const settings = framer->settings;
@@ -255,7 +303,7 @@ bool header_begin(struct framer *framer, struct span *text, bool at_end, bool is
 	bool found = false;
 	for (*text = rest; !found && framer->status == EXIT_FINE && take_line(&rest, &line);) {
 		line = without_debris(line);
-		found = !pass_over(framer, line, is_csv);
+		found = !take_preamble_line(framer, line, is_csv);
 		*text = found ? span_between(line.ptr, span_end(all)) : rest;
 	}
 	struct arena arena = { 0 };
@@ -274,54 +322,15 @@ bool header_begin(struct framer *framer, struct span *text, bool at_end, bool is
 	} else if (at_end && framer->status == EXIT_FINE) {
 		end_without_header(framer, is_csv, &arena, &cells);
 	}
-	if (numbered && framer->status == EXIT_FINE)
-		*text = found    ? span_between(first_row_among(span_between(all.ptr, text->ptr), framer->layout).ptr,
-		                                span_end(all))
-		        : at_end ? *text
-		                 : all;
+	if (numbered && framer->status == EXIT_FINE) {
+		if (found)
+			*text = span_between(first_row_among(span_between(all.ptr, text->ptr), framer->layout).ptr,
+			                     span_end(all));
+		else if (!at_end)
+			*text = all; /* its # lines may yet turn out to be rows */
+	}
 	own->header_tried = text->len;
 	arena_free(&arena);
 	free(cells.at);
 	return found;
-}
-
-static size_t count_filled(const struct span *cells, size_t count)
-{
-	size_t filled = 0;
-	for (size_t i = 0; i < count; i++)
-		filled += cells[i].len > 0;
-	return filled;
-}
-
-bool header_is_title(const struct layout *layout, struct span rows, const struct time_form *form)
-{
-	enum { LINES_OF_A_TITLE = 10 };
-	if (!layout->names || layout->by_name || layout->names[0].len == 0)
-		return false;
-	const size_t named = count_filled(layout->names, layout->width);
-	struct arena arena = { 0 };
-	span_list cells = { 0 };
-	bool is_title = false, is_table = false, after_names = false;
-	for (size_t i = 0; i < LINES_OF_A_TITLE && !is_title && !is_table; i++) {
-		struct span rest = rows, line;
-		if (!take_line(&rest, &line))
-			break;
-		const char separator = (char)(!layout->guessed    ? layout->separator
-		                              : holds(line, ';')  ? ';'
-		                              : holds(line, '\t') ? '\t'
-		                                                  : ',');
-		if (!split_record(&rows, separator, layout->quoted, &arena, &cells))
-			break;
-		const size_t filled = count_filled(cells.at, cells.count);
-		if (line.len == 0 || line.ptr[0] == '#')
-			continue;
-		const bool is_data = cells_are_data(cells.at, cells.count, form);
-		/* Notes under a title are as narrow as it is; a wider line of data is only a bad row. */
-		is_title = filled > named && (is_data ? after_names : named == 1 || filled > named + 1 || i > 0);
-		after_names = filled > named && !is_data;
-		is_table = !after_names && (filled > 2 || (is_data && filled >= named));
-	}
-	arena_free(&arena);
-	free(cells.at);
-	return is_title;
 }

@@ -1,7 +1,7 @@
 #include "table/input.h"
 
-#include "table/layout.h"
 #include "table/parser.h"
+#include "table/title.h"
 
 #include <stdlib.h>
 
@@ -18,10 +18,13 @@ struct input {
 	/* Goes through the held blocks once, counting records and finding columns. */
 	struct parser *explorer;
 	struct batch *explored;
-	size_t next_to_explore, rows_seen, bad_rows_seen;
+	size_t next_to_explore, rows_seen, bad_rows_seen, bad_bytes_seen;
+	bool met_fatal_line;
 
 	struct batch *sample;
 	size_t sample_wanted;
+	struct batch *narrow_sample; /* of one column */
+	size_t narrow_samples_taken;
 };
 
 void block_report(const struct block *block)
@@ -62,10 +65,18 @@ static bool hold_block(struct input *input)
 	return true;
 }
 
+/* Bad rows count, so that little is held. Without a good one nothing is learnt, so that is sought for longer. */
+static bool may_look_further(const struct input *input)
+{
+	enum { BYTES_BEFORE_FIRST_ROW = 256 << 10 };
+	return !input->met_fatal_line && (input->rows_seen + input->bad_rows_seen < SAMPLE_ROWS ||
+	                                  (input->rows_seen == 0 && input->bad_bytes_seen < BYTES_BEFORE_FIRST_ROW));
+}
+
 static void look_ahead(struct input *input, size_t rows)
 {
 	struct batch *const batch = input->explored;
-	while (input->rows_seen < rows && input->rows_seen + input->bad_rows_seen < SAMPLE_ROWS) {
+	while (input->rows_seen < rows && may_look_further(input)) {
 		while (parser_is_done(input->explorer)) {
 			if (input->next_to_explore == input->held.count && !hold_block(input))
 				return;
@@ -77,18 +88,22 @@ static void look_ahead(struct input *input, size_t rows)
 		parser_fill(input->explorer, batch);
 		input->rows_seen += batch->count;
 		input->bad_rows_seen += batch->bad.count;
-		if (batch->stopped)
-			input->bad_rows_seen = SAMPLE_ROWS;
+		for (size_t i = 0; i < batch->bad.count; i++) {
+			input->bad_bytes_seen += batch->bad.at[i].line.len + 1;
+			input->met_fatal_line |= batch->bad.at[i].severity != BAD_ROW;
+		}
 	}
 }
 
-static struct batch *parse_held(const struct input *input, size_t rows)
+/* With the cells of one column, or of all for NO_COLUMN. */
+static struct batch *parse_held(const struct input *input, size_t rows, size_t only)
 {
 	struct batch *const batch = batch_new(input->table.columns.count, MIN(rows, input->rows_seen));
 	struct parser *const parser = parser_new(&input->call.settings, input_table(input));
 	parser->sampling = true;
 	for (size_t column = 0; column < batch->column_count; column++)
-		batch_use_column(batch, column);
+		if (only == NO_COLUMN || column == only)
+			batch_use_column(batch, column);
 	for (size_t i = 0; i < input->held.count; i++) {
 		parser_start(parser, input->held.at[i].text, input->held.at[i].layout);
 		while (batch->count < batch->capacity && !batch->stopped && !parser_is_done(parser))
@@ -103,7 +118,7 @@ struct batch *input_sample(struct input *input, size_t rows)
 	if (rows > input->sample_wanted || input->sample->column_count < input->table.columns.count) {
 		look_ahead(input, rows);
 		batch_free(input->sample);
-		input->sample = parse_held(input, rows);
+		input->sample = parse_held(input, rows, NO_COLUMN);
 		input->sample_wanted = rows;
 	}
 	return input->sample;
@@ -112,12 +127,25 @@ struct batch *input_sample(struct input *input, size_t rows)
 struct batch *input_sample_so_far(const struct input *input, duration *silence)
 {
 	*silence = input->silence;
-	return parse_held(input, SAMPLE_ROWS);
+	return parse_held(input, SAMPLE_ROWS, NO_COLUMN);
+}
+
+/* A cell for every row and column may be far more than sparse JSON has, while a pass for each of many columns is slow.
+ */
+static const struct batch *sample_with(struct input *input, size_t column)
+{
+	enum { NARROW_SAMPLES_MAX = 16, FEW_COLUMNS = 64 };
+	if (input->table.columns.count <= FEW_COLUMNS || input->narrow_samples_taken == NARROW_SAMPLES_MAX)
+		return input_sample(input, SAMPLE_ROWS);
+	input->narrow_samples_taken++;
+	look_ahead(input, SAMPLE_ROWS);
+	batch_free(input->narrow_sample);
+	return input->narrow_sample = parse_held(input, SAMPLE_ROWS, column);
 }
 
 static const struct span *sample_column(struct typing *typing, size_t *count)
 {
-	const struct batch *const sample = input_sample(typing->source, SAMPLE_ROWS);
+	const struct batch *const sample = sample_with(typing->source, typing->column);
 	*count = sample->count;
 	return sample->cells[typing->column];
 }
@@ -148,25 +176,47 @@ static void refuse_title(struct input *input, const struct layout *layout, const
 {
 	enum { ENOUGH_TEXT = 1 << 16 };
 	struct buf rows = { 0 };
-	for (size_t i = 0; i < input->held.count && rows.len < ENOUGH_TEXT; i++)
-		buf_add(&rows,
-		        (struct span){ input->held.at[i].text.ptr, MIN(input->held.at[i].text.len, ENOUGH_TEXT) });
-	if (header_is_title(layout, buf_span(&rows), &input->table.form))
+	enum title_verdict verdict = NEEDS_MORE_LINES;
+	for (size_t i = 0; verdict == NEEDS_MORE_LINES; i++) {
+		const bool at_end = rows.len == ENOUGH_TEXT || (i == input->held.count && !hold_block(input));
+		const struct span text = at_end ? EMPTY_SPAN : input->held.at[i].text;
+		buf_add(&rows, (struct span){ text.ptr, MIN(text.len, ENOUGH_TEXT - rows.len) });
+		verdict = title_judge(layout, buf_span(&rows), at_end, &input->table.form);
+	}
+	if (verdict == IS_TITLE)
 		fail(EXIT_DATA, "%s: \"%s\" looks like a title above the header (remove it, or start it with #)", file,
 		     show(layout->header).text);
 	buf_free(&rows);
 }
 
-/* Spreadsheets and scripts often end every line with a separator. */
-static void drop_empty_last_columns(struct input *input)
+static bool last_column_is_empty(struct input *input, size_t rows)
+{
+	const struct batch *const sample = input_sample(input, rows);
+	return count_filled(sample->cells[input->table.columns.count - 1], sample->count) == 0;
+}
+
+/* Spreadsheets and scripts often end every line with a separator. Under -N no name is missing to show how many. */
+static void drop_empty_last_columns(struct input *input, const struct layout *layout)
 {
 	struct table *const table = &input->table;
-	while (table->columns.count > 1 && table->columns.at[table->columns.count - 1].name.len == 0) {
-		const struct batch *const sample = input_sample(input, SAMPLE_ROWS);
-		for (size_t row = 0; row < sample->count; row++)
-			if (span_trim(sample->cells[table->columns.count - 1][row]).len > 0)
-				return;
+	if (input->call.settings.no_header && !layout->by_name && table->columns.count > 1 && input->rows_seen > 0 &&
+	    last_column_is_empty(input, 1) && last_column_is_empty(input, SAMPLE_ROWS))
 		table->columns.count--;
+	while (table->columns.count > 1 && table->columns.at[table->columns.count - 1].name.len == 0 &&
+	       last_column_is_empty(input, SAMPLE_ROWS))
+		table->columns.count--;
+}
+
+/* A name of -c that the first lines lack stands for one that they have in another letter case. */
+static void match_picked_columns(struct input *input)
+{
+	struct table *const table = &input->table;
+	for (size_t i = 0; i < table->columns.count; i++) {
+		const struct column *const column = &table->columns.at[i];
+		if (!column->is_seen)
+			look_ahead(input, SAMPLE_ROWS);
+		if (!column->is_seen && column->other_case.ptr)
+			table_add_name(table, i, column->other_case);
 	}
 }
 
@@ -185,20 +235,22 @@ static void learn_columns(struct input *input)
 		for (size_t column = 0; column < table->columns.count; column++)
 			table->columns.at[column].typing->form.zone = table->form.zone;
 	}
-	if (names_in_rows && !settings->columns)
+	if (names_in_rows && settings->columns)
+		match_picked_columns(input);
+	else if (names_in_rows)
 		look_ahead(input, SAMPLE_ROWS);
 	input->explorer->discovering = false;
 	if (layout) {
 		if (input->call.sources[0].resume_at == 0)
 			refuse_title(input, layout, file);
-		drop_empty_last_columns(input);
+		drop_empty_last_columns(input, layout);
 	}
 	if (table->columns.count > 0)
 		return;
 	for (size_t i = 0; i < input->held.count; i++)
 		if (input->held.at[i].status != EXIT_FINE)
 			block_report(&input->held.at[i]);
-	if (!names_in_rows && !settings->no_header && input->call.end_fd < 0)
+	if (!names_in_rows && !settings->no_header && !table->is_live)
 		fail(EXIT_DATA, "%s: no header", input->held.at[0].file);
 	table->open_ended = true;
 }
@@ -209,14 +261,29 @@ struct input *input_open(const struct input_call *call)
 	input->call = *call;
 	input->table =
 	        (struct table){ .nulls = call->nulls, .form = call->form, .sample = sample_column, .source = input };
+	input->table.is_live = call->end_fd >= 0;
 	input->blocks = blocks_open(call->sources, call->source_count, &input->call.settings, &input->table);
-	blocks_end_upon(input->blocks, call->end_fd);
+	blocks_go_live(input->blocks, call->end_fd, call->record_pause);
 	input->explorer = parser_new(&input->call.settings, &input->table);
 	input->explorer->discovering = input->explorer->sampling = true;
-	input->explored = batch_new(0, 1); /* a row at a time, so that it stops at just the last one wanted */
+	/* A row at a time, good or bad, so that it stops at just the last one wanted, wherever the blocks end. */
+	input->explored = batch_new(0, 1);
+	input->explored->stop_at_bad = true;
 	add_stated_columns(input);
 	learn_columns(input);
 	return input;
+}
+
+void input_note_missing_columns(const struct input *input)
+{
+	const struct table *const table = &input->table;
+	if (table->open_ended && (table->whole_rows || table->takes_any))
+		note("the input has no rows, and so no columns to pass on (-c names them)");
+	if (!table->is_by_name || !input->call.settings.columns || input->rows_seen == 0)
+		return;
+	for (size_t column = 0; column < table->columns.count; column++)
+		if (!table->columns.at[column].is_seen)
+			note("no row has \"%s\", which -c names", show(table->columns.at[column].name).text);
 }
 
 void input_close(struct input *input)
@@ -227,6 +294,7 @@ void input_close(struct input *input)
 	parser_free(input->explorer);
 	batch_free(input->explored);
 	batch_free(input->sample);
+	batch_free(input->narrow_sample);
 	blocks_close(input->blocks);
 	table_free(&input->table);
 	free(input);

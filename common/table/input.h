@@ -15,12 +15,14 @@ struct input_call {
 	struct nulls nulls;
 	struct time_form form;
 	bool zone_is_given;       /* by --input-zone, so that #Fields: does not make it UTC */
-	int end_fd;               /* see blocks_end_upon; or -1 */
+	int end_fd;               /* see blocks_go_live; or -1 */
+	duration record_pause;    /* likewise */
 	input_patience *patience; /* NULL waits for as long as it takes. The first row is always waited for */
 	void *context;
 };
 
 struct input *input_open(const struct input_call *call);
+void input_note_missing_columns(const struct input *input); /* once all of it has been read */
 void input_close(struct input *input);
 struct table *input_table(const struct input *input);
 uint64_t input_total_bytes(const struct input *input);

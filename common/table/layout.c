@@ -87,22 +87,53 @@ bool layout_repeats_header(const struct layout *layout, struct span line, const 
 	return true;
 }
 
+size_t count_unquoted(struct span line, char byte)
+{
+	size_t count = 0;
+	bool inside = false;
+	for (size_t i = 0; i < line.len; i++) {
+		inside ^= line.ptr[i] == '"';
+		count += line.ptr[i] == byte && !inside;
+	}
+	return count;
+}
+
+char first_held(struct span line, const char *bytes)
+{
+	while (*bytes && count_unquoted(line, *bytes) == 0)
+		bytes++;
+	return *bytes;
+}
+
+size_t count_filled(const struct span *cells, size_t count)
+{
+	size_t filled = 0;
+	for (size_t i = 0; i < count; i++)
+		filled += span_trim(cells[i]).len > 0;
+	return filled;
+}
+
+size_t count_numbers(const struct span *cells, size_t count)
+{
+	struct arena arena = { 0 };
+	struct number number;
+	size_t numbers = 0;
+	for (size_t i = 0; i < count; i++)
+		numbers += !number_parse(cells[i], LIMITS_OF_INPUT, &arena, &number);
+	arena_free(&arena);
+	return numbers;
+}
+
 bool cells_are_data(const struct span *cells, size_t count, const struct time_form *form)
 {
 	struct time_form usual = *form;
 	usual.format = NULL;
 	usual.unit = UNIT_WRITTEN;
-	struct arena arena = { 0 };
-	size_t numbers = 0, others = 0, times = 0;
-	for (size_t i = 0; i < count; i++) {
-		struct number number;
-		struct timestamp stamp;
-		const bool is_number = !number_parse(cells[i], LIMITS_OF_INPUT, &arena, &number);
-		numbers += is_number;
-		others += !is_number && cells[i].len > 0;
-		times += !timestamp_parse(&usual, cells[i], &stamp) ||
-		         (form->format && !is_number && !timestamp_parse(form, cells[i], &stamp));
-	}
-	arena_free(&arena);
-	return times > 0 || (numbers > 0 && others == 0);
+	struct timestamp stamp;
+	for (size_t i = 0; i < count; i++)
+		if (!timestamp_parse(&usual, cells[i], &stamp) ||
+		    (form->format && count_numbers(&cells[i], 1) == 0 && !timestamp_parse(form, cells[i], &stamp)))
+			return true;
+	const size_t numbers = count_numbers(cells, count);
+	return numbers > 0 && numbers == count_filled(cells, count);
 }

@@ -12,6 +12,7 @@ struct layout {
 	bool by_name;             /* under #fields or #Fields:, where cells go to the columns of their names */
 	bool w3c;                 /* under #Fields:, where times are UTC and a row with no tab is split at spaces */
 	bool guessed;             /* nothing in the header shows the separator */
+	bool ambiguous;           /* under -c, several separators would do */
 	size_t width;             /* cells in a line */
 	const struct span *names; /* of those cells; NULL under -c and -N */
 	struct span header;       /* the line that gave them */
@@ -30,7 +31,12 @@ const struct layout *layout_from_fields(struct span line, struct arena *arena);
 /* Whether a line, without debris, is the header again. */
 bool layout_repeats_header(const struct layout *layout, struct span line, const struct span *cells, size_t count);
 
-bool cells_are_data(const struct span *cells, size_t count, const struct time_form *form);
+size_t count_unquoted(struct span line, char byte);
+char first_held(struct span line, const char *bytes); /* the first of these that it has outside quotes, or 0 */
+
+size_t count_filled(const struct span *cells, size_t count);
+size_t count_numbers(const struct span *cells, size_t count);
+bool cells_are_data(const struct span *cells, size_t count, const struct time_form *form); /* a time, or only numbers */
 
 /* What the formats tsv and csv keep for one file while framing. */
 struct delimited_framer {
@@ -42,8 +48,5 @@ struct delimited_framer {
 };
 
 bool header_begin(struct framer *framer, struct span *text, bool at_end, bool is_csv);
-
-/* Whether the lines after the header show that it was a title, and the real header is among them. */
-bool header_is_title(const struct layout *layout, struct span rows, const struct time_form *form);
 
 size_t delimited_cut(struct framer *framer, struct span text);

@@ -97,11 +97,22 @@ bool parser_next_odd_line(struct parser *parser, struct batch *batch, const char
 	return false;
 }
 
+static void offer_other_case(struct table *table, struct span name)
+{
+	for (struct column *column = table->columns.at; column < table->columns.at + table->columns.count; column++)
+		if (!column->other_case.ptr && span_equal_folded(column->name, name))
+			column->other_case = arena_copy(&table->memory, name);
+}
+
 size_t parser_column_named(struct parser *parser, struct batch *batch, struct span name, struct span line)
 {
 	enum { LATE_NAMES_MAX = 64 };
 	struct table *const table = parser->table;
 	const size_t column = table_exact(table, name);
+	if (column != NO_COLUMN)
+		table->columns.at[column].is_seen = true;
+	else if (parser->settings->columns && parser->discovering)
+		offer_other_case(table, name);
 	if (column != NO_COLUMN || parser->settings->columns)
 		return column;
 	if (parser->discovering && table->columns.count < COLUMNS_MAX)
@@ -130,12 +141,8 @@ bool is_error_line(struct span line)
 
 char *write_escaped(char *to, struct span text)
 {
-	for (size_t i = 0; i < text.len; i++) {
-		const char c = text.ptr[i];
-		if (c == '\t' || is_line_end(c))
-			*to++ = '\\';
-		*to++ = (char)(c == '\t' ? 't' : c == '\n' ? 'n' : c == '\r' ? 'r' : c);
-	}
+	for (size_t i = 0; i < text.len; i++)
+		to = put_cell_byte(to, text.ptr[i]);
 	return to;
 }
 

@@ -16,15 +16,20 @@ struct typing *table_new_typing(struct table *table, struct span name)
 	return typing;
 }
 
+void table_add_name(struct table *table, size_t column, struct span name)
+{
+	table->first_named.value_size = sizeof(size_t);
+	size_t *const first_plus_one = keymap_value_of(&table->first_named, name);
+	if (*first_plus_one == 0)
+		*first_plus_one = column + 1;
+}
+
 size_t table_add(struct table *table, struct span name)
 {
 	name = arena_copy(&table->memory, name);
 	const struct column added = { .name = name, .typing = table_new_typing(table, name) };
 	LIST_ADD(table->columns, added);
-	table->first_named.value_size = sizeof(size_t);
-	size_t *const first_plus_one = keymap_value_of(&table->first_named, name);
-	if (*first_plus_one == 0)
-		*first_plus_one = table->columns.count;
+	table_add_name(table, table->columns.count - 1, name);
 	return table->columns.count - 1;
 }
 
@@ -92,7 +97,8 @@ size_t table_require(struct table *table, struct span name)
 		return table_add(table, span_trim(name));
 	struct buf names = { 0 };
 	table_list_names(table, &names);
-	fail(EXIT_CALL, "no column \"%s\" (the columns are %s)", show(name).text, buf_string(&names));
+	fail(EXIT_CALL, "no column \"%s\" (the columns are %s%s)", show(name).text, buf_string(&names),
+	     table->is_by_name ? "; -c can name one that the first 1,000 lines lack" : "");
 }
 
 void table_list_names(const struct table *table, struct buf *list)

@@ -11,6 +11,10 @@ struct column {
 	struct typing *typing;
 	bool used;    /* its cells are wanted in each batch */
 	bool inexact; /* it holds quotients, with more digits than are shown */
+
+	/* Where -c picks columns by name: whether the input had this one, and what it had in another letter case. */
+	atomic_bool is_seen;
+	struct span other_case;
 };
 
 /* Empty when zeroed, but for `nulls` and `form`, which each new column takes. */
@@ -24,11 +28,13 @@ struct table {
 	bool takes_any;  /* a column that comes to light too late would have been used */
 	bool is_by_name; /* rows or #fields lines name the columns, so another input may have others */
 	bool open_ended; /* no row says what the columns are, so any that is asked for is there */
+	bool is_live;    /* no row may end the run */
 	struct keymap first_named;
 	struct arena memory; /* for whatever lasts as long as the table */
 };
 
 size_t table_add(struct table *table, struct span name);
+void table_add_name(struct table *table, size_t column, struct span name); /* padded; for table_exact to find */
 void table_free(struct table *table);
 
 /* A typing that belongs to no column; it takes the table's NULLs and time form. */

@@ -74,7 +74,10 @@ static enum look look_at(struct span cell, const struct time_form *form)
 
 bool looks_like_unix_time(struct span name, struct span cell, const struct time_form *form)
 {
-	return name_suggests_time(name) && look_at(cell, form) == NUMERIC_TIME;
+	/* A format for Unix time reads any number, and so tells nothing about a column. */
+	struct time_form usual = *form;
+	usual.format = NULL;
+	return name_suggests_time(name) && look_at(cell, &usual) == NUMERIC_TIME;
 }
 
 /* Such as 03/04/2026, which is a date even if it cannot be told which. */

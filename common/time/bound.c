@@ -21,7 +21,16 @@ static const char *parse_span(struct span back_text, const char *grid_text, cons
 	return NULL;
 }
 
-const char *bound_parse(const char *text, const struct zone *zone, instant now, instant *bound)
+/* 2026 and 24 are far more likely a year and hours than moments of 1970, unless the input counts so too. */
+static bool is_doubtful_number(const struct timestamp *stamp, const char *format)
+{
+	const duration large = 1000000000 * SECOND;
+	const bool input_is_unix_time = format && (!strchr(format, '%') || strstr(format, "%s"));
+	return stamp->unit == UNIT_SECONDS && stamp->time != 0 && stamp->time > -large && stamp->time < large &&
+	       !input_is_unix_time;
+}
+
+const char *bound_parse(const char *text, const char *format, const struct zone *zone, instant now, instant *bound)
 {
 	const char *const at = strchr(text, '@');
 	if (at)
@@ -29,6 +38,9 @@ const char *bound_parse(const char *text, const struct zone *zone, instant now, 
 	struct timestamp stamp;
 	const struct time_fault *const fault =
 	        timestamp_parse(&(struct time_form){ .zone = zone, .now = now }, span_of(text), &stamp);
+	if (!fault && is_doubtful_number(&stamp, format))
+		return "is too small for a Unix time (write a date such as 2026-01-01 or a span such as 24h; -F s "
+		       "allows it)";
 	if (!fault) {
 		*bound = stamp.time;
 		return NULL;

@@ -3,5 +3,5 @@
 
 #include "time/zone.h"
 
-/* Returns NULL, or what is wrong, to follow the quoted text in a message. */
-const char *bound_parse(const char *text, const struct zone *zone, instant now, instant *bound);
+/* Returns NULL, or what is wrong, to follow the quoted text in a message. `format` is that of -F, or NULL. */
+const char *bound_parse(const char *text, const char *format, const struct zone *zone, instant now, instant *bound);

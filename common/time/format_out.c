@@ -1,5 +1,6 @@
 #include "time/format_out.h"
 
+#include "base/escape.h"
 #include "time/digits.h"
 #include "time/directive.h"
 
@@ -17,14 +18,6 @@ static char *put_text(char *to, const char *text, size_t most)
 	const size_t len = strnlen(text, most);
 	memcpy(to, text, len);
 	return to + len;
-}
-
-static char *put_literal(char *to, char byte)
-{
-	if (byte == '\t' || byte == '\n' || byte == '\r')
-		return put_text(to, byte == '\t' ? "\\t" : byte == '\n' ? "\\n" : "\\r", 2);
-	*to = byte;
-	return to + 1;
 }
 
 static int64_t days_into_year(const struct moment *moment)
@@ -133,13 +126,13 @@ static char *put_directive(char *to, struct directive directive, const struct mo
 		return period->abbreviation[0] ? put_text(to, period->abbreviation, sizeof period->abbreviation)
 		                               : put_offset(to, period->offset, true);
 	case 'n':
-		return put_literal(to, '\n');
+		return put_cell_byte(to, '\n');
 	case 't':
-		return put_literal(to, '\t');
+		return put_cell_byte(to, '\t');
 	default:
 		return directive_expansion(directive.letter)
 		               ? put_format(to, directive_expansion(directive.letter), moment)
-		               : put_literal(to, '%');
+		               : put_cell_byte(to, '%');
 	}
 }
 
@@ -147,7 +140,7 @@ static char *put_format(char *to, const char *format, const struct moment *momen
 {
 	while (*format) {
 		const char byte = *format++;
-		to = byte == '%' ? put_directive(to, directive_take(&format), moment) : put_literal(to, byte);
+		to = byte == '%' ? put_directive(to, directive_take(&format), moment) : put_cell_byte(to, byte);
 	}
 	return to;
 }

@@ -72,12 +72,6 @@ static bool is_nested(struct span text)
 	return depth == 0 && text.len == 0;
 }
 
-/* A format for Unix time reads any number, and so tells nothing about a column. */
-static bool is_calendar_format(const char *format)
-{
-	return format && strchr(format, '%') && strncmp(format, "%s", 2) != 0;
-}
-
 void vote_cast(struct vote *vote, struct span cell, const struct nulls *nulls, const struct time_form *form)
 {
 	if (is_null(nulls, cell, TYPE_UNKNOWN))
@@ -87,7 +81,7 @@ void vote_cast(struct vote *vote, struct span cell, const struct nulls *nulls, c
 	const bool number = dress == DRESS_PLAIN || dress == DRESS_FOREIGN;
 	struct timestamp stamp;
 	vote->values++;
-	if ((!number || is_calendar_format(form->format)) && !timestamp_parse(form, text, &stamp)) {
+	if (!number && !timestamp_parse(form, text, &stamp)) {
 		vote->times++;
 		return;
 	}

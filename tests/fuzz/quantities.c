@@ -79,7 +79,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	while (count-- > 0) {
 		instant bound;
 		check_interval(cells[count], zone);
-		(void)bound_parse(cells[count].ptr, zone, now, &bound);
+		(void)bound_parse(cells[count].ptr, NULL, zone, now, &bound);
 		free((char *)cells[count].ptr);
 	}
 	return 0;
