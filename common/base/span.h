@@ -85,6 +85,8 @@ static inline bool is_letter(char c)
 	return lower_case(c) >= 'a' && lower_case(c) <= 'z';
 }
 
+#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+
 /* Eight bytes, the first of them lowest. */
 static inline uint64_t load_word(const char *bytes)
 {

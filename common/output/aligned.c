@@ -8,96 +8,99 @@
 /* A cell wider than WIDEST_COLUMN pushes the rest of its own line aside, rather than every line. */
 enum { SHEET_ROWS = 100000, WIDEST_COLUMN = 100, PORTION = 64 << 10 };
 
-static struct aligned {
+struct aligner {
+	struct output output;
 	struct sheet sheet;
 	size_t *widths;
 	bool owes_header, streaming;
 	duration waited; /* with rows in the sheet */
 	struct buf out;
-} aligned;
+};
 
-static void measure(size_t column, struct span cell)
+static void measure(struct aligner *own, size_t column, struct span cell)
 {
 	const size_t width = screen_width(cell);
 	if (width <= WIDEST_COLUMN)
-		aligned.widths[column] = MAX(aligned.widths[column], width);
+		own->widths[column] = MAX(own->widths[column], width);
 }
 
-static void add_cell(size_t column, struct span cell)
+static void add_cell(struct aligner *own, size_t column, struct span cell)
 {
-	screen_add_cell(&aligned.out, cell, MAX(aligned.widths[column], screen_width(cell)),
-	                sheet_is_numeric(&aligned.sheet, column));
-	if (column + 1 < aligned.sheet.column_count)
-		buf_add(&aligned.out, SPAN("  "));
+	screen_add_cell(&own->out, cell, MAX(own->widths[column], screen_width(cell)),
+	                sheet_is_numeric(&own->sheet, column));
+	if (column + 1 < own->sheet.column_count)
+		buf_add(&own->out, SPAN("  "));
 	else
-		screen_end_line(&aligned.out);
+		screen_end_line(&own->out);
 }
 
-static void flush(void)
+static void flush(struct aligner *own)
 {
-	stdout_write(buf_span(&aligned.out));
-	aligned.out.len = 0;
+	stdout_write(buf_span(&own->out));
+	own->out.len = 0;
 }
 
-static void show_sheet(void)
+static void show_sheet(struct aligner *own)
 {
-	struct sheet *const sheet = &aligned.sheet;
+	struct sheet *const sheet = &own->sheet;
 	for (size_t i = 0; i < sheet->cells.count; i++)
-		measure(i % sheet->column_count, sheet->cells.at[i]);
-	for (size_t column = 0; aligned.owes_header && column < sheet->column_count; column++) {
-		measure(column, sheet->columns[column].name);
-		add_cell(column, sheet->columns[column].name);
+		measure(own, i % sheet->column_count, sheet->cells.at[i]);
+	for (size_t column = 0; own->owes_header && column < sheet->column_count; column++) {
+		measure(own, column, sheet->columns[column].name);
+		add_cell(own, column, sheet->columns[column].name);
 	}
-	aligned.owes_header = false;
+	own->owes_header = false;
 	for (size_t row = 0; row < sheet->row_count; row++) {
 		for (size_t column = 0; column < sheet->column_count; column++)
-			add_cell(column, sheet_row(sheet, row)[column]);
-		if (aligned.out.len > PORTION)
-			flush();
+			add_cell(own, column, sheet_row(sheet, row)[column]);
+		if (own->out.len > PORTION)
+			flush(own);
 	}
-	flush();
+	flush(own);
 	sheet_clear(sheet);
-	aligned.waited = 0;
+	own->waited = 0;
 }
 
 static void begin(struct output *output, const struct heading *heading)
 {
-	(void)output;
-	sheet_begin(&aligned.sheet, heading);
-	aligned.widths = NEW(size_t, heading->count);
+	struct aligner *const own = (struct aligner *)output;
+	sheet_begin(&own->sheet, heading);
+	own->widths = NEW(size_t, heading->count);
 }
 
 static void take(struct output *output, struct span lines)
 {
-	(void)output;
+	struct aligner *const own = (struct aligner *)output;
 	while (lines.len > 0) {
-		sheet_take_row(&aligned.sheet, &lines);
-		if (aligned.sheet.row_count == SHEET_ROWS || (aligned.streaming && lines.len == 0))
-			show_sheet();
+		sheet_take_row(&own->sheet, &lines);
+		if (own->sheet.row_count == SHEET_ROWS || (own->streaming && lines.len == 0))
+			show_sheet(own);
 	}
 }
 
 static void waited(struct output *output, duration time)
 {
-	(void)output;
-	aligned.waited += aligned.sheet.row_count > 0 ? time : 0;
-	if (aligned.waited >= SECOND)
-		show_sheet();
+	struct aligner *const own = (struct aligner *)output;
+	own->waited += own->sheet.row_count > 0 ? time : 0;
+	if (own->waited >= SECOND)
+		show_sheet(own);
 }
 
 static void end(struct output *output)
 {
-	(void)output;
-	show_sheet();
+	struct aligner *const own = (struct aligner *)output;
+	show_sheet(own);
 	stdout_close();
-	sheet_free(&aligned.sheet);
-	free(aligned.widths);
-	buf_free(&aligned.out);
+	sheet_free(&own->sheet);
+	free(own->widths);
+	buf_free(&own->out);
 }
 
 struct output *output_table(bool omit_header, bool streaming)
 {
-	static struct output output = { begin, take, end, waited };
-	aligned = (struct aligned){ .owes_header = !omit_header, .streaming = streaming };
-	return &output;
+	static struct aligner own;
+	own = (struct aligner){ .output = { begin, take, end, waited },
+		                .owes_header = !omit_header,
+		                .streaming = streaming };
+	return &own.output;
 }

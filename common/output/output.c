@@ -1,160 +1,44 @@
+/* -o tsv. */
 #include "output/output.h"
 
-#include "base/fail.h"
-#include "base/io.h"
-#include "base/platform.h"
+#include "base/buf.h"
+#include "output/guard.h"
 
-#include <errno.h>
-#include <signal.h>
-#include <stdatomic.h>
-#include <time.h>
-#include <unistd.h>
+struct tsv {
+	struct output output;
+	bool omits_header;
+};
 
-/* Whoever moves it away from FREE may write. A signal that finds it WRITING leaves its number for the writer, so
- * that the last line never lands in the middle of another. */
-enum { FREE = 0, WRITING = -1, FINISHED = -2 };
-static atomic_int writer;
-
-static struct buf error_line;
-static atomic_bool begun;
-static bool omits_header;
-
-void die_of_signal(int number)
+static void begin(struct output *output, const struct heading *heading)
 {
-	sigset_t only;
-	sigemptyset(&only);
-	sigaddset(&only, number);
-	(void)signal(number, SIG_DFL);
-	pthread_sigmask(SIG_UNBLOCK, &only, NULL);
-	(void)raise(number);
-	_exit(128 + number);
-}
-
-static void write_error_line(void)
-{
-	if (begun)
-		(void)write_all(STDOUT_FILENO, buf_span(&error_line));
-}
-
-static void on_signal(int number)
-{
-	const int saved_errno = errno;
-	/* Makes room for the last lines, should the reader be slow. */
-	platform_widen_pipe(STDOUT_FILENO, 2 * PIPE_BYTES);
-	int state = writer;
-	while ((state == FREE || state == WRITING) && !atomic_compare_exchange_weak(&writer, &state, number))
-		continue;
-	if (state == FREE)
-		write_error_line();
-	if (state == FREE || state == FINISHED)
-		die_of_signal(number);
-	errno = saved_errno;
-}
-
-/* Does not return if another thread is ending the program. */
-static void start_writing(void)
-{
-	for (int state = FREE; !atomic_compare_exchange_strong(&writer, &state, WRITING); state = FREE)
-		(void)nanosleep(&(struct timespec){ .tv_nsec = 1000000 }, NULL);
-}
-
-static void stop_writing(int next_state)
-{
-	int state = WRITING;
-	if (atomic_compare_exchange_strong(&writer, &state, next_state))
+	guard_begin(heading->count);
+	if (((const struct tsv *)output)->omits_header)
 		return;
-	write_error_line();
-	die_of_signal(state);
-}
-
-static void on_failure(void)
-{
-	start_writing();
-	write_error_line();
-}
-
-static _Noreturn void fail_to_write(void)
-{
-	if (errno == EPIPE)
-		die_of_signal(SIGPIPE);
-	fail_set_hook(NULL);
-	fail(EXIT_DATA, "cannot write to standard output: %s", strerror(errno));
-}
-
-void stdout_write(struct span bytes)
-{
-	if (!write_all(STDOUT_FILENO, bytes))
-		fail_to_write();
-}
-
-void stdout_close(void)
-{
-	if (close(STDOUT_FILENO) != 0 && errno != EINTR)
-		fail_to_write();
-}
-
-static void write_tsv(struct output *output, struct span lines)
-{
-	/* Small enough to fit in the room that on_signal makes. */
-	enum { PORTION = PIPE_BYTES / 2 };
-	(void)output;
-	while (lines.len > 0) {
-		const char *const end = lines.len > PORTION + PORTION / 2
-		                                ? memchr(lines.ptr + PORTION, '\n', lines.len - PORTION)
-		                                : NULL;
-		const struct span portion = end ? span_between(lines.ptr, end + 1) : lines;
-		start_writing();
-		begun = true;
-		stdout_write(portion);
-		stop_writing(FREE);
-		lines = span_after(lines, portion.len);
-	}
-}
-
-/* A signal that is ignored, as under nohup, or that a live run handles, stays so. */
-static void catch_signal(int number)
-{
-	struct sigaction action;
-	if (sigaction(number, NULL, &action) != 0 || action.sa_handler != SIG_DFL)
-		return;
-	/* The same signal again ends a tool whose reader never makes room. */
-	action = (struct sigaction){ .sa_handler = on_signal, .sa_flags = (int)(SA_RESETHAND | SA_RESTART) };
-	sigemptyset(&action.sa_mask);
-	(void)sigaction(number, &action, NULL);
-}
-
-static void begin_tsv(struct output *output, const struct heading *heading)
-{
 	struct buf header = { 0 };
-	buf_printf(&error_line, "#ts-error: %s failed", tool_name);
 	for (size_t i = 0; i < heading->count; i++) {
 		buf_add(&header, heading->names[i]);
 		buf_add_byte(&header, i + 1 < heading->count ? '\t' : '\n');
-		buf_add_byte(&error_line, '\t');
 	}
-	buf_add_byte(&error_line, '\n');
-	fail_set_hook(on_failure);
-	catch_signal(SIGTERM);
-	catch_signal(SIGINT);
-	catch_signal(SIGHUP);
-	platform_widen_pipe(STDOUT_FILENO, PIPE_BYTES);
-	if (!omits_header)
-		write_tsv(output, buf_span(&header));
+	guard_write(buf_span(&header));
 	buf_free(&header);
 }
 
-static void end_tsv(struct output *output)
+static void take(struct output *output, struct span lines)
 {
 	(void)output;
-	start_writing();
-	stop_writing(FINISHED);
-	fail_set_hook(NULL);
+	guard_write(lines);
+}
+
+static void end(struct output *output)
+{
+	(void)output;
+	guard_end();
 	stdout_close();
 }
 
 struct output *output_tsv(bool omit_header)
 {
-	static struct output output = { .begin = begin_tsv, .write = write_tsv, .end = end_tsv };
-	omits_header = omit_header;
-	return &output;
+	static struct tsv tsv = { .output = { .begin = begin, .write = take, .end = end } };
+	tsv.omits_header = omit_header;
+	return &tsv.output;
 }

@@ -23,9 +23,8 @@ static void refuse_input_as_reject(const struct report *report)
 	if (fstat(report->reject_fd, &reject) != 0 || !S_ISREG(reject.st_mode))
 		return;
 	for (size_t i = 0; i < input->source_count; i++) {
-		const char *const path = input->sources[i].path;
-		if ((strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &source) : stat(path, &source)) == 0 &&
-		    source.st_dev == reject.st_dev && source.st_ino == reject.st_ino)
+		if (source_stat(&input->sources[i], &source) && source.st_dev == reject.st_dev &&
+		    source.st_ino == reject.st_ino)
 			fail(EXIT_CALL, "--reject %s is also an input", show_name(report->settings->reject_path).text);
 	}
 }

@@ -13,6 +13,7 @@ static const struct fixed_column columns[] = {
 	{ "bytes", TYPE_NUMBER }, { "referer", TYPE_TEXT }, { "agent", TYPE_TEXT },    { "extra", TYPE_TEXT },
 	{ "vhost", TYPE_TEXT },   { NULL, TYPE_TEXT },
 };
+CHECK_FIXED_COLUMNS(columns);
 
 #define NOT_ACCESS(why) \
 	{ \

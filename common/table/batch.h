@@ -1,5 +1,5 @@
 /* A batch of rows, column by column, and the bad rows met on the way. Every format yields these.
- * Code that reads rows never prints or exits: it records a bad row, and run/ decides what follows. */
+ * A fault in a row is never printed where it is found: it is recorded, and run/ decides what follows. */
 #pragma once
 
 #include "base/arena.h"
@@ -40,7 +40,7 @@ struct batch {
 	LIST(struct bad_row) bad; /* since batch_forget_bad, in no order */
 	struct arena bad_texts;
 
-	struct turnstile *order; /* of the blocks, or NULL where there is only one thread */
+	struct turnstile *order; /* of the blocks, or NULL in a batch that is not part of a run */
 	size_t block;
 };
 

@@ -5,16 +5,7 @@
 #pragma once
 
 #include "table/format.h"
-
-#include <sys/types.h>
-
-struct source {
-	const char *path; /* "-" is standard input. It is only a name where `text` or `size` is set */
-	struct span text; /* if it has a pointer, this is the input */
-	off_t size;       /* unless 0, the input is so many bytes from the start of `fd`, which stays open */
-	int fd;
-	off_t resume_at; /* a line's start; the rows before it are passed over, but its header and line numbers hold */
-};
+#include "table/source.h"
 
 /* Empty when zeroed. One thread uses it for one block after another. */
 struct block {
@@ -38,8 +29,6 @@ struct blocks *blocks_open(const struct source *sources, size_t count, const str
                            struct table *table);
 void blocks_close(struct blocks *blocks);
 
-#define NO_HURRY END_OF_TIME
-
 /* The next block, or false after the last. A stream that stays silent for `patience` gives an empty one.
  * Several threads may call it at once. */
 bool blocks_next(struct blocks *blocks, struct block *block, duration patience);
@@ -48,5 +37,3 @@ void block_free(struct block *block);
 /* Once `end_fd` can be read, the input ends after its last whole line. Whole lines that may be only part of a
  * record are taken for all of it after `pause`, or a quarter second if that is more. With -1 nothing changes. */
 void blocks_go_live(struct blocks *blocks, int end_fd, duration pause);
-
-uint64_t blocks_total_bytes(const struct blocks *blocks); /* 0 unless every file is regular */

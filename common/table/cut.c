@@ -76,8 +76,7 @@ size_t delimited_cut(struct framer *framer, struct span text)
 {
 	if (framer->layout->quoted)
 		return cut_quoted(framer, text);
-	const size_t whole = through_last_line_end(span_after(text, framer->examined));
-	const size_t cut = whole > 0 ? framer->examined + whole : 0;
+	const size_t cut = through_new_line_end(text, framer->examined);
 	if (framer->layout->by_name)
 		follow_fields(framer, (struct span){ text.ptr, cut });
 	return cut;

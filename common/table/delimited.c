@@ -120,8 +120,7 @@ static bool pass_hash_line(struct parser *parser, struct batch *batch, struct sp
 	struct delimited *const own = parser->own;
 	const struct layout *const layout = own->layout;
 	if (is_error_line(line) && (count != layout->width || layout->by_name || own->separator != '\t')) {
-		batch_reject_line(batch,
-		                  (struct bad_row){ .line = line, .problem = upstream_failed, .severity = BAD_DATA });
+		reject_error_line(batch, line);
 	} else if (layout->by_name && is_fields_line(line) && !span_equal(line, layout->header)) {
 		rescan_from(parser, span_end(line));
 		struct span line_end;

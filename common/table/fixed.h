@@ -6,6 +6,9 @@
 
 enum { FIXED_COLUMNS_MAX = 13 };
 
+#define CHECK_FIXED_COLUMNS(columns) \
+	_Static_assert(COUNT_OF(columns) - 1 <= FIXED_COLUMNS_MAX, "raise FIXED_COLUMNS_MAX")
+
 /* Where the cells of the next row go. */
 struct row_slots {
 	struct span *vectors[FIXED_COLUMNS_MAX]; /* NULL for a column that is not wanted */

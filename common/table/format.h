@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/fail.h"
+#include "table/lines.h"
 #include "table/scan.h"
 #include "table/table.h"
 

@@ -253,7 +253,7 @@ static bool take_preamble_line(struct framer *framer, struct span line, bool is_
 	if (line.ptr[0] != '#')
 		return false;
 	if (is_error_line(line) && !settings->columns) {
-		FRAMER_REPORT(framer, EXIT_DATA, "\"%s\" %s", show(line).text, upstream_failed);
+		FRAMER_REPORT(framer, EXIT_DATA, "\"%s\" %s", show(line).text, ERROR_LINE_PROBLEM);
 	} else if (is_fields_line(line)) {
 		own->fields = layout_from_fields(line, &framer->memory);
 	} else if (settings->columns && !own->fields) {

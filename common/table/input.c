@@ -307,7 +307,7 @@ struct table *input_table(const struct input *input)
 
 uint64_t input_total_bytes(const struct input *input)
 {
-	return blocks_total_bytes(input->blocks);
+	return sources_total_bytes(input->call.sources, input->call.source_count);
 }
 
 bool input_next(struct input *input, struct block *block, duration patience)

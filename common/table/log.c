@@ -7,6 +7,7 @@
 enum { TIME, MESSAGE };
 
 static const struct fixed_column columns[] = { { "time", TYPE_TIME }, { "message", TYPE_TEXT }, { NULL, TYPE_TEXT } };
+CHECK_FIXED_COLUMNS(columns);
 
 static const struct line_fault no_message_above = { "has no time, and continues no message", NULL };
 
@@ -72,7 +73,7 @@ static bool begin_log(struct framer *framer, struct span *text, bool at_end)
 /* Goes back through the lines that have been finished since the last call. */
 static size_t cut_log(struct framer *framer, struct span text)
 {
-	size_t after = framer->examined + through_last_line_end(span_after(text, framer->examined));
+	size_t after = through_new_line_end(text, framer->examined);
 	while (after > framer->examined) {
 		const size_t end = after - 1;
 		for (after = end; after > 0 && !is_line_end(text.ptr[after - 1]);)

@@ -56,19 +56,19 @@ ALWAYS_INLINE uint64_t mask16_between(const char *bytes, char lowest, char highe
 #else
 ALWAYS_INLINE uint64_t mask_of_top_bits(uint64_t word)
 {
-	return (word >> 7 & UINT64_MAX / 255) * 0x0102040810204080 >> 56;
+	return (word >> 7 & EACH_BYTE(1)) * 0x0102040810204080 >> 56;
 }
 
 ALWAYS_INLINE uint64_t mask8(const char *bytes, char wanted)
 {
-	const uint64_t ones = UINT64_MAX / 255, low_bits = ones * 0x7f;
+	const uint64_t ones = EACH_BYTE(1), low_bits = ones * 0x7f;
 	const uint64_t difference = load_word(bytes) ^ ones * (unsigned char)wanted;
 	return mask_of_top_bits(~(((difference & low_bits) + low_bits) | difference));
 }
 
 ALWAYS_INLINE uint64_t mask8_between(const char *bytes, char lowest, char highest)
 {
-	const uint64_t ones = UINT64_MAX / 255, word = load_word(bytes), low = word & ones * 0x7f;
+	const uint64_t ones = EACH_BYTE(1), word = load_word(bytes), low = word & ones * 0x7f;
 	const uint64_t from_lowest = low + ones * (uint64_t)(0x80 - lowest);
 	const uint64_t past_highest = low + ones * (uint64_t)(0x7f - highest);
 	return mask_of_top_bits(from_lowest & ~past_highest & ~word);

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-const char upstream_failed[] = "says that the command which wrote this input failed";
-
 struct parser *parser_new(const struct input_settings *settings, struct table *table)
 {
 	struct parser *const parser = NEW(struct parser, 1);
@@ -92,8 +90,7 @@ bool parser_next_odd_line(struct parser *parser, struct batch *batch, const char
 	parser_pass_line(parser, end);
 	if (!line->has_tabs || !is_error_line(line->text))
 		return true;
-	batch_reject_line(batch,
-	                  (struct bad_row){ .line = line->text, .problem = upstream_failed, .severity = BAD_DATA });
+	reject_error_line(batch, line->text);
 	return false;
 }
 
@@ -134,9 +131,9 @@ bool is_blank(struct span line, char separator)
 	return true;
 }
 
-bool is_error_line(struct span line)
+void reject_error_line(struct batch *batch, struct span line)
 {
-	return span_starts(line, SPAN("#ts-error"));
+	batch_reject_line(batch, (struct bad_row){ .line = line, .problem = ERROR_LINE_PROBLEM, .severity = BAD_DATA });
 }
 
 char *write_escaped(char *to, struct span text)

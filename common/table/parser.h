@@ -1,6 +1,7 @@
 /* Driving a format's parser over a block, and what the formats share. */
 #pragma once
 
+#include "table/error_line.h"
 #include "table/format.h"
 #include "table/mask.h"
 
@@ -74,8 +75,7 @@ static inline void parser_unread_line(struct parser *parser, struct line line)
 size_t parser_column_named(struct parser *parser, struct batch *batch, struct span name, struct span line);
 
 bool is_blank(struct span line, char separator); /* only spaces, tabs and separators */
-bool is_error_line(struct span line);
-extern const char upstream_failed[];
+void reject_error_line(struct batch *batch, struct span line);
 
 /* The text as a cell, padded and with an LF after it: a tab, LF or CR within becomes \t, \n or \r. */
 struct span escape_cell(struct span text, struct arena *arena);

@@ -26,17 +26,3 @@ void scan_free(struct scan *scan);
 
 /* One column of lines that are alike: the cell that starts at *mark, and each that starts `stride` marks later. */
 void scan_cells(struct span *to, const char *text, const uint32_t *mark, size_t stride, size_t rows);
-
-static inline bool is_line_end(char c)
-{
-	return c == '\n' || c == '\r';
-}
-
-size_t through_last_line_end(struct span text); /* the length up to and with it, or 0 */
-size_t count_line_ends(struct span text);       /* CRLF is one */
-
-/* Cuts a whole line off *text, or returns false. For the few lines that are read one by one. */
-bool take_line(struct span *text, struct span *line);
-
-/* Without the NUL bytes that logrotate's copytruncate leaves before a line, and without a UTF-8 BOM. */
-struct span without_debris(struct span line);

@@ -11,6 +11,7 @@ static const struct fixed_column columns[] = {
 	{ "time", TYPE_TIME },  { "host", TYPE_TEXT },    { "program", TYPE_TEXT },
 	{ "pid", TYPE_NUMBER }, { "message", TYPE_TEXT }, { NULL, TYPE_TEXT },
 };
+CHECK_FIXED_COLUMNS(columns);
 
 static const struct line_fault journal_marker = { NULL, NULL };
 static const struct line_fault no_host = { "is not a syslog line: it has no host after the time", NULL };

@@ -53,5 +53,7 @@ struct time_cursor {
 	struct time_findings findings; /* of the latest call */
 };
 
+/* Reads a time for every row into the batch's scratch: NO_TIME for NULL, and for a cell that does not fit, which
+ * makes a bad row as for typing_numbers. The first value of the input settles the form, so this may await its turn. */
 instant *typing_times(struct typing *typing, struct time_cursor *cursor, const struct span *cells, struct batch *batch,
-                      const bool *active); /* NO_TIME for NULL */
+                      const bool *active);

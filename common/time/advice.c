@@ -15,9 +15,9 @@ static void describe_digits(struct buf *format, struct cursor *cursor, const cha
 	if (!**order && time_scan_clock(&clock, &fields)) {
 		*cursor = clock;
 		buf_printf(format, "%s:%%M%s", time_take_half_day(&clock, fields.hour) ? "%I" : "%H",
-		           fields.layout.second ? ":%S" : "");
-		if (fields.layout.fraction.len > 0)
-			buf_printf(format, "%c%%f", fields.layout.fraction.ptr[-1]);
+		           fields.places.second ? ":%S" : "");
+		if (fields.places.fraction.len > 0)
+			buf_printf(format, "%c%%f", fields.places.fraction.ptr[-1]);
 	} else if (take_digits(cursor).len > 2) {
 		buf_printf(format, "%%Y");
 		*order += **order == 'y';

@@ -18,7 +18,7 @@ bool fields_take_fraction(struct cursor *cursor, size_t most_digits, struct fiel
 	if (!take_number(cursor, 1, MIN(digits.len, FRACTION_DIGITS), &value))
 		return false;
 	fields->nanos = (uint32_t)value * time_powers_of_ten[FRACTION_DIGITS - (cursor->at - digits.ptr)];
-	fields->layout.fraction = digits;
+	fields->places.fraction = digits;
 	cursor->at = span_end(digits);
 	return true;
 }
@@ -64,12 +64,12 @@ static const struct time_fault *place_in_zone(struct fields *fields, const struc
 	stamp->repeated = false;
 	if (period) {
 		offset = period->offset;
-		layout_limit(&fields->layout, clock - offset - period->start, period->end - 1 - (clock - offset));
+		places_limit(&fields->places, clock - offset - period->start, period->end - 1 - (clock - offset));
 	} else if (!fields->has_offset && zone->tables) {
 		const struct showing showing = zone_showing(zone, clock);
 		offset = showing.period->offset;
 		stamp->repeated = showing.repeated;
-		layout_limit(&fields->layout, clock - showing.start, showing.end - 1 - clock);
+		places_limit(&fields->places, clock - showing.start, showing.end - 1 - clock);
 	}
 	stamp->time = (clock - offset) * SECOND + (fields->second == 60 ? NANOS_IN_SECOND - 1 : fields->nanos);
 	stamp->off_utc = offset != 0 && (fields->has_offset || named);
@@ -90,10 +90,10 @@ static const struct time_fault *place_in_latest_year(struct fields *fields, cons
 		const struct time_fault *const fault = place_in_zone(fields, form->zone, stamp);
 		const int64_t ahead = whole_seconds(stamp->time) - horizon_second;
 		if (stamp->time <= horizon) {
-			layout_limit(&fields->layout, INT32_MAX, -ahead - 1);
+			places_limit(&fields->places, INT32_MAX, -ahead - 1);
 			return fault;
 		}
-		layout_limit(&fields->layout, ahead - 1, INT32_MAX);
+		places_limit(&fields->places, ahead - 1, INT32_MAX);
 	}
 	return &no_such_date;
 }
@@ -105,13 +105,13 @@ const struct time_fault *fields_resolve(struct fields *fields, const struct time
 		if (fields->count < FIRST_SECOND * SECOND || fields->count >= (LAST_SECOND + 1) * SECOND)
 			return &out_of_range;
 		stamp->time = fields->count;
-		layout_limit(&fields->layout, INT32_MAX, LAST_SECOND - whole_seconds(stamp->time));
+		places_limit(&fields->places, INT32_MAX, LAST_SECOND - whole_seconds(stamp->time));
 		return NULL;
 	}
 	if (!clock_exists(fields))
 		return &no_such_clock;
 	if (fields->hour == 24 || fields->second == 60)
-		layout_limit(&fields->layout, -1, -1);
+		places_limit(&fields->places, -1, -1);
 	if (!fields->has_year)
 		return place_in_latest_year(fields, form, stamp);
 	if (!date_exists(fields->date))

@@ -7,7 +7,7 @@
 #include "time/timestamp.h"
 
 /* Which digits of a text could be others, for the time to differ by just what they say. The reader learns from it. */
-struct layout {
+struct digit_places {
 	const char *hour, *minute, *second; /* two digits each, or NULL */
 	struct span count;                  /* the last digits, 8 at most, of a Unix time's seconds */
 	struct span fraction;               /* of a second */
@@ -24,21 +24,21 @@ struct fields {
 	bool is_count; /* a Unix time, which is all in `count` */
 	instant count;
 	enum time_unit unit;
-	struct layout layout;
+	struct digit_places places;
 };
 
 static inline void fields_init(struct fields *fields)
 {
 	static const struct fields blank = { .date = { 0, 1, 1 },
 		                             .unit = UNIT_WRITTEN,
-		                             .layout = { .earlier = INT32_MAX, .later = INT32_MAX } };
+		                             .places = { .earlier = INT32_MAX, .later = INT32_MAX } };
 	*fields = blank;
 }
 
-static inline void layout_limit(struct layout *layout, int64_t earlier, int64_t later)
+static inline void places_limit(struct digit_places *places, int64_t earlier, int64_t later)
 {
-	layout->earlier = MIN(layout->earlier, earlier);
-	layout->later = MIN(layout->later, later);
+	places->earlier = MIN(places->earlier, earlier);
+	places->later = MIN(places->later, later);
 }
 
 /* fields.c */

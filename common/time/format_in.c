@@ -81,7 +81,7 @@ static bool match(struct cursor *cursor, const char *format, struct fields *fiel
 static bool match_directive(struct cursor *cursor, struct directive directive, struct fields *fields,
                             struct loose_ends *loose)
 {
-	struct layout *const layout = &fields->layout;
+	struct digit_places *const places = &fields->places;
 	int index;
 	switch (directive.letter) {
 	case 'Y':
@@ -124,11 +124,11 @@ static bool match_directive(struct cursor *cursor, struct directive directive, s
 	case 'I':
 	case 'l':
 		loose->twelve_hours = directive.letter == 'I' || directive.letter == 'l';
-		return take_clock_field(cursor, &fields->hour, &layout->hour, fields);
+		return take_clock_field(cursor, &fields->hour, &places->hour, fields);
 	case 'M':
-		return take_clock_field(cursor, &fields->minute, &layout->minute, fields);
+		return take_clock_field(cursor, &fields->minute, &places->minute, fields);
 	case 'S':
-		return take_clock_field(cursor, &fields->second, &layout->second, fields);
+		return take_clock_field(cursor, &fields->second, &places->second, fields);
 	case 'f':
 		return fields_take_fraction(cursor, directive.width > 0 ? (size_t)directive.width : SIZE_MAX, fields);
 	case 'p':
@@ -137,7 +137,7 @@ static bool match_directive(struct cursor *cursor, struct directive directive, s
 	case 's':
 		loose->minus = peek(cursor, 0) == '-';
 		fields->nanos = 0;
-		layout->fraction.len = 0;
+		places->fraction.len = 0;
 		return time_scan_count(cursor, UNIT_SECONDS, false, fields);
 	case 'z':
 	case 'Z':
@@ -204,7 +204,7 @@ static bool tie_hour(struct fields *fields, const struct loose_ends *loose)
 {
 	if (!loose->twelve_hours && !loose->has_half_day)
 		return true;
-	fields->layout.hour = NULL;
+	fields->places.hour = NULL;
 	if (fields->hour < 1 || fields->hour > 12)
 		return !loose->twelve_hours && loose->afternoon == (fields->hour > 12);
 	fields->hour = fields->hour % 12 + 12 * loose->afternoon;
@@ -223,6 +223,6 @@ bool time_scan_format(struct cursor *cursor, const char *format, struct fields *
 		return tie_date(fields, &loose) && tie_hour(fields, &loose);
 	fields->count += loose.minus ? -(duration)fields->nanos : (duration)fields->nanos;
 	if (fields->has_clock)
-		layout_limit(&fields->layout, -1, -1);
+		places_limit(&fields->places, -1, -1);
 	return true;
 }

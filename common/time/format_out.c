@@ -36,74 +36,74 @@ static int week_year(const struct moment *moment)
 	return calendar_date(moment->days - days_since_monday(moment) + 3).year;
 }
 
-struct numeral {
+struct padded_number {
 	int64_t value;
 	int width; /* 0 for a directive that is no number */
 };
 
-static struct numeral numeral_of(char letter, const struct moment *moment)
+static struct padded_number number_for(char letter, const struct moment *moment)
 {
 	switch (letter) {
 	case 'Y':
-		return (struct numeral){ moment->date.year, 4 };
+		return (struct padded_number){ moment->date.year, 4 };
 	case 'y':
-		return (struct numeral){ floor_remainder(moment->date.year, 100), 2 };
+		return (struct padded_number){ floor_remainder(moment->date.year, 100), 2 };
 	case 'C':
-		return (struct numeral){ floor_divide(moment->date.year, 100), 2 };
+		return (struct padded_number){ floor_divide(moment->date.year, 100), 2 };
 	case 'G':
-		return (struct numeral){ week_year(moment), 4 };
+		return (struct padded_number){ week_year(moment), 4 };
 	case 'g':
-		return (struct numeral){ floor_remainder(week_year(moment), 100), 2 };
+		return (struct padded_number){ floor_remainder(week_year(moment), 100), 2 };
 	case 'm':
-		return (struct numeral){ moment->date.month, 2 };
+		return (struct padded_number){ moment->date.month, 2 };
 	case 'd':
 	case 'e':
-		return (struct numeral){ moment->date.day, 2 };
+		return (struct padded_number){ moment->date.day, 2 };
 	case 'j':
-		return (struct numeral){ days_into_year(moment) + 1, 3 };
+		return (struct padded_number){ days_into_year(moment) + 1, 3 };
 	case 'U':
-		return (struct numeral){ (days_into_year(moment) + 7 - calendar_weekday(moment->days)) / 7, 2 };
+		return (struct padded_number){ (days_into_year(moment) + 7 - calendar_weekday(moment->days)) / 7, 2 };
 	case 'W':
-		return (struct numeral){ (days_into_year(moment) + 7 - days_since_monday(moment)) / 7, 2 };
+		return (struct padded_number){ (days_into_year(moment) + 7 - days_since_monday(moment)) / 7, 2 };
 	case 'V':
-		return (struct numeral){ (moment->days - calendar_week_one(week_year(moment))) / 7 + 1, 2 };
+		return (struct padded_number){ (moment->days - calendar_week_one(week_year(moment))) / 7 + 1, 2 };
 	case 'u':
-		return (struct numeral){ days_since_monday(moment) + 1, 1 };
+		return (struct padded_number){ days_since_monday(moment) + 1, 1 };
 	case 'w':
-		return (struct numeral){ calendar_weekday(moment->days), 1 };
+		return (struct padded_number){ calendar_weekday(moment->days), 1 };
 	case 'H':
 	case 'k':
-		return (struct numeral){ moment->clock / 3600, 2 };
+		return (struct padded_number){ moment->clock / 3600, 2 };
 	case 'I':
 	case 'l':
-		return (struct numeral){ (moment->clock / 3600 + 11) % 12 + 1, 2 };
+		return (struct padded_number){ (moment->clock / 3600 + 11) % 12 + 1, 2 };
 	case 'M':
-		return (struct numeral){ moment->clock / 60 % 60, 2 };
+		return (struct padded_number){ moment->clock / 60 % 60, 2 };
 	case 'S':
-		return (struct numeral){ moment->clock % 60, 2 };
+		return (struct padded_number){ moment->clock % 60, 2 };
 	case 's':
-		return (struct numeral){ moment->second, 1 };
+		return (struct padded_number){ moment->second, 1 };
 	default:
-		return (struct numeral){ 0, 0 };
+		return (struct padded_number){ 0, 0 };
 	}
 }
 
-static char *put_numeral(char *to, struct numeral numeral, struct directive directive)
+static char *put_padded(char *to, struct padded_number number, struct directive directive)
 {
 	const bool spaced = directive.padding
 	                            ? directive.padding == '_'
 	                            : directive.letter == 'e' || directive.letter == 'k' || directive.letter == 'l';
-	const int width = directive.padding == '-' ? 1 : MAX(directive.width, numeral.width);
-	return put_number(to, numeral.value, width, spaced ? ' ' : '0');
+	const int width = directive.padding == '-' ? 1 : MAX(directive.width, number.width);
+	return put_number(to, number.value, width, spaced ? ' ' : '0');
 }
 
 static char *put_format(char *to, const char *format, const struct moment *moment);
 
 static char *put_directive(char *to, struct directive directive, const struct moment *moment)
 {
-	const struct numeral numeral = numeral_of(directive.letter, moment);
-	if (numeral.width > 0)
-		return put_numeral(to, numeral, directive);
+	const struct padded_number number = number_for(directive.letter, moment);
+	if (number.width > 0)
+		return put_padded(to, number, directive);
 	const bool morning = moment->clock < SECONDS_IN_DAY / 2;
 	const struct period *const period = moment->period;
 	switch (directive.letter) {

@@ -139,19 +139,14 @@ size_t interval_write(struct interval interval, char to[INTERVAL_TEXT_MAX])
 	return (size_t)(end - to);
 }
 
-instant interval_add(struct interval interval, int64_t steps, instant from, const struct zone *zone)
+instant interval_add(struct interval interval, int direction, instant from, const struct zone *zone)
 {
 	if (from <= NO_TIME || from >= END_OF_TIME)
 		return from;
-	/* A step of over a million years leaves the calendar. */
-	const duration roughly = interval.length + interval.months * 31 * DAY;
-	const int128 step_count = steps < 0 ? -(int128)steps : steps;
-	if (step_count > 1 && roughly > 100 * MOST_LENGTH / step_count)
-		return steps < 0 ? NO_TIME : END_OF_TIME;
-	if (steps != 0 && (interval.months != 0 || interval.days != 0)) {
-		const instant clock = calendar_add_months(zone_clock(zone, from), interval.months * steps) +
-		                      interval.days * steps * DAY;
+	if (interval.months != 0 || interval.days != 0) {
+		const instant clock = calendar_add_months(zone_clock(zone, from), interval.months * direction) +
+		                      interval.days * direction * DAY;
 		from = clock - zone_showing(zone, whole_seconds(clock)).period->offset * SECOND;
 	}
-	return from + (interval.length - interval.days * DAY) * steps;
+	return from + (interval.length - interval.days * DAY) * direction;
 }

@@ -23,5 +23,5 @@ enum { INTERVAL_TEXT_MAX = 64 };
 /* The shortest shorthand, as the resolution column holds it (5m, 1h30m, 1d, 3mo, 1y). Returns its length. */
 size_t interval_write(struct interval interval, char to[INTERVAL_TEXT_MAX]);
 
-/* `steps` intervals after `from`, or before if negative. Days and months are steps of the zone's calendar. */
-instant interval_add(struct interval interval, int64_t steps, instant from, const struct zone *zone);
+/* An interval after `from` (direction 1) or before it (-1). Days and months are steps of the zone's calendar. */
+instant interval_add(struct interval interval, int direction, instant from, const struct zone *zone);

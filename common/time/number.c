@@ -40,16 +40,16 @@ static struct span without_leading_zeros(struct span digits)
 }
 
 /* The leading digit is never among those that may vary, so that the number keeps its size, and with it its unit. */
-static void lay_out_count(struct span digits, size_t decimals, struct layout *layout)
+static void lay_out_count(struct span digits, size_t decimals, struct digit_places *places)
 {
-	if (digits.len < decimals + 2 || (decimals > 0 && layout->fraction.len > 0)) {
-		layout_limit(layout, -1, -1);
+	if (digits.len < decimals + 2 || (decimals > 0 && places->fraction.len > 0)) {
+		places_limit(places, -1, -1);
 		return;
 	}
 	const char *const seconds_end = span_end(digits) - decimals;
-	layout->count = span_between(seconds_end - MIN(digits.len - decimals - 1, 8), seconds_end);
+	places->count = span_between(seconds_end - MIN(digits.len - decimals - 1, 8), seconds_end);
 	if (decimals > 0)
-		layout->fraction = (struct span){ seconds_end, decimals };
+		places->fraction = (struct span){ seconds_end, decimals };
 }
 
 bool time_scan_count(struct cursor *cursor, enum time_unit unit, bool with_fraction, struct fields *fields)
@@ -69,9 +69,9 @@ bool time_scan_count(struct cursor *cursor, enum time_unit unit, bool with_fract
 	fields->count = before_1970 ? -count : count;
 	fields->is_count = true;
 	fields->unit = unit;
-	lay_out_count(digits, (size_t)decimals, &fields->layout);
+	lay_out_count(digits, (size_t)decimals, &fields->places);
 	if (before_1970)
-		layout_limit(&fields->layout, -1, -1);
+		places_limit(&fields->places, -1, -1);
 	return true;
 }
 
@@ -120,7 +120,7 @@ const struct time_fault *time_scan_bare_number(struct cursor *cursor, enum time_
 			return NULL;
 		}
 		/* With other digits it might spell one. */
-		layout_limit(&fields->layout, -1, -1);
+		places_limit(&fields->places, -1, -1);
 	}
 	if (column == UNIT_SPELLED)
 		return &not_spelled;

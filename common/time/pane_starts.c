@@ -63,23 +63,23 @@ static void starts_by_division(const struct grid *grid, const instant *times, si
 }
 
 /* Two panes in a row. A slot serves a stretch of time that is shorter than the hop, so two are mostly enough. */
-struct slot {
+struct pane_slot {
 	int64_t start, middle, end;
 };
 
-static struct slot slot_of(const struct grid *grid, int64_t time, int stretch_bits)
+static struct pane_slot slot_of(const struct grid *grid, int64_t time, int stretch_bits)
 {
 	const struct window pane = grid_pane(grid, time);
 	const bool is_first = pane.start <= (time & -((int64_t)1 << stretch_bits));
 	const struct window other = grid_pane(grid, is_first ? pane.end : pane.start - 1);
 	const struct window first = is_first ? pane : other, second = is_first ? other : pane;
-	return (struct slot){ (int64_t)first.start, (int64_t)first.end, (int64_t)second.end };
+	return (struct pane_slot){ (int64_t)first.start, (int64_t)first.end, (int64_t)second.end };
 }
 
 /* Panes that depend on months are dear to work out, and few enough to remember. */
 static void starts_by_memory(const struct grid *grid, const instant *times, size_t count, instant *starts)
 {
-	static _Thread_local struct slot slots[SLOTS];
+	static _Thread_local struct pane_slot slots[SLOTS];
 	static _Thread_local unsigned slots_serial;
 	if (slots_serial != grid->serial)
 		memset(slots, 0, sizeof slots);
@@ -91,7 +91,7 @@ static void starts_by_memory(const struct grid *grid, const instant *times, size
 			continue;
 		}
 		const int64_t time = (int64_t)times[i];
-		struct slot *const slot = &slots[((uint64_t)time >> stretch_bits) % SLOTS];
+		struct pane_slot *const slot = &slots[((uint64_t)time >> stretch_bits) % SLOTS];
 		if (UNLIKELY(time < slot->start || time >= slot->end))
 			*slot = slot_of(grid, time, stretch_bits);
 		starts[i] = slot->start + ((slot->middle - slot->start) & -(int64_t)(time >= slot->middle));

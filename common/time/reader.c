@@ -27,7 +27,7 @@ void time_reader_free(struct time_reader *reader)
 	free(reader);
 }
 
-struct batch {
+struct column_reading {
 	const struct span *cells;
 	instant *times;
 	size_t count;
@@ -38,12 +38,12 @@ struct batch {
 enum seconds_kind { SECONDS_COUNTED, SECONDS_IN_ONE_WORD, SECONDS_SCATTERED };
 
 /* Reads cells from `i` on, while they have its length and known stems, and returns the index of the first other. */
-ALWAYS_INLINE size_t read_alike(const struct shapes *shapes, struct batch *batch, size_t i, enum seconds_kind kind,
-                                size_t words, bool has_fraction)
+ALWAYS_INLINE size_t read_alike(const struct shapes *shapes, struct column_reading *column, size_t i,
+                                enum seconds_kind kind, size_t words, bool has_fraction)
 {
-	const struct span *const cells = batch->cells;
-	instant *const times = batch->times;
-	const size_t count = batch->count, len = cells[i].len;
+	const struct span *const cells = column->cells;
+	instant *const times = column->times;
+	const size_t count = column->count, len = cells[i].len;
 	const struct shape shape = shapes->by_length[len];
 	while (i < count && cells[i].len == len) {
 		const struct stem *const stem = shapes_slot(shapes, &shape, cells[i].ptr, words);
@@ -62,54 +62,54 @@ ALWAYS_INLINE size_t read_alike(const struct shapes *shapes, struct batch *batch
 		} while (i < count && cells[i].len == len && stem_matches(stem, &shape, cells[i].ptr, words));
 		if (i == first)
 			break;
-		if (first < batch->findings.off_utc_at && stem->off_utc)
-			batch->findings.off_utc_at = first;
+		if (first < column->findings.off_utc_at && stem->off_utc)
+			column->findings.off_utc_at = first;
 	}
 	return i;
 }
 
-ALWAYS_INLINE size_t read_kind(const struct shapes *shapes, struct batch *batch, size_t i, enum seconds_kind kind,
-                               size_t words)
+ALWAYS_INLINE size_t read_kind(const struct shapes *shapes, struct column_reading *column, size_t i,
+                               enum seconds_kind kind, size_t words)
 {
-	if (shapes->by_length[batch->cells[i].len].fraction.count > 0)
-		return read_alike(shapes, batch, i, kind, words, true);
-	return read_alike(shapes, batch, i, kind, words, false);
+	if (shapes->by_length[column->cells[i].len].fraction.count > 0)
+		return read_alike(shapes, column, i, kind, words, true);
+	return read_alike(shapes, column, i, kind, words, false);
 }
 
-static size_t read_known(const struct shapes *shapes, struct batch *batch, size_t i)
+static size_t read_known(const struct shapes *shapes, struct column_reading *column, size_t i)
 {
-	const size_t len = batch->cells[i].len;
+	const size_t len = column->cells[i].len;
 	if (len > LONGEST_SHAPE || shapes->by_length[len].serial == 0)
 		return i;
 	const struct shape *const shape = &shapes->by_length[len];
 	const bool short_stem = (shape->stem_mask[3] | shape->stem_mask[4]) == 0;
 	if (shape->count.count > 0)
 		return short_stem && (shape->stem_mask[1] | shape->stem_mask[2]) == 0
-		               ? read_kind(shapes, batch, i, SECONDS_COUNTED, 1)
-		               : read_kind(shapes, batch, i, SECONDS_COUNTED, STEM_WORDS);
+		               ? read_kind(shapes, column, i, SECONDS_COUNTED, 1)
+		               : read_kind(shapes, column, i, SECONDS_COUNTED, STEM_WORDS);
 	if (shape->minute_at != shape->hour_at + 3 ||
 	    (shape->second_at != shape->hour_at + 6 && shape->clock_mask >> 48))
-		return read_kind(shapes, batch, i, SECONDS_SCATTERED, STEM_WORDS);
-	return short_stem ? read_kind(shapes, batch, i, SECONDS_IN_ONE_WORD, 3)
-	                  : read_kind(shapes, batch, i, SECONDS_IN_ONE_WORD, STEM_WORDS);
+		return read_kind(shapes, column, i, SECONDS_SCATTERED, STEM_WORDS);
+	return short_stem ? read_kind(shapes, column, i, SECONDS_IN_ONE_WORD, 3)
+	                  : read_kind(shapes, column, i, SECONDS_IN_ONE_WORD, STEM_WORDS);
 }
 
-static void read_new(struct time_reader *reader, struct batch *batch, size_t i)
+static void read_new(struct time_reader *reader, struct column_reading *column, size_t i)
 {
-	struct time_findings *const findings = &batch->findings;
+	struct time_findings *const findings = &column->findings;
 	struct timestamp stamp;
 	struct fields fields;
-	if (timestamp_explain(&reader->form, batch->cells[i], &stamp, &fields)) {
-		batch->times[i] = NO_TIME;
+	if (timestamp_explain(&reader->form, column->cells[i], &stamp, &fields)) {
+		column->times[i] = NO_TIME;
 		findings->unread++;
 		return;
 	}
-	batch->times[i] = stamp.time;
+	column->times[i] = stamp.time;
 	if (stamp.repeated)
 		findings->repeated_at = MIN(findings->repeated_at, i);
 	if (stamp.off_utc)
 		findings->off_utc_at = MIN(findings->off_utc_at, i);
-	shapes_learn(&reader->cells, batch->cells[i], &fields.layout, &stamp);
+	shapes_learn(&reader->cells, column->cells[i], &fields.places, &stamp);
 }
 
 /* Gives the time of the cell before `i` to the cells from `i` on that are the same. Returns the first other. */
@@ -142,17 +142,17 @@ static bool comes_in_runs(const struct span *cells, size_t count)
 struct time_findings time_reader_read(struct time_reader *reader, const struct span *cells, size_t count,
                                       instant *times)
 {
-	struct batch batch = { cells, times, count, { 0, SIZE_MAX, SIZE_MAX } };
+	struct column_reading column = { cells, times, count, { 0, SIZE_MAX, SIZE_MAX } };
 	const bool in_runs = comes_in_runs(cells, count);
 	for (size_t i = 0; i < count; i = in_runs ? read_repeats(cells, times, i, count) : i) {
-		batch.count = in_runs ? i + 1 : count;
-		const size_t next = read_known(&reader->cells, &batch, i);
+		column.count = in_runs ? i + 1 : count;
+		const size_t next = read_known(&reader->cells, &column, i);
 		if (next == i)
-			read_new(reader, &batch, i++);
+			read_new(reader, &column, i++);
 		else
 			i = next;
 	}
-	return batch.findings;
+	return column.findings;
 }
 
 static bool starts_as_before(const struct time_reader *reader, struct span line)
@@ -179,7 +179,7 @@ const struct time_fault *time_reader_measure(struct time_reader *reader, struct 
 	struct fields fields;
 	const struct time_fault *const fault = timestamp_explain_start(&reader->form, line, &stamp, len, &fields);
 	if (!fault && *len > 0 && time_surely_ends_before(span_after(line, *len))) {
-		shapes_learn(&reader->lines, (struct span){ line.ptr, *len }, &fields.layout, &stamp);
+		shapes_learn(&reader->lines, (struct span){ line.ptr, *len }, &fields.places, &stamp);
 		reader->start_len = *len;
 	}
 	return fault;

@@ -23,20 +23,20 @@ static struct span pair_at(const char *digits)
 	return (struct span){ digits, digits ? 2 : 0 };
 }
 
-static struct shape shape_of(struct span text, const struct layout *layout)
+static struct shape shape_of(struct span text, const struct digit_places *places)
 {
 	struct shape shape = { 0 };
 	for (size_t at = 0; at < text.len; at += 8)
 		shape.stem_mask[at / 8] = UINT64_MAX >> (64 - 8 * MIN(text.len - at, 8));
 	shape.clock_mask =
-	        CLOCK_LANES(layout->hour ? 0xffff : 0, layout->minute ? 0xffff : 0, layout->second ? 0xffff : 0);
-	shape.hour_at = unmask(&shape, text, pair_at(layout->hour));
-	shape.minute_at = unmask(&shape, text, pair_at(layout->minute));
-	shape.second_at = unmask(&shape, text, pair_at(layout->second));
-	shape.count = (struct digit_run){ unmask(&shape, text, layout->count), (uint8_t)layout->count.len };
+	        CLOCK_LANES(places->hour ? 0xffff : 0, places->minute ? 0xffff : 0, places->second ? 0xffff : 0);
+	shape.hour_at = unmask(&shape, text, pair_at(places->hour));
+	shape.minute_at = unmask(&shape, text, pair_at(places->minute));
+	shape.second_at = unmask(&shape, text, pair_at(places->second));
+	shape.count = (struct digit_run){ unmask(&shape, text, places->count), (uint8_t)places->count.len };
 	shape.fraction =
-	        (struct digit_run){ unmask(&shape, text, layout->fraction), (uint8_t)MIN(layout->fraction.len, 8) };
-	shape.ninth_digit = layout->fraction.len == FRACTION_DIGITS;
+	        (struct digit_run){ unmask(&shape, text, places->fraction), (uint8_t)MIN(places->fraction.len, 8) };
+	shape.ninth_digit = places->fraction.len == FRACTION_DIGITS;
 	return shape;
 }
 
@@ -60,16 +60,17 @@ static void make_room(struct shapes *shapes)
 	shapes->count = 0;
 }
 
-void shapes_learn(struct shapes *shapes, struct span text, const struct layout *layout, const struct timestamp *stamp)
+void shapes_learn(struct shapes *shapes, struct span text, const struct digit_places *places,
+                  const struct timestamp *stamp)
 {
-	if (text.len > LONGEST_SHAPE || layout->fraction.len > FRACTION_DIGITS || layout->earlier < 0 ||
-	    layout->later < 0 || stamp->repeated)
+	if (text.len > LONGEST_SHAPE || places->fraction.len > FRACTION_DIGITS || places->earlier < 0 ||
+	    places->later < 0 || stamp->repeated)
 		return;
 	struct shape *const shape = &shapes->by_length[text.len];
-	struct shape found = shape_of(text, layout);
+	struct shape found = shape_of(text, places);
 	/* 6/10/2026 9:05 and 6/9/2026 10:05 can share a shape, if the hour is left in the stem. */
-	if (shape->serial != 0 && layout->hour && !same_shape(shape, &found)) {
-		struct layout fixed_hour = *layout;
+	if (shape->serial != 0 && places->hour && !same_shape(shape, &found)) {
+		struct digit_places fixed_hour = *places;
 		fixed_hour.hour = NULL;
 		const struct shape shared = shape_of(text, &fixed_hour);
 		if (same_shape(shape, &shared))
@@ -85,10 +86,10 @@ void shapes_learn(struct shapes *shapes, struct span text, const struct layout *
 	}
 	struct stem *const stem = shapes_slot(shapes, shape, text.ptr, STEM_WORDS);
 	shapes->count += stem->shape == 0;
-	const int64_t least = MAX(seconds - layout->earlier, 0);
+	const int64_t least = MAX(seconds - places->earlier, 0);
 	*stem = (struct stem){ .base = whole_seconds(stamp->time) - seconds,
 		               .least = (uint32_t)least,
-		               .span = (uint32_t)(seconds + layout->later + 1 - least),
+		               .span = (uint32_t)(seconds + places->later + 1 - least),
 		               .shape = shape->serial,
 		               .off_utc = stamp->off_utc };
 	for (size_t i = 0; i < STEM_WORDS; i++)

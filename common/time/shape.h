@@ -35,15 +35,14 @@ struct stem {
 struct shapes {
 	struct shape by_length[LONGEST_SHAPE + 1];
 	uint32_t serial;
-	struct stem *stems; /* a hash table, emptied when half full */
+	struct stem *stems; /* a hash table, emptied when it gets crowded */
 	size_t count, capacity;
 };
 
 /* Takes note of a padded text that the parser accepted, if it can. */
-void shapes_learn(struct shapes *shapes, struct span text, const struct layout *layout, const struct timestamp *stamp);
+void shapes_learn(struct shapes *shapes, struct span text, const struct digit_places *places,
+                  const struct timestamp *stamp);
 void shapes_free(struct shapes *shapes);
-
-#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 
 /* The functions below set bits in *wrong for digits that are not digits, or too large. */
 

@@ -23,13 +23,13 @@ static void take_any_fraction(struct cursor *cursor, struct fields *fields)
 /* 9:05, 10:15:00.5 */
 bool time_scan_clock(struct cursor *cursor, struct fields *fields)
 {
-	struct layout *const layout = &fields->layout;
-	if (!take_pair(cursor, &fields->hour, &layout->hour) && !take_number(cursor, 1, 1, &fields->hour))
+	struct digit_places *const places = &fields->places;
+	if (!take_pair(cursor, &fields->hour, &places->hour) && !take_number(cursor, 1, 1, &fields->hour))
 		return false;
-	if (!take_byte(cursor, ':') || !take_pair(cursor, &fields->minute, &layout->minute))
+	if (!take_byte(cursor, ':') || !take_pair(cursor, &fields->minute, &places->minute))
 		return false;
 	if (is_digit(peek(cursor, 1)) && take_byte(cursor, ':')) {
-		if (!take_pair(cursor, &fields->second, &layout->second))
+		if (!take_pair(cursor, &fields->second, &places->second))
 			return false;
 		take_any_fraction(cursor, fields);
 	}
@@ -88,9 +88,9 @@ void time_take_basic_date(struct cursor *cursor, struct fields *fields)
 
 void time_take_basic_clock(struct cursor *cursor, struct fields *fields)
 {
-	fields->has_clock = take_pair(cursor, &fields->hour, &fields->layout.hour);
-	take_pair(cursor, &fields->minute, &fields->layout.minute);
-	take_pair(cursor, &fields->second, &fields->layout.second);
+	fields->has_clock = take_pair(cursor, &fields->hour, &fields->places.hour);
+	take_pair(cursor, &fields->minute, &fields->places.minute);
+	take_pair(cursor, &fields->second, &fields->places.second);
 }
 
 /* 20260601T100000Z, or with a space, as two joined columns have it. */

@@ -6,7 +6,6 @@
 enum { SMALL_DIGITS = 19, LAST_POWER = 18 }; /* the most that a small number has; of powers_of_ten */
 
 #define NULL_NUMBER ((struct number){ 0 })
-#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 
 static inline struct number number_infinite(int sign)
 {

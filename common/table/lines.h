@@ -1,0 +1,19 @@
+/* Lines of text, which end in LF, CR or CRLF. */
+#pragma once
+
+#include "base/span.h"
+
+static inline bool is_line_end(char c)
+{
+	return c == '\n' || c == '\r';
+}
+
+size_t through_last_line_end(struct span text);                 /* the length up to and with it, or 0 */
+size_t through_new_line_end(struct span text, size_t examined); /* the same, if it is past the examined bytes */
+size_t count_line_ends(struct span text);                       /* CRLF is one */
+
+/* Cuts a whole line off *text, or returns false. For the few lines that are read one by one. */
+bool take_line(struct span *text, struct span *line);
+
+/* Without the NUL bytes that logrotate's copytruncate leaves before a line, and without a UTF-8 BOM. */
+struct span without_debris(struct span line);
