@@ -346,3 +346,8 @@ sample() {
 	gives "{ echo '2031-03-04 10:00:00 boom'; sleep 0.6; echo '  at main'; } |
 		tssuppress -f log --live --now 2031-03-05 --delay 20s 1m" 'time|message' '2031-03-04 10:00:00|boom\n  at main'
 }
+
+@test "the time for which a live log message was held does not make it late" {
+	gives "{ printf '2031-03-04 %s a\n' 10:01:05.8 10:00:59; sleep 0.6; } |
+		tsagg -f log --live --now 2031-03-05 --delay 6s --time-out %M -i 1m count" 'bucket|count' '00|1' '01|1'
+}

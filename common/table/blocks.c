@@ -40,6 +40,7 @@ struct blocks {
 	struct framing framing;
 	struct file *framed_file;
 	duration held_for; /* how long the unfinished record has waited */
+	duration owed;     /* a wait that the next block is to report */
 	atomic_bool over;
 };
 
@@ -83,9 +84,11 @@ static struct file *file_to_claim(struct blocks *blocks)
 {
 	if (blocks->over)
 		return NULL;
-	struct file *const last = blocks->files_opened > 0 ? &blocks->files[blocks->files_opened - 1] : NULL;
-	if (last && !last->ended && !(last->opened.is_regular && last->opened.next_offset == last->opened.size))
-		return last;
+	if (blocks->files_opened > 0) {
+		struct file *const last = &blocks->files[blocks->files_opened - 1];
+		if (!last->ended && !(last->opened.is_regular && last->opened.next_offset == last->opened.size))
+			return last;
+	}
 	if (blocks->files_opened == blocks->source_count)
 		return NULL;
 	const struct source *const source = &blocks->sources[blocks->files_opened];
@@ -120,14 +123,26 @@ static bool claim_piece(struct blocks *blocks, struct block *block, struct claim
 }
 
 /* A log message ends only where the next one starts, and a stray quote never. A live run cannot wait for that, and
- * goes by a pause. It lets go sooner if something else is about to be due, lest the record come too late for that. */
+ * goes by a pause. It lets go sooner if something else is due, lest the record come too late for that. */
 static duration time_to_release(const struct blocks *blocks, duration patience)
 {
 	const duration least = SECOND / 4;
 	if (blocks->end_fd < 0 || !framing_holds_whole_lines(&blocks->framing))
 		return NO_HURRY;
-	const duration wanted = MIN(blocks->pause - blocks->held_for, patience - least);
+	const duration wanted = MIN(blocks->pause - blocks->held_for, patience);
 	return MAX(wanted, MAX(least - blocks->held_for, 0));
+}
+
+static void account_for_wait(struct blocks *blocks, struct block *block, enum arrival arrival, bool was_holding)
+{
+	const duration waited = block->waited;
+	const bool let_go = was_holding && block->text.len > 0;
+	/* Each line of a message earns another pause. Those within quotes do not, as they may be rows. */
+	const bool starts_over = arrival != SILENT && blocks->framing.framer.settings->format->starts_record;
+	blocks->held_for = was_holding && !let_go && !starts_over ? blocks->held_for + waited : 0;
+	/* A record that was held came before the wait, which must not make it late. */
+	block->waited = blocks->owed + (let_go ? 0 : waited);
+	blocks->owed = let_go && arrival == SILENT ? waited : 0;
 }
 
 /* Runs in the block's turn. `got` is the result of reading a regular file, and `error` its errno. */
@@ -136,6 +151,7 @@ static void take_turn(struct blocks *blocks, struct block *block, const struct c
 {
 	const struct source_file *const file = &claim->file->opened;
 	struct framer *const framer = &blocks->framing.framer;
+	patience = patience == NO_HURRY ? NO_HURRY : MAX(patience - blocks->owed, 0);
 	const duration release_in = time_to_release(blocks, patience);
 	const enum arrival arrival =
 	        error ? ARRIVED : source_await(file, blocks->end_fd, MIN(patience, release_in), &block->waited);
@@ -155,10 +171,7 @@ static void take_turn(struct blocks *blocks, struct block *block, const struct c
 	else if (should_frame)
 		framing_take(&blocks->framing, block, block->bytes_read = (size_t)got, at_end || ends_known || releases,
 		             arrival == TOLD_TO_END);
-	/* Each line of a message earns another pause. Those within quotes do not, as they may be rows. */
-	const bool waits_on = block->text.len == 0 && release_in != NO_HURRY &&
-	                      (arrival == SILENT || !framer->settings->format->starts_record);
-	blocks->held_for = waits_on ? blocks->held_for + block->waited : 0;
+	account_for_wait(blocks, block, arrival, release_in != NO_HURRY);
 	if (file->source->resume_at > 0)
 		framing_pass_known_rows(&blocks->framing, block, claim->offset < file->source->resume_at);
 	blocks->over = arrival == TOLD_TO_END || framer->status != EXIT_FINE;

@@ -106,7 +106,7 @@ static void check_same_header(struct framer *framer, const struct layout *layout
 {
 	const struct layout *const first = framer->layout;
 	bool same = first->by_name == layout->by_name;
-	if (same && !first->by_name && first->names) {
+	if (same && !first->by_name && first->names && layout->names) {
 		same = named_width(first) == named_width(layout);
 		for (size_t i = 0; same && i < named_width(first); i++)
 			same = span_equal(first->names[i], layout->names[i]);

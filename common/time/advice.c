@@ -36,8 +36,8 @@ static void describe(struct buf *format, struct span text, const char *order)
 	while (cursor.at < cursor.end) {
 		if (is_digit(*cursor.at))
 			describe_digits(format, &cursor, &order);
-		else if (*cursor.at == ' ')
-			buf_add_byte(format, *cursor.at++);
+		else if (*cursor.at == ' ') /* before a zone or PM can take it along */
+			buf_printf(format, "%c", *cursor.at++);
 		else if (time_take_name(&cursor, calendar_months, 12, &index))
 			buf_printf(format, "%%b");
 		else if (time_take_name(&cursor, calendar_weekdays, 7, &index))

@@ -116,7 +116,7 @@ struct showing zone_showing(const struct zone *zone, int64_t clock_second)
 		                   .end = clock_second + SECONDS_IN_DAY };
 	const int64_t last = showing.end + OFFSET_LIMIT;
 	const struct period *period = zone_period(zone, showing.start - OFFSET_LIMIT);
-	for (;; period = zone_period(zone, period->end)) {
+	for (showing.period = period;; period = zone_period(zone, period->end)) {
 		const int64_t start = period->start + period->offset;
 		const bool shows = narrow(&showing, clock_second, start, period->end + period->offset);
 		showing.repeated |= shows && !showing.skipped;

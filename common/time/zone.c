@@ -110,8 +110,9 @@ const struct zone *zone_open(const char *name)
 	/* Opening a zone overwrites TZ. */
 	static struct buf users_copy;
 	static const char *users_value;
-	if (!opened_last && !users_value && getenv("TZ")) {
-		buf_add(&users_copy, span_of(getenv("TZ")));
+	const char *const given = getenv("TZ");
+	if (!opened_last && !users_value && given) {
+		buf_add(&users_copy, span_of(given));
 		users_value = buf_string(&users_copy);
 	}
 

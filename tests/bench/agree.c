@@ -38,7 +38,7 @@ static bool read_time(const char *text, struct instant *time)
 	const char *p = text + 4;
 	int month = take_part(&p, "-");
 	int day = take_part(&p, "-");
-	long long hours = day_number(atoi(text), month, day) * 24 + take_part(&p, "T ");
+	long long hours = day_number(strtol(text, NULL, 10), month, day) * 24 + take_part(&p, "T ");
 	long long minutes = hours * 60 + take_part(&p, ":");
 	time->seconds = minutes * 60 + take_part(&p, ":");
 	time->fraction = 0;

@@ -60,8 +60,9 @@ static void start_pipeline(char **words, int output)
 			close(input);
 			close(ends[0]);
 			close(ends[1]);
-			execvp(command[0], command);
-			fail(command[0]);
+			const char *program = command[0] ? command[0] : "";
+			execvp(program, command);
+			fail(program);
 		}
 		close(input);
 		close(ends[1]);
@@ -101,7 +102,7 @@ int main(int argc, char **argv)
 	}
 	double deadline = now_seconds() + PATIENCE_SECONDS;
 	struct cost best = run_pipeline(argv + 3, argv[2]);
-	for (int runs = atoi(argv[1]); runs > 1 && now_seconds() < deadline; runs--) {
+	for (long runs = strtol(argv[1], NULL, 10); runs > 1 && now_seconds() < deadline; runs--) {
 		struct cost cost = run_pipeline(argv + 3, argv[2]);
 		if (cost.seconds < best.seconds)
 			best = cost;
