@@ -64,7 +64,7 @@ export -f numbered log_of
 	refused '-a count,rollup' 2 'two outputs have the name count'
 	refused "-a 'm=max(lower(bucket))'" 2 'cannot order text'
 	refused "-a 'sum(ts)'" 1 'not a number'
-	refused '-g ts' 1 'cannot be read back'
+	refused '-g ts' 2 'two outputs have the name ts'
 	rm -r db
 	tstier init db -g b=bucket -a sum raw:1d 1h:1y
 	rows 'ts|v|bucket' '1930000000|1|logs' | tstier put db
@@ -266,6 +266,14 @@ export -f numbered log_of
 	holds 4 411
 }
 
+@test "a fresh gzip file is refused, and does not pass for an unfinished line" {
+	tstier init db raw:forever
+	for last in 1 2 3 4 900; do
+		log_of 1 "$last" | gzip -n >log.gz
+		bad_data 'tstier put db log.gz' gzip
+	done
+}
+
 @test "a row that grows after it was put is stored whole and once, in its bins too" {
 	tstier init db -a count,sum,increase raw:1d 1h:forever
 	printf 'ts\tv\n2031-03-04T10:00:00Z\t1' >log
@@ -279,6 +287,14 @@ export -f numbered log_of
 	printf '0\n2031-03-09T10:00:00Z\t4\n' >>log
 	notes 'tstier put db log' '*left out "0", the rest of a row*'
 	holds 4 564
+}
+
+@test "a row of several lines that grows after it was put is stored whole and once" {
+	tstier init db -a count,sum raw:forever
+	printf 'ts,note,v\r\n2031-03-04,a,1\r\n2031-03-04,"b\r\nc",2' | tee log | tstier put db -f csv
+	printf '0\r\n' >>log
+	gives 'tstier put db -f csv log'
+	holds 2 21
 }
 
 @test "a message that grows after it was put is stored whole and once" {
@@ -298,4 +314,6 @@ export -f numbered log_of
 	tstier put db -f log log
 	gives 'head -n 99 log | tstier put db -f log'
 	gives 'tstier get db --raw | tsagg --omit-header count' 1
+	gives "{ head -n 98 log; echo '  at'; } | tstier put db -f log"
+	gives 'tstier get db --raw | tsagg --omit-header count' 2
 }

@@ -35,12 +35,19 @@ void columns_list(struct store *store, const struct plan *plan)
 		const enum role role = i == plan->time->columns[0]      ? ROLE_TIME
 		                       : time_column_has(plan->time, i) ? ROLE_JOINED
 		                                                        : ROLE_VALUE;
-		LIST_ADD(store->columns, (struct field){ store_keep_text(store, column->name), .role = role });
+		LIST_ADD(store->columns, (struct field){ keep_text(column->name), .role = role });
 	}
 }
 
+static const char *keep_and_free(struct buf *text)
+{
+	const char *const kept = keep_text(buf_span(text));
+	buf_free(text);
+	return kept;
+}
+
 /* Positions and letter case mean something only in this input, so a plain column is spelled by its name. */
-static const char *spell_keys(struct store *store, struct plan *plan, const char *given, const key_list *keys)
+static const char *spell_keys(struct plan *plan, const char *given, const key_list *keys)
 {
 	if (!given)
 		return NULL;
@@ -56,20 +63,16 @@ static const char *spell_keys(struct store *store, struct plan *plan, const char
 		buf_add_byte(&text, '=');
 		buf_add(&text, items.at[i].syntax->source);
 	}
-	const char *const kept = store_keep_text(store, buf_span(&text));
-	buf_free(&text);
 	free(items.at);
-	return kept;
+	return keep_and_free(&text);
 }
 
-static const char *spell_time(struct store *store, const struct time_column *time)
+static const char *spell_time(const struct store *store, const struct time_column *time)
 {
 	struct buf text = { 0 };
 	for (size_t i = 0; i < time->count; i++)
 		buf_printf(&text, "%s%s", i > 0 ? "," : "", store->columns.at[time->columns[i]].name);
-	const char *const kept = store_keep_text(store, buf_span(&text));
-	buf_free(&text);
-	return kept;
+	return keep_and_free(&text);
 }
 
 /* As f(`column`), with its name only where that is not the usual one, so that --merge finds its count. */
@@ -104,7 +107,7 @@ static void add_binned(struct store *store, struct span name, enum type type, en
 		fail(EXIT_CALL,
 		     "bins have a column %s of their own (NAME=%s in the options of init gives this one another name)",
 		     show(name).text, show(name).text);
-	LIST_ADD(store->binned, (struct field){ store_keep_text(store, name), type, role });
+	LIST_ADD(store->binned, (struct field){ keep_text(name), type, role });
 }
 
 void columns_fix(struct store *store, struct plan *plan)
@@ -116,8 +119,8 @@ void columns_fix(struct store *store, struct plan *plan)
 		        field->role == ROLE_TIME ? TYPE_TIME : typing_final(plan->input.table->columns.at[i].typing);
 	}
 	store->fixed.time = spell_time(store, plan->time);
-	store->fixed.keys = spell_keys(store, plan, store->given.keys, &plan->keys);
-	store->fixed.series = spell_keys(store, plan, store->given.series, &plan->series);
+	store->fixed.keys = spell_keys(plan, store->given.keys, &plan->keys);
+	store->fixed.series = spell_keys(plan, store->given.series, &plan->series);
 	for (size_t i = 0; i < plan->keys.count; i++)
 		add_binned(store, plan->keys.at[i].name, TYPE_TEXT, ROLE_KEY);
 	struct buf aggregates = { 0 };
@@ -130,8 +133,7 @@ void columns_fix(struct store *store, struct plan *plan)
 		add_binned(store, result->name, typing_final(plan->result_table.columns.at[i].typing),
 		           result->function->family->takes == TAKES_STEPS ? ROLE_COUNTER : ROLE_VALUE);
 	}
-	store->fixed.aggregates = store_keep_text(store, buf_span(&aggregates));
-	buf_free(&aggregates);
+	store->fixed.aggregates = keep_and_free(&aggregates);
 }
 
 static _Noreturn void refuse(const struct store *store, const char *input_name, struct span column, const char *problem)

@@ -111,10 +111,10 @@ void shelf_remove(struct shelf *shelf, size_t index, size_t count)
 	        (shelf->files.count - index) * sizeof(struct file));
 }
 
-uint64_t shelf_bytes(const struct shelf *shelf)
+uint64_t files_bytes(const struct shelf *shelf, size_t first, size_t end)
 {
 	uint64_t bytes = 0;
-	for (size_t i = 0; i < shelf->files.count; i++)
+	for (size_t i = first; i < end; i++)
 		bytes += shelf->files.at[i].bytes;
 	return bytes;
 }

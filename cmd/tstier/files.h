@@ -22,7 +22,7 @@ uint64_t draft_bytes(const struct draft *draft);
 void draft_finish(struct draft *draft, size_t index, size_t replaced);
 
 void shelf_remove(struct shelf *shelf, size_t index, size_t count);
-uint64_t shelf_bytes(const struct shelf *shelf);
+uint64_t files_bytes(const struct shelf *shelf, size_t first, size_t end);
 struct window shelf_range(const struct shelf *shelf); /* empty if it has no files */
 
 /* A partition is the files that start on one day. Returns its range, in whole days, and sets *end past its files. */

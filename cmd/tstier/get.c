@@ -166,11 +166,7 @@ static void begin_output(const struct store *store, struct output *output)
 		shelf_header(store, &store->tiers.at[0].shelf, &header);
 	else
 		bins_header(store, &header);
-	LIST(struct span) names = { 0 };
-	for (struct span rest = { header.ptr, header.len - 1 }, name; span_split(&rest, '\t', &name);)
-		LIST_ADD(names, name);
-	output->begin(output, &(struct heading){ .names = names.at, .count = names.count });
-	free(names.at);
+	begin_table(output, (struct span){ header.ptr, header.len - 1 });
 	buf_free(&header);
 }
 

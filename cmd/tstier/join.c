@@ -59,16 +59,11 @@ void tier_join_days(struct store *store, struct tier *tier, instant closed_befor
 	for (size_t first = 0; first < shelf->files.count;) {
 		size_t end, next_end;
 		struct window range = shelf_partition(shelf, first, &end);
-		uint64_t bytes = 0;
-		for (size_t i = first; i < end; i++)
-			bytes += shelf->files.at[i].bytes;
 		const size_t first_end = end;
 		for (; end < shelf->files.count; end = next_end) {
 			const struct window next = shelf_partition(shelf, end, &next_end);
-			for (size_t i = end; i < next_end; i++)
-				bytes += shelf->files.at[i].bytes;
 			if (next.start != range.end || next.end > closed_before || next.end - range.start > longest ||
-			    bytes > most_bytes)
+			    files_bytes(shelf, first, next_end) > most_bytes)
 				break;
 			range.end = next.end;
 		}

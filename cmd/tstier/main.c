@@ -35,6 +35,15 @@ const char *take_only_folder(void)
 	return folder;
 }
 
+void begin_table(struct output *output, struct span header)
+{
+	LIST(struct span) names = { 0 };
+	for (struct span name; span_split(&header, '\t', &name);)
+		LIST_ADD(names, name);
+	output->begin(output, &(struct heading){ .names = names.at, .count = names.count });
+	free(names.at);
+}
+
 int main(int argc, char **argv)
 {
 	tool_name = command.name;

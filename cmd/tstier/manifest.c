@@ -142,21 +142,21 @@ static void read_tier(struct store *store, struct line *line)
 {
 	struct tier tier;
 	const struct span resolution = take_cell(line);
-	const char *const retention = store_keep_text(store, take_cell(line));
-	const bool is_read = !tier_parse(&tier, resolution, retention, store_keep_text(store, take_cell(line)));
+	const char *const retention = keep_text(take_cell(line));
+	const bool is_read = !tier_parse(&tier, resolution, retention, keep_text(take_cell(line)));
 	line->is_sound &= is_read && interval_is_set(tier.resolution) == (store->tiers.count > 0);
 	LIST_ADD(store->tiers, tier);
 }
 
-static void read_option(struct store *store, struct line *line, struct recipe *recipe)
+static void read_option(struct line *line, struct recipe *recipe)
 {
 	const char **const option = option_in(recipe, take_choice(line, option_names, COUNT_OF(option_names)));
-	*option = store_keep_text(store, take_cell(line));
+	*option = keep_text(take_cell(line));
 }
 
-static void read_field(struct store *store, struct line *line, field_list *fields)
+static void read_field(struct line *line, field_list *fields)
 {
-	struct field field = { .name = store_keep_text(store, take_cell(line)) };
+	struct field field = { .name = keep_text(take_cell(line)) };
 	field.type = (enum type)take_choice(line, type_names, COUNT_OF(type_names));
 	field.role = (enum role)take_choice(line, role_names, COUNT_OF(role_names));
 	LIST_ADD(*fields, field);
@@ -196,9 +196,9 @@ static bool read_line(struct store *store, struct span text)
 	else if (word == TIER)
 		read_tier(store, &line);
 	else if (word == GIVEN || word == FIXED)
-		read_option(store, &line, word == GIVEN ? &store->given : &store->fixed);
+		read_option(&line, word == GIVEN ? &store->given : &store->fixed);
 	else if (word == COLUMN || word == BINNED)
-		read_field(store, &line, word == COLUMN ? &store->columns : &store->binned);
+		read_field(&line, word == COLUMN ? &store->columns : &store->binned);
 	else if (word == NEXT)
 		store->next_serial = take_number(&line, 10);
 	else if (interval_parse(take_cell(&line), true, &store->delay))

@@ -86,6 +86,14 @@ off_t offer_line_start(struct offer *offer, off_t offset)
 	return 0;
 }
 
+/* A NUL within the first line means gzip or the like, which the run refuses, and which waiting would not mend. */
+static bool is_text(struct offer *offer)
+{
+	off_t start = 0;
+	const struct span head = offer_line_head(offer, &start);
+	return !memchr(head.ptr, '\0', head.len);
+}
+
 void offer_open(struct offer *offer, duration delay)
 {
 	struct stat status;
@@ -95,7 +103,8 @@ void offer_open(struct offer *offer, duration delay)
 			fail_to_read(offer);
 		offer->size = status.st_size;
 		const bool is_fresh = status.st_mtim.tv_sec * SECOND + status.st_mtim.tv_nsec > instant_now() - delay;
-		offer->size = is_fresh ? offer_line_start(offer, offer->size) : offer->size;
+		const off_t whole = is_fresh ? offer_line_start(offer, offer->size) : offer->size;
+		offer->size = whole > 0 || is_text(offer) ? whole : offer->size;
 		offer->window.len = 0;
 		if (offer->size < status.st_size)
 			note("%s: its last line is unfinished, and waits for the next put", offer->name.text);

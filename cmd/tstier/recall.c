@@ -13,7 +13,7 @@ struct sought {
 	int64_t day;
 	uint64_t checksum;
 	size_t len, index;
-	bool may_be_cut;
+	const char *sequel; /* how the stored row may go on after it, or NULL */
 };
 
 struct search {
@@ -43,7 +43,7 @@ static void seek_rows(void *context, struct window range, struct span lines)
 		line = without_last_tabs(line);
 		if (is_storable)
 			LIST_ADD(search->rows,
-			         (struct sought){ day, checksum_of(line), line.len, search->rows_seen, false });
+			         (struct sought){ day, checksum_of(line), line.len, search->rows_seen, NULL });
 	}
 }
 
@@ -60,8 +60,9 @@ static struct search start_search(struct intake *intake, struct offer *offer, st
 static bool matches(const struct sought *row, struct span line)
 {
 	line = without_last_tabs(line);
-	return (row->may_be_cut ? line.len >= row->len : line.len == row->len) &&
-	       checksum_of((struct span){ line.ptr, row->len }) == row->checksum;
+	const bool fits = line.len == row->len || (line.len > row->len && row->sequel &&
+	                                           span_starts(span_after(line, row->len), span_of(row->sequel)));
+	return fits && checksum_of((struct span){ line.ptr, row->len }) == row->checksum;
 }
 
 /* Returns the first of one day's rows that the day does not have after the others, or `end`. */
@@ -101,12 +102,12 @@ static size_t count_from_missing(struct search *search)
 	return count;
 }
 
-static bool has_row_from(const struct store *store, struct offer *offer, off_t offset)
+static bool has_row(const struct store *store, struct offer *offer, off_t from, off_t to)
 {
-	struct run *const run = offer_rows(offer, store, offset, offer->size, TO_TRY);
-	const bool has_row = run_sample(run, 1)->count > 0;
+	struct run *const run = offer_rows(offer, store, from, to, TO_TRY);
+	const bool has_any = run_sample(run, 1)->count > 0;
 	run_close(run);
-	return has_row;
+	return has_any;
 }
 
 static _Noreturn void refuse_to_guess(const struct offer *offer, const char *reason)
@@ -120,7 +121,7 @@ bool recall_is_copy(struct intake *intake, struct offer *offer, off_t alike)
 	struct store *const store = intake->store;
 	/* A copy may end anywhere, so an unfinished line counts only if it reads as a row. */
 	off_t whole = offer_line_start(offer, offer->size);
-	const bool has_unfinished_row = whole < offer->size && has_row_from(store, offer, whole);
+	const bool has_unfinished_row = whole < offer->size && has_row(store, offer, whole, offer->size);
 	const off_t end = has_unfinished_row ? offer->size : whole;
 	size_t doubtful_lines = 0;
 	for (off_t at = alike; at < end; at = offer_next_line(offer, at))
@@ -133,7 +134,7 @@ bool recall_is_copy(struct intake *intake, struct offer *offer, off_t alike)
 	if (search.rows.count == 0)
 		return true;
 	struct sought *const last = &search.rows.at[search.rows.count - 1];
-	last->may_be_cut = has_unfinished_row || call.settings.input.settings.format->starts_record;
+	last->sequel = has_unfinished_row ? "" : call.settings.input.settings.format->starts_record ? "\\n" : NULL;
 	/* A cut row is sure to start its stored form only if it is stored as it is written. */
 	const bool may_be_missed = has_unfinished_row && !matches(last, offer_line_head(offer, &whole));
 	const size_t from_missing = count_from_missing(&search);
@@ -178,11 +179,26 @@ static bool take_out(struct intake *intake, const struct sought *row)
 	return found.ptr != NULL;
 }
 
+/* A line that is no row by itself may end one whose quoted cell has several lines. */
+static off_t back_over_quoted_lines(const struct store *store, struct offer *offer, off_t start, off_t end)
+{
+	enum { LINES_MAX = 1000 };
+	off_t at = start;
+	for (size_t lines = 0; !has_row(store, offer, at, end); lines++) {
+		if (at == 0 || lines == LINES_MAX)
+			return start;
+		at = offer_line_start(offer, at - 1);
+	}
+	return at;
+}
+
 off_t recall_resume(struct intake *intake, struct offer *offer, off_t known)
 {
-	const off_t start = offer_row_start(offer, known);
+	off_t start = offer_row_start(offer, known);
 	if (start == known || intake->store->columns.count == 0)
 		return start;
+	const off_t next_line = offer_next_line(offer, known), line_end = MIN(next_line, offer->size);
+	start = back_over_quoted_lines(intake->store, offer, start, line_end);
 	const struct search search =
 	        start_search(intake, offer, offer_rows(offer, intake->store, start, known, TO_TRY_LENIENTLY), 1);
 	const bool is_out = search.rows_seen == 0 || (search.rows.count > 0 && take_out(intake, search.rows.at));
@@ -196,6 +212,5 @@ off_t recall_resume(struct intake *intake, struct offer *offer, off_t known)
 	if (rest.len > 0)
 		note("%s: left out \"%s\", the rest of a row that can no longer be changed", offer->name.text,
 		     show(rest).text);
-	const off_t next = offer_next_line(offer, known);
-	return MIN(next, offer->size);
+	return line_end;
 }

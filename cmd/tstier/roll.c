@@ -178,7 +178,7 @@ static void carry_bases(struct rolling *rolling, struct window day)
 	save_bases(rolling->store, &rolling->bases, day);
 }
 
-static bool has_expired(const struct rolling *rolling, size_t index, struct window days, uint64_t tier_bytes)
+static bool has_expired(const struct rolling *rolling, size_t index, struct window days)
 {
 	const struct store *const store = rolling->store;
 	const struct tier *const tier = &store->tiers.at[index];
@@ -186,7 +186,7 @@ static bool has_expired(const struct rolling *rolling, size_t index, struct wind
 		return false;
 	if (interval_is_set(tier->keeps_for))
 		return days.end <= interval_add(tier->keeps_for, -1, rolling->now, zone_utc());
-	return tier->keeps_bytes > 0 && tier_bytes > tier->keeps_bytes;
+	return tier->keeps_bytes > 0 && files_bytes(&tier->shelf, 0, tier->shelf.files.count) > tier->keeps_bytes;
 }
 
 static void drop_expired(struct rolling *rolling, size_t index)
@@ -196,7 +196,7 @@ static void drop_expired(struct rolling *rolling, size_t index)
 	while (tier->shelf.files.count > 0) {
 		size_t end;
 		const struct window days = shelf_partition(&tier->shelf, 0, &end);
-		if (!has_expired(rolling, index, days, shelf_bytes(&tier->shelf)))
+		if (!has_expired(rolling, index, days))
 			return;
 		if (!dry_run && !are_found_again(rolling, index, days)) {
 			note("%s: so %s keeps what it has from %s on", show_name(store->path).text, tier->shelf.name,
@@ -225,9 +225,8 @@ static void join_files(struct rolling *rolling)
 
 static void write_plan(struct span plan)
 {
-	const struct span names[] = { SPAN("action"), SPAN("tier"), SPAN("since"), SPAN("until") };
 	struct output *const output = output_tsv(false);
-	output->begin(output, &(struct heading){ .names = names, .count = COUNT_OF(names) });
+	begin_table(output, SPAN("action\ttier\tsince\tuntil"));
 	output->write(output, plan);
 	output->end(output);
 }

@@ -34,20 +34,19 @@ static void describe(const struct tier *tier, struct buf *line)
 		buf_add(line, SPAN("\t\t"));
 	else
 		buf_printf(line, "\t%s\t%s", time_text(range.start).text, time_text(range.end).text);
-	buf_printf(line, "\t%" PRIu64 "\t%" PRIu64 "\t%zu\n", rows, shelf_bytes(shelf), shelf->files.count);
+	buf_printf(line, "\t%" PRIu64 "\t%" PRIu64 "\t%zu\n", rows, files_bytes(shelf, 0, shelf->files.count),
+	           shelf->files.count);
 }
 
 int verb_status(int argc, char **argv)
 {
-	const struct span names[] = { SPAN("tier"),  SPAN("retention"), SPAN("purpose"), SPAN("since"),
-		                      SPAN("until"), SPAN("rows"),      SPAN("bytes"),   SPAN("files") };
 	cli_parse(&status_command, argc, argv);
 	struct output *const output = cli_output(false);
 	const struct store *const store = store_open(take_only_folder(), TO_READ);
 	struct buf lines = { 0 };
 	for (size_t i = 0; i < store->tiers.count; i++)
 		describe(&store->tiers.at[i], &lines);
-	output->begin(output, &(struct heading){ .names = names, .count = COUNT_OF(names) });
+	begin_table(output, SPAN("tier\tretention\tpurpose\tsince\tuntil\trows\tbytes\tfiles"));
 	output->write(output, buf_span(&lines));
 	output->end(output);
 	buf_free(&lines);

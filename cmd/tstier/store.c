@@ -26,9 +26,10 @@ void store_fail(const struct store *store, const char *name)
 	fail(EXIT_DATA, "%s/%s: %s", show_name(store->path).text, name, cause);
 }
 
-const char *store_keep_text(struct store *store, struct span text)
+char *keep_text(struct span text)
 {
-	char *const kept = memcpy(arena_take(&store->texts, text.len + 1), text.ptr, text.len);
+	static struct arena texts;
+	char *const kept = memcpy(arena_take(&texts, text.len + 1), text.ptr, text.len);
 	kept[text.len] = '\0';
 	return kept;
 }
@@ -215,12 +216,14 @@ static void load_manifest(struct store *store)
 	struct stat status;
 	if (fd < 0 || fstat(fd, &status) != 0)
 		store_fail(store, manifest);
-	char *const text = arena_take(&store->texts, (size_t)status.st_size);
-	const ssize_t got = read_at(fd, text, (size_t)status.st_size, 0);
+	struct buf text = { 0 };
+	const ssize_t got = read_at(fd, buf_reserve(&text, (size_t)status.st_size), (size_t)status.st_size, 0);
 	if (got < 0)
 		store_fail(store, manifest);
 	(void)close(fd);
-	manifest_read(store, (struct span){ text, (size_t)got });
+	text.len = (size_t)got;
+	manifest_read(store, buf_span(&text));
+	buf_free(&text);
 }
 
 struct store *store_open(const char *path, enum access access)

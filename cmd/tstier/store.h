@@ -58,7 +58,6 @@ struct store {
 	const char *path;
 	int folder_fd, lock_fd;
 	uint64_t next_serial, first_new_serial;
-	struct arena texts;
 
 	struct recipe given; /* to init */
 	struct interval delay;
@@ -82,7 +81,7 @@ struct store *store_peek(const char *path); /* only refuses what is no store; st
 
 _Noreturn void store_fail(const struct store *store, const char *name); /* a file in it, with errno */
 int store_scratch_file(const struct store *store);                      /* open, and with no name */
-const char *store_keep_text(struct store *store, struct span text);
+char *keep_text(struct span text); /* with a NUL after it, for as long as the process lasts */
 
 size_t store_shelf_count(const struct store *store);
 struct shelf *store_shelf(struct store *store, size_t index); /* the tiers come first */
@@ -95,6 +94,7 @@ struct file_name file_name(const struct shelf *shelf, const struct file *file); 
 
 /* Sets the tier from RESOLUTION, RETENTION and PURPOSE. Returns NULL, or what is wrong with them. */
 const char *tier_parse(struct tier *tier, struct span resolution, const char *retention, const char *purpose);
+const char *tier_misfit(const struct tier *tiers, size_t index); /* likewise, against the tiers before it */
 
 void manifest_read(struct store *store, struct span text);
 void manifest_write(struct store *store, struct buf *text);

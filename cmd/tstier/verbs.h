@@ -1,6 +1,8 @@
 /* What tstier does. Each verb parses its own arguments, and returns the exit status. */
 #pragma once
 
+#include "run/run.h"
+
 int verb_init(int argc, char **argv);
 int verb_put(int argc, char **argv);
 int verb_roll(int argc, char **argv);
@@ -8,4 +10,5 @@ int verb_get(int argc, char **argv);
 int verb_status(int argc, char **argv);
 int verb_check(int argc, char **argv);
 
-const char *take_only_folder(void); /* DIR, for a verb that has no other operand */
+const char *take_only_folder(void);                          /* DIR, for a verb that has no other operand */
+void begin_table(struct output *output, struct span header); /* the names, between tabs */
