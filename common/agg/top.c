@@ -7,19 +7,17 @@
 
 #include <stdlib.h>
 
-/* What a row is ranked by. NULL has no text. */
-struct rank {
-	struct span text;
-	union {
-		struct number number;
-		instant time;
-	};
+/* What a row is ranked by. All zero is NULL in every type, so it stays so when a late type is settled. */
+union rank {
+	struct number number;
+	duration since_no_time;
+	struct span text; /* within the row */
 };
 
 struct candidate {
-	struct rank rank;
+	union rank rank;
 	uint64_t position;
-	size_t len;
+	uint32_t len;
 	char row[];
 };
 
@@ -45,22 +43,29 @@ struct top {
 	size_t threads;
 };
 
-static int compare_ranks(enum type type, const struct rank *a, const struct rank *b)
+static int compare_ranks(enum type type, const union rank *a, const union rank *b)
 {
-	if (UNLIKELY(a->text.len == 0 || b->text.len == 0))
-		return (a->text.len > 0) - (b->text.len > 0);
-	return type == TYPE_NUMBER ? number_compare(a->number, b->number)
-	       : type == TYPE_TIME ? COMPARE(a->time, b->time)
-	                           : span_compare(a->text, b->text);
+	if (type == TYPE_NUMBER)
+		return number_compare(a->number, b->number);
+	if (type == TYPE_TIME)
+		return COMPARE(a->since_no_time, b->since_no_time);
+	return a->text.len > 0 && b->text.len > 0 ? span_compare(a->text, b->text) : COMPARE(a->text.len, b->text.len);
 }
 
-static uint64_t rank_word(const void *type, const void *candidate, size_t depth)
+static uint64_t rank_word(const void *context, const void *candidate, size_t depth)
 {
-	const struct rank *const rank = candidate;
-	return rank->text.len == 0                       ? 0
-	       : *(const enum type *)type == TYPE_NUMBER ? number_order_word(rank->number, depth)
-	       : *(const enum type *)type == TYPE_TIME   ? wide_order_word(rank->time, 0, depth)
-	                                                 : text_order_word(rank->text, depth);
+	const enum type *const type = context;
+	const union rank *const rank = candidate;
+	if (*type == TYPE_NUMBER)
+		return number_order_word(rank->number, depth);
+	if (*type == TYPE_TIME)
+		return rank->since_no_time > 0 ? wide_order_word(NO_TIME + rank->since_no_time, 0, depth) : 0;
+	return rank->text.len > 0 ? text_order_word(rank->text, depth) : 0;
+}
+
+static size_t candidate_size(size_t row_len)
+{
+	return offsetof(struct candidate, row) + row_len;
 }
 
 /* Sorts the candidates, best first, and keeps those that have a place. */
@@ -88,16 +93,17 @@ static void cut(const struct top *top, struct contest *contest, enum type type, 
 	contest->bar = places == call->limit ? items[kept - 1].item : NULL;
 }
 
-static struct candidate *new_candidate(struct part *part, struct span row, struct rank rank, uint64_t position,
+static struct candidate *new_candidate(struct part *part, struct span row, union rank rank, uint64_t position,
                                        enum type type)
 {
-	struct candidate *const candidate = arena_take(&part->memory, sizeof *candidate + row.len);
-	*candidate = (struct candidate){ rank, position, row.len };
+	struct candidate *const candidate = arena_take(&part->memory, candidate_size(row.len));
+	*candidate = (struct candidate){ rank, position, (uint32_t)row.len };
 	copy_padded(candidate->row, row);
-	candidate->rank.text.ptr = rank.text.len > 0 ? candidate->row + (rank.text.ptr - row.ptr) : no_bytes;
-	if (type == TYPE_NUMBER && rank.text.len > 0 && rank.number.kind == NUMBER_BIG)
+	if (type == TYPE_NUMBER && rank.number.kind == NUMBER_BIG)
 		candidate->rank.number = number_copy(rank.number, &part->memory);
-	part->bytes += sizeof *candidate + row.len;
+	else if (type != TYPE_NUMBER && type != TYPE_TIME && rank.text.len > 0)
+		candidate->rank.text.ptr = candidate->row + (rank.text.ptr - row.ptr);
+	part->bytes += candidate_size(row.len);
 	return candidate;
 }
 
@@ -119,26 +125,25 @@ static void move_candidates(struct part *part, enum type type)
 	arena_free(&old);
 }
 
-static struct rank *read_ranks(const struct top *top, struct evaluation at, enum type *type)
+static union rank *read_ranks(const struct top *top, struct evaluation at, enum type *type)
 {
 	const struct span *const cells = expr_texts(top->by, at);
 	struct typing *const typing = expr_typing(top->by);
-	*type = typing_settle(typing, cells, at.batch);
+	*type = typing->type;
 	const struct span *const texts = *type == TYPE_NUMBER || *type == TYPE_TIME
-	                                         ? cells
+	                                         ? NULL
 	                                         : typing_settled_values(typing, cells, at.batch, type);
 	const struct number *const numbers = *type == TYPE_NUMBER ? expr_numbers(top->by, at) : NULL;
 	const instant *const times = *type == TYPE_TIME ? expr_times(top->by, at) : NULL;
-	struct rank *const ranks = BATCH_VECTOR(at.batch, struct rank);
+	union rank *const ranks = BATCH_VECTOR(at.batch, union rank);
 	for (size_t row = 0; row < at.batch->count; row++) {
-		ranks[row].text = texts[row];
 		if (numbers)
 			ranks[row].number = numbers[row];
 		else if (times)
-			ranks[row].time = times[row];
-		if (numbers ? numbers[row].kind == NUMBER_NULL : times && times[row] == NO_TIME)
-			ranks[row].text.len = 0;
-		if (UNLIKELY(ranks[row].text.len == 0) && !top->call->by)
+			ranks[row].since_no_time = times[row] - NO_TIME;
+		else
+			ranks[row].text = texts && texts[row].len > 0 ? texts[row] : (struct span){ 0 };
+		if (times && times[row] == NO_TIME && !top->call->by)
 			batch_reject(at.batch, row,
 			             (struct bad_row){
 			                     .column = typing->name, .text = cells[row], .problem = "is no time" });
@@ -153,7 +158,7 @@ static void take(void *context, struct worker *worker, struct batch *batch)
 	const struct evaluation at = { batch, worker->index, NULL };
 	struct part *const part = &top->parts[worker->index];
 	enum type type;
-	const struct rank *const ranks = read_ranks(top, at, &type);
+	const union rank *const ranks = read_ranks(top, at, &type);
 	const struct span *const keys = keys_join(&top->keys, at);
 	uint32_t *const ids = memset(BATCH_VECTOR(batch, uint32_t), 0, batch->count * sizeof *ids);
 	if (keys)
@@ -162,8 +167,7 @@ static void take(void *context, struct worker *worker, struct batch *batch)
 		keymap_add(&part->contests, EMPTY_SPAN);
 	const int direction = top->call->reverse ? -1 : 1;
 	const bool takes_equals = top->call->ties || !top->call->by;
-	const size_t slack =
-	        SLACK_BYTES / MAX(part->contests.keys.count, 1) / (sizeof(struct candidate) + batch->rows[0].len);
+	const size_t slack = SLACK_BYTES / MAX(part->contests.keys.count, 1) / candidate_size(batch->rows[0].len);
 	for (size_t row = 0; row < batch->count; row++) {
 		struct contest *const contest = (struct contest *)(void *)part->contests.values + ids[row];
 		const int order =
@@ -181,8 +185,8 @@ static void take(void *context, struct worker *worker, struct batch *batch)
 		const size_t before = contest->candidates.count;
 		cut(top, contest, type, 1);
 		for (size_t i = contest->kept; i < before; i++)
-			part->bytes_beaten += sizeof(struct candidate) +
-			                      ((const struct candidate *)contest->candidates.at[i].item)->len;
+			part->bytes_beaten +=
+			        candidate_size(((const struct candidate *)contest->candidates.at[i].item)->len);
 	}
 	if (part->bytes_beaten > part->bytes / 2 + BYTES_WORTH_MOVING)
 		move_candidates(part, type);
