@@ -28,10 +28,8 @@ struct hop {
 struct hop *hop_new(const struct plan *plan, struct results *results)
 {
 	struct hop *const hop = NEW(struct hop, 1);
-	*hop = (struct hop){ plan, results, sizeof(struct group) + plan->state_size, true,
+	*hop = (struct hop){ plan, results, sizeof(struct group) + plan->state_size, !plan->states_grow,
 		             .lanes_by_key.value_size = sizeof(struct lane *) };
-	for (size_t i = 0; i < plan->terms.count; i++)
-		hop->stacks &= !plan->terms.at[i]->family->weight;
 	return hop;
 }
 

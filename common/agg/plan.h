@@ -35,6 +35,7 @@ struct plan {
 	struct term *row_count;
 	size_t state_size; /* a snapshot's states start with the instant of their end */
 	bool has_counters, needs_row_time;
+	bool states_grow; /* some family has a weight */
 
 	LIST(struct result) results;
 	struct table result_table; /* a column for each result; `used` where an expression needs it */

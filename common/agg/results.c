@@ -276,7 +276,7 @@ void results_take_built(struct results *results, struct group_list *built, bool 
 {
 	enum { GROUPS_MAX = 1 << 15, VALUES_MAX = 1 << 20 };
 	const size_t count = built->items.count;
-	if (!at_end)
+	if (!at_end && results->plan->states_grow)
 		results->built_weight += plan_weight(results->plan, group_at(built, count - 1)->state);
 	if (!at_end && count < GROUPS_MAX && (results->built_weight < VALUES_MAX || count < results->threads))
 		return;

@@ -130,11 +130,13 @@ struct event {
 static void close_open_rows(const struct group_list *rows)
 {
 	instant last = NO_TIME;
+	bool any_open = false;
 	for (size_t i = 0; i < rows->items.count; i++) {
 		const struct group *const row = group_at(rows, i);
+		any_open |= *end_of(row) == END_OF_TIME;
 		last = MAX(last, *end_of(row) == END_OF_TIME ? group_window(row) : *end_of(row));
 	}
-	for (size_t i = 0; i < rows->items.count; i++)
+	for (size_t i = 0; any_open && i < rows->items.count; i++)
 		*end_of(group_at(rows, i)) = MIN(*end_of(group_at(rows, i)), last);
 }
 
@@ -190,14 +192,14 @@ static void apply(const struct plan *plan, struct alive *alive, const struct eve
 	if (!alive->states) {
 		alive->states = allocate(1, plan->state_size);
 		alive->heaps = NEW(struct heap, plan->terms.count);
+		for (size_t i = 0; i < plan->terms.count; i++)
+			alive->heaps[i] = (struct heap){ .before = row_beats, .context = plan->terms.at[i] };
 	}
 	alive->count += event->is_end ? (size_t)-1 : 1;
 	for (size_t i = 0; i < plan->terms.count; i++) {
 		const struct term *const term = plan->terms.at[i];
 		char *const state = alive->states + term->offset, *const part = event->row->state + term->offset;
 		struct heap *const heap = &alive->heaps[i];
-		heap->before = row_beats;
-		heap->context = term;
 		if (term->family->remove && event->is_end)
 			term->family->remove(state, part);
 		else if (term->family->remove)

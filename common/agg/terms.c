@@ -23,6 +23,7 @@ static struct term *term_for(struct plan *plan, struct term wanted)
 	LIST_ADD(plan->terms, *chain);
 	plan->state_size += wanted.family->size;
 	plan->has_counters |= wanted.family->takes == TAKES_STEPS;
+	plan->states_grow |= wanted.family->weight != NULL;
 	plan->needs_row_time |= wanted.family->needs_row_time;
 	return *chain;
 }

@@ -112,7 +112,12 @@ void sum_merge(struct sum *into, const struct sum *from)
 
 void sum_remove(struct sum *from, const struct sum *part)
 {
-	combine(from, part, -1);
+	int128 rest;
+	if (sum_scale(from) == sum_scale(part) && !part->spill &&
+	    !__builtin_sub_overflow(from->digits, part->digits, &rest))
+		from->digits = rest;
+	else
+		combine(from, part, -1);
 	from->tally -= sum_count(part) * SUM_ONE;
 }
 
