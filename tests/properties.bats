@@ -232,3 +232,11 @@ every_tool_is_steady() {
 		agree "$call in | sort" "'$BUILD'/portable/bin/$call $live in | sort"
 	done
 }
+
+@test "enough keys and rows to be sorted on several threads come out as sort has them" {
+	awk 'BEGIN { print "k\tv"; for (i = 1; i <= 120000; i++) print "a-long-common-start-" i * 7919 % 70001 "\t" i * 104729 % 1009 }' >in
+	tsagg -j 4 --omit-header -g k 'count' in >got
+	sed 1d in | cut -f1 | LC_ALL=C sort | uniq -c | awk '{ print $2 "\t" $1 }' | cmp - got
+	tstop -j 4 --omit-header -r -b v 100000 in >got
+	sed 1d in | LC_ALL=C sort -s -k2,2n | sed -n 1,100000p | cmp - got
+}

@@ -272,3 +272,9 @@ starts() {
 	gives 'tsagg -F s --since 24 count in' count 1
 	gives 'tsagg -t ts --until 20260101 count in' count 2
 }
+
+@test "--time-out knows the directives of strftime, with weeks at the turn of a year" {
+	rows ts '2027-01-03 12:00:07' >in
+	gives "tsbucket --omit-header -z Europe/Berlin --time-out '%a %A %b %B %C %D %e %g %G %I %j %l %p %u %U %V %w %W %y %Z %:z %%' 1s in" \
+		'Sun Sunday Jan January 20 01/03/27  3 26 2026 12 003 12 PM 7 01 53 0 00 27 CET +01:00 %'
+}

@@ -184,3 +184,8 @@ of() {
 	rows 'bucket' '2031-03-04T01:00:00Z' >in
 	notes 'tsagg --ending -i 1h count in' '*--ending*start*' 'bucket|count' '2031-03-04T00:00:00Z|1'
 }
+
+@test "a lone column with no rows is a number, and not the time" {
+	rows v >in
+	gives 'tsagg count,avg in' 'count|avg_v' '0|'
+}

@@ -47,6 +47,10 @@ bool plan_is_reserved(const struct plan *plan, size_t column)
 {
 	if (plan->call->merge) /* a stored min or max of times may pass for the time column */
 		return keys_have_column(&plan->keys, column);
+	/* With no rows the first column passes for the time, and a lone one would leave nothing to take. */
+	if (plan->input.table->columns.count == 1 && !plan->has_windows && !plan->input.settings->time_names &&
+	    run_sample(plan->input.run, 1)->count == 0)
+		return keys_have_column(&plan->keys, column);
 	return plan->input.table->columns.at[column].name.len == 0 || keys_have_column(&plan->keys, column) ||
 	       keys_have_column(&plan->series, column) || time_column_has(plan->time, column) ||
 	       column == plan->bucket_column || column == plan->end_column || is_kept_unix_time(plan, column);
