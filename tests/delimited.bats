@@ -289,3 +289,8 @@ export -f paused
 	mkfifo pipe
 	ends_with 124 'timeout -k 5 0.5 tsagg --live -i 1m count pipe' ''
 }
+
+@test "NUL bytes before the first row do not make a title of the header" {
+	printf 'ts\tv\t\n\0\0002031-03-04\tb\tNA\nx\ty\tz\n' >in
+	notes 'tsagg -t ts --skip-bad -i 1d count in' '*1 bad row*' 'bucket|count' '2031-03-04T00:00:00Z|1'
+}

@@ -137,7 +137,7 @@ static bool starts_with_time(struct run *run)
 {
 	struct batch *const sample = run_sample(run, 1);
 	struct timestamp stamp;
-	return sample->count == 0 ||
+	return sample->count > 0 &&
 	       !timestamp_parse(&run->table->form, time_column_cells(&run->time, sample)[0], &stamp);
 }
 

@@ -41,6 +41,7 @@ enum title_verdict title_judge(const struct layout *layout, struct span rows, bo
 	size_t names_above = 0; /* how many, if the line above was NAMES */
 	enum title_verdict verdict = NEEDS_MORE_LINES;
 	for (size_t lines = 1; verdict == NEEDS_MORE_LINES; lines++) {
+		rows = without_debris(rows);
 		struct span rest = rows, line;
 		if (!take_line(&rest, &line))
 			break;
