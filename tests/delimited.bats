@@ -294,3 +294,8 @@ export -f paused
 	printf 'ts\tv\t\n\0\0002031-03-04\tb\tNA\nx\ty\tz\n' >in
 	notes 'tsagg -t ts --skip-bad -i 1d count in' '*1 bad row*' 'bucket|count' '2031-03-04T00:00:00Z|1'
 }
+
+@test "a stray quote in a CSV header does not let the rows choose the separator" {
+	printf 'k;size ]"\na;1,5"\nb;2,5\n' >in
+	gives 'tsagg -f csv -g k count in' 'k|count' 'a|1' 'b|1'
+}

@@ -44,11 +44,14 @@ static struct layout choose_dialect(const struct framer *framer, struct span tex
 	const struct delimited_framer *const own = framer->own;
 	const bool has_header = !framer->settings->columns && !framer->settings->no_header;
 	struct layout layout = { .separator = framer->settings->delimiter, .quoted = is_csv };
-	/* A quoted name may hold a line end. */
+	/* The first name may hold a line end, if it is quoted. Whether a later quote opens a cell is not known yet. */
 	struct span line = { text.ptr, 0 };
-	for (bool inside = false; line.len < text.len && (inside || !is_line_end(text.ptr[line.len])); line.len++)
-		inside ^= is_csv && text.ptr[line.len] == '"' &&
-		          (inside || line.len == 0 || !is_letter(text.ptr[line.len - 1]));
+	bool in_first_name = is_csv && span_starts(text, SPAN("\""));
+	for (bool inside = false; line.len < text.len && (inside || !is_line_end(text.ptr[line.len])); line.len++) {
+		const bool is_quote = text.ptr[line.len] == '"';
+		in_first_name &= inside || is_quote;
+		inside ^= in_first_name && is_quote;
+	}
 	if (!is_csv) {
 		layout.separator = (char)(layout.separator ? layout.separator : '\t');
 		const bool starts_quoted = span_starts(line, SPAN("\"")) || span_starts(line, SPAN("\t\""));
