@@ -67,8 +67,10 @@ static struct span without_trailing_debris(struct span text, size_t got)
 	return len == 0 || is_line_end(text.ptr[len - 1]) ? (struct span){ text.ptr, len } : text;
 }
 
-static void check_signature(struct framer *framer, struct span text)
+/* False if too little has come to tell. It goes by the start of the first line alone, wherever the reads end. */
+static bool check_signature(struct framer *framer, struct span text, bool at_end)
 {
+	enum { LONGEST = 5 };
 	static const struct {
 		const char *start, *problem;
 	} signatures[] = {
@@ -81,12 +83,17 @@ static void check_signature(struct framer *framer, struct span text)
 		{ "\xff\xfe", "this is UTF-16 text (pipe it through iconv -f UTF-16 -t UTF-8)" },
 		{ "\xfe\xff", "this is UTF-16 text (pipe it through iconv -f UTF-16 -t UTF-8)" },
 	};
+	while (text.len > 0 && text.ptr[0] == '\0')
+		text = span_after(text, 1);
+	struct span rest = { text.ptr, MIN(text.len, LONGEST) }, start = rest;
+	if (!take_line(&rest, &start) && start.len < LONGEST && !at_end)
+		return false;
 	for (size_t i = 0; i < COUNT_OF(signatures); i++)
-		if (span_starts(text, span_of(signatures[i].start)))
+		if (span_starts(start, span_of(signatures[i].start)))
 			FRAMER_REPORT(framer, EXIT_DATA, "%s", signatures[i].problem);
-	const struct span start = text.len > 0 ? span_after(text, text.ptr[0] == '\0') : text;
-	if (start.len >= 4 && start.ptr[0] && !start.ptr[1] && start.ptr[2] && !start.ptr[3])
+	if (start.len >= 4 && !start.ptr[1] && start.ptr[2] && !start.ptr[3])
 		FRAMER_REPORT(framer, EXIT_DATA, "this is UTF-16 text with no BOM (convert it to UTF-8 with iconv)");
+	return true;
 }
 
 void framing_start_file(struct framing *framing, const char *name, bool is_standard_input)
@@ -105,10 +112,8 @@ static bool reach_rows(struct framing *framing, struct block *block, struct span
 {
 	struct framer *const framer = &framing->framer;
 	const struct format *const format = framer->settings->format;
-	if (!framing->past_signature && (text->len >= 6 || at_end || through_last_line_end(*text) > 0)) {
-		check_signature(framer, *text);
-		framing->past_signature = true;
-	}
+	if (!framing->past_signature)
+		framing->past_signature = check_signature(framer, *text, at_end);
 	if (framing->in_rows || !framing->past_signature || framer->status != EXIT_FINE)
 		return framing->in_rows;
 	if (!at_end && through_last_line_end(span_after(*text, MIN(framer->examined, text->len))) == 0)
