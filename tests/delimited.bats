@@ -299,3 +299,8 @@ export -f paused
 	printf 'k;size ]"\na;1,5"\nb;2,5\n' >in
 	gives 'tsagg -f csv -g k count in' 'k|count' 'a|1' 'b|1'
 }
+
+@test "NUL bytes before a line are dropped within a quoted cell too" {
+	printf 'k,n\n"a\n\0\0b",1\n' >in
+	gives 'tstop -f csv -b n 1 in' 'k|n' 'a\nb|1'
+}
