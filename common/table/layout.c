@@ -15,8 +15,6 @@ bool decode_cell(struct span *cell, bool quoted, struct arena *arena, size_t *li
 			if (*at == '"' && (++at == end || *at != '"'))
 				break;
 			has_controls |= (unsigned char)*at < ' ';
-			if (UNLIKELY(*at == '\0') && to > start && is_line_end(to[-1]))
-				continue; /* debris before a line, which framing may have dropped already */
 			*to++ = *at;
 		}
 		is_sound = span_trim(span_between(at, end)).len == 0;

@@ -145,7 +145,14 @@ char *write_escaped(char *to, struct span text)
 
 struct span escape_cell(struct span text, struct arena *arena)
 {
-	char *const start = arena_take(arena, 2 * text.len + 1), *const end = write_escaped(start, text);
+	char *const start = arena_take(arena, 2 * text.len + 1), *end = start;
+	bool starts_line = false;
+	for (size_t i = 0; i < text.len; i++) {
+		if (starts_line && text.ptr[i] == '\0')
+			continue; /* debris, which framing may have dropped already */
+		starts_line = is_line_end(text.ptr[i]);
+		end = put_cell_byte(end, text.ptr[i]);
+	}
 	*end = '\n';
 	return span_between(start, end);
 }
