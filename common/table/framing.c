@@ -58,13 +58,13 @@ static void hand_on(struct framing *framing, struct block *block, struct span re
 	buf_add(&framing->unfinished, rest);
 }
 
-/* A run of NUL bytes before a line may be longer than any line, so it is not kept. */
+/* A run of NUL bytes before a line may be longer than any line, so only one is kept. That one parts a CR from an LF. */
 static struct span without_trailing_debris(struct span text, size_t got)
 {
 	size_t len = text.len;
-	while (len > 0 && text.len - len <= got && text.ptr[len - 1] == '\0')
+	while (len > 0 && text.len - len <= got + 1 && text.ptr[len - 1] == '\0')
 		len--;
-	return len == 0 || is_line_end(text.ptr[len - 1]) ? (struct span){ text.ptr, len } : text;
+	return len == 0 || is_line_end(text.ptr[len - 1]) ? (struct span){ text.ptr, MIN(len + 1, text.len) } : text;
 }
 
 /* False if too little has come to tell. It goes by the start of the first line alone, wherever the reads end. */
