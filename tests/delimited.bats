@@ -304,3 +304,8 @@ export -f paused
 	printf 'k,n\n"a\n\0\0b",1\n' >in
 	gives 'tstop -f csv -b n 1 in' 'k|n' 'a\nb|1'
 }
+
+@test "a quote is no separator, whatever a sep= line says" {
+	printf 'sep="\nc"d"\n' >in
+	gives 'tsagg -f csv count in' count 1
+}

@@ -249,7 +249,8 @@ static bool take_preamble_line(struct framer *framer, struct span line, bool is_
 		blank++;
 	if (blank == line.len)
 		return true;
-	if (is_csv && span_starts(line, SPAN("sep=")) && line.len > 4 && is_blank(span_after(line, 5), line.ptr[4])) {
+	if (is_csv && span_starts(line, SPAN("sep=")) && line.len > 4 && line.ptr[4] != '"' && line.ptr[4] != '\0' &&
+	    is_blank(span_after(line, 5), line.ptr[4])) {
 		own->stated_separator = line.ptr[4];
 		return true;
 	}
