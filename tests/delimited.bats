@@ -309,3 +309,8 @@ export -f paused
 	printf 'sep="\nc"d"\n' >in
 	gives 'tsagg -f csv count in' count 1
 }
+
+@test "a quoted line end in a first cell after debris is one row, wherever the blocks end" {
+	{ echo k,n; for _ in {1..50}; do printf '\0"a\nb",1\n\357\273\277"c\nd",2\n'; done; } >in
+	gives "$BUILD/portable/bin/tsagg -f csv -g k sum in" 'k|sum_n' 'a\nb|50' 'c\nd|100'
+}

@@ -1,6 +1,17 @@
 /* Finds where the last whole record of delimited text ends, without going through all of it. */
 #include "table/layout.h"
 
+/* After a separator, or first in its line but for debris. */
+static bool starts_cell(struct span text, size_t at, char separator)
+{
+	if (at > 0 && text.ptr[at - 1] == separator)
+		return true;
+	while (at > 0 && (text.ptr[at - 1] == '\0' ||
+	                  (at >= 3 && without_debris((struct span){ text.ptr + at - 3, 3 }).len == 0)))
+		at -= text.ptr[at - 1] == '\0' ? 1 : 3;
+	return at == 0 || is_line_end(text.ptr[at - 1]);
+}
+
 /* Goes from quote to quote through text[from, to). Returns the end of the last record there, or 0. */
 static size_t follow_quotes(struct span text, size_t from, size_t to, char separator, enum quote_state *state)
 {
@@ -17,7 +28,7 @@ static size_t follow_quotes(struct span text, size_t from, size_t to, char separ
 			break;
 		if (*state == INSIDE_QUOTES)
 			*state = AFTER_QUOTE;
-		else if (*state == AFTER_QUOTE || quote == 0 || found[-1] == separator || is_line_end(found[-1]))
+		else if (*state == AFTER_QUOTE || starts_cell(text, quote, separator))
 			*state = INSIDE_QUOTES;
 		from = quote + 1;
 	}
@@ -31,8 +42,8 @@ static size_t last_sure_place(struct span text, size_t from, size_t to, char sep
 	enum { REACH = 4096 };
 	for (size_t at = to - MIN(to, 1); at > from + 1 && to - at < REACH; at--) {
 		const char before = text.ptr[at - 2];
-		if (text.ptr[at - 1] == '"' && text.ptr[at] != '"' && before != '"' && before != separator &&
-		    !is_line_end(before))
+		if (text.ptr[at - 1] == '"' && text.ptr[at] != '"' && before != '"' &&
+		    !starts_cell(text, at - 1, separator))
 			return at;
 	}
 	return from;
