@@ -314,3 +314,8 @@ export -f paused
 	{ echo k,n; for _ in {1..50}; do printf '\0"a\nb",1\n\357\273\277"c\nd",2\n'; done; } >in
 	gives "$BUILD/portable/bin/tsagg -f csv -g k sum in" 'k|sum_n' 'a\nb|50' 'c\nd|100'
 }
+
+@test "#fields in the middle of a line is no header, wherever the blocks end" {
+	{ printf '#fields\tk\tn\nx\0#fields\t1\n'; for _ in {1..50}; do rows 'a|1'; done; } >in
+	gives "$BUILD/portable/bin/tsagg sum in" sum_n 51
+}

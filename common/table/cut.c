@@ -1,15 +1,18 @@
 /* Finds where the last whole record of delimited text ends, without going through all of it. */
 #include "table/layout.h"
 
-/* After a separator, or first in its line but for debris. */
-static bool starts_cell(struct span text, size_t at, char separator)
+/* Whether only debris comes before it in its line. */
+static bool starts_line(struct span text, size_t at)
 {
-	if (at > 0 && text.ptr[at - 1] == separator)
-		return true;
 	while (at > 0 && (text.ptr[at - 1] == '\0' ||
 	                  (at >= 3 && without_debris((struct span){ text.ptr + at - 3, 3 }).len == 0)))
 		at -= text.ptr[at - 1] == '\0' ? 1 : 3;
 	return at == 0 || is_line_end(text.ptr[at - 1]);
+}
+
+static bool starts_cell(struct span text, size_t at, char separator)
+{
+	return (at > 0 && text.ptr[at - 1] == separator) || starts_line(text, at);
 }
 
 /* Goes from quote to quote through text[from, to). Returns the end of the last record there, or 0. */
@@ -73,10 +76,8 @@ static void follow_fields(struct framer *framer, struct span block)
 	struct span rest = block, last = { 0 }, line;
 	for (const char *hash; (hash = memchr(rest.ptr, '#', rest.len));) {
 		rest = span_between(hash, span_end(block));
-		const bool starts_line =
-		        hash == block.ptr || is_line_end(hash[-1]) || hash[-1] == '\0' || hash[-1] == '\xbf';
 		take_line(&rest, &line);
-		if (starts_line && is_fields_line(line))
+		if (is_fields_line(line) && starts_line(block, (size_t)(hash - block.ptr)))
 			last = line;
 	}
 	if (last.ptr && !span_equal(last, framer->layout->header))
