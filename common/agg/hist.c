@@ -28,9 +28,8 @@ static int32_t code_of(struct number number, struct arena *arena)
 		number = number_round(number, number_first_digit(number) < 5 ? 3 : 2, INT32_MAX, arena);
 	if (number.digits == 0 || number.kind == NUMBER_INFINITE)
 		return (int32_t)number.digits * INFINITE_CODE;
-	const int64_t size = number.digits < 0 ? -number.digits : number.digits;
-	int length = (64 - __builtin_clzll((uint64_t)size)) * 1233 >> 12; /* 1233 / 4096 is just under log10(2) */
-	length += size >= powers_of_ten[length];
+	const int64_t size = (int64_t)magnitude_of(number.digits);
+	const int32_t length = digit_count((uint64_t)size);
 	const int64_t lead = size * powers_of_ten[MAX(4 - length, 0)] / powers_of_ten[MAX(length - 4, 0)];
 	const int64_t digits = lead < 5000 ? (lead + 5) / 10 : (lead + 50) / 100 * 10;
 	const int64_t exponent = MAX(1 - BIAS, MIN((int64_t)length - 3 - number.scale, BIAS));
@@ -42,7 +41,7 @@ static struct number value_of(int32_t code)
 {
 	const int32_t sign = COMPARE(code, 0), size = abs(code);
 	if (size == INFINITE_CODE)
-		return (struct number){ .digits = sign, .kind = NUMBER_INFINITE };
+		return number_infinite(sign);
 	return number_small(sign * (size % 1000), code == 0 ? 0 : BIAS - size / 1000);
 }
 

@@ -43,7 +43,8 @@ static bool is_kept_unix_time(const struct plan *plan, size_t column)
 	       looks_like_unix_time(table->columns.at[column].name, sample->cells[column][0], &table->form);
 }
 
-bool plan_is_reserved(const struct plan *plan, size_t column)
+/* Whether a bare function leaves the column out. */
+static bool is_reserved(const struct plan *plan, size_t column)
 {
 	if (plan->call->merge) /* a stored min or max of times may pass for the time column */
 		return keys_have_column(&plan->keys, column);
@@ -172,7 +173,7 @@ static void add_bare(struct plan *plan, const struct request *request)
 	size_t taken = 0;
 	table->takes_any = true;
 	for (size_t column = 0; column < table->columns.count; column++)
-		taken += !plan_is_reserved(plan, column) && try_bare_column(plan, request, column);
+		taken += !is_reserved(plan, column) && try_bare_column(plan, request, column);
 	/* A rollup of no numbers still counts the rows. */
 	if (taken == 0 && request->function && !table->open_ended) {
 		if (plan->call->merge)

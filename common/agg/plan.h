@@ -70,7 +70,6 @@ struct request {
 };
 
 struct operand *plan_column_operand(struct plan *plan, size_t column);
-bool plan_is_reserved(const struct plan *plan, size_t column); /* a bare function leaves it out */
 
 /* Adds function(operand), named after `subject`. */
 void plan_add(struct plan *plan, const struct request *request, const struct function *function,

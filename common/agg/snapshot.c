@@ -1,6 +1,7 @@
 #include "agg/snapshot.h"
 
 #include "base/heap.h"
+#include "time/calendar.h"
 #include "value/arithmetic.h"
 
 #include <stdlib.h>
@@ -240,9 +241,8 @@ static int decimals_for(const struct event *events, size_t count)
 {
 	int decimals = 0;
 	for (size_t i = 0; i < count && decimals < 9; i++)
-		while ((i == 0 || events[i].time != events[i - 1].time) &&
-		       events[i].time % powers_of_ten[9 - decimals] != 0)
-			decimals += 3;
+		if (i == 0 || events[i].time != events[i - 1].time)
+			decimals = MAX(decimals, decimals_needed(nanos_past_second(events[i].time)));
 	return decimals;
 }
 

@@ -95,8 +95,8 @@ static void add_stored(const struct feed *feed)
 		sum_add(&sums->other, feed->counts[row]);
 		/* Values without a sum were both infinities. */
 		if (feed->numbers[row].kind == NUMBER_NULL && number_sign(feed->counts[row]) > 0) {
-			sum_add(&sums->values, (struct number){ .digits = 1, .kind = NUMBER_INFINITE });
-			sum_add(&sums->values, (struct number){ .digits = -1, .kind = NUMBER_INFINITE });
+			sum_add(&sums->values, number_infinite(1));
+			sum_add(&sums->values, number_infinite(-1));
 		}
 	}
 }

@@ -83,14 +83,14 @@ static NEVER_INLINE int compare_ids(const struct suppression *suppression, struc
 }
 
 static void keep_row(const struct suppression *suppression, struct survivor *survivor, struct arena *memory,
-                     const struct batch *batch, size_t row, const struct span *const *keys, struct span id)
+                     struct batch *batch, size_t row, const struct span *const *keys, struct span id)
 {
 	const struct span whole = batch->rows[row];
 	size_t most = whole.len + 1 + id.len;
 	for (size_t i = 0; i < suppression->keys.count; i++)
 		most += suppression->keys.at[i].column == NO_COLUMN ? keys[i][row].len + 1 : 0;
 	/* The copies write past their ends, so they go to the batch first, and not among the other groups. */
-	char *const line = arena_take((struct arena *)&batch->scratch, most), *to = line;
+	char *const line = arena_take(&batch->scratch, most), *to = line;
 	for (size_t i = 0; i < suppression->keys.count; i++) {
 		to = copy_padded(to, keys[i][row]);
 		*to++ = '\t';

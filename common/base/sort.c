@@ -205,7 +205,7 @@ void reverse_items(struct sort_item *items, size_t count)
 uint64_t text_order_word(struct span text, size_t depth)
 {
 	enum { BYTES = 7 };
-	const uint64_t ones = UINT64_MAX / 255;
+	const uint64_t ones = EACH_BYTE(1);
 	const size_t left = text.len - depth * BYTES, taken = MIN(left, BYTES);
 	uint64_t word = load_first(text.ptr + depth * BYTES, taken);
 	/* Moves the tab to 0, and the bytes below it one up. */

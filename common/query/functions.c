@@ -15,7 +15,7 @@ const struct span *expr_plain_texts(const struct expr *expr, struct evaluation a
 
 static const struct span *change_case(const struct expr *call, struct evaluation at, char first_letter)
 {
-	const uint64_t ones = UINT64_MAX / 255, high = ones << 7;
+	const uint64_t ones = EACH_BYTE(1), high = ones << 7;
 	const struct span *const texts = expr_plain_texts(call->arguments[0], at);
 	struct span *const changed = BATCH_VECTOR(at.batch, struct span);
 	FOR_ROWS (at) {

@@ -121,6 +121,16 @@ static void read_times(struct thread *thread, struct batch *batch)
 			times[row]--;
 }
 
+static bool has_range(const struct run_settings *settings)
+{
+	return settings->since != NO_TIME || settings->until != END_OF_TIME;
+}
+
+static instant earliest_kept(const struct run *run)
+{
+	return run->keeps_early_rows ? NO_TIME : run->settings->since;
+}
+
 static bool is_within(instant time, instant from, instant until)
 {
 	return time >= from && time < until;
@@ -129,7 +139,7 @@ static bool is_within(instant time, instant from, instant until)
 static void apply_range(const struct run *run, struct batch *batch)
 {
 	const instant since = run->settings->since, until = run->settings->until;
-	const instant from = run->keeps_early_rows ? NO_TIME : since;
+	const instant from = earliest_kept(run);
 	for (size_t row = 0; (from != NO_TIME || until != END_OF_TIME) && row < batch->count; row++) {
 		if (!is_within(batch->times[row], from, until))
 			batch_drop(batch, row);
@@ -144,7 +154,7 @@ static void apply_range(const struct run *run, struct batch *batch)
 static void apply_range_first(struct thread *thread, struct batch *batch)
 {
 	struct run *const run = thread->worker.run;
-	const instant from = run->keeps_early_rows ? NO_TIME : run->settings->since;
+	const instant from = earliest_kept(run);
 	const bool *const none = memset(BATCH_VECTOR(batch, bool), 0, batch->count * sizeof(bool));
 	batch->times =
 	        typing_times(run->time_typing, &thread->worker.time, time_column_cells(&run->time, batch), batch, none);
@@ -165,7 +175,7 @@ static void take_batch(struct thread *thread, struct batch *batch)
 		const size_t column = run->late_columns.at[i];
 		typing_settle(run_table(run)->columns.at[column].typing, batch->cells[column], batch);
 	}
-	if (run->filters.count > 0 && (run->settings->since != NO_TIME || run->settings->until != END_OF_TIME))
+	if (run->filters.count > 0 && has_range(run->settings))
 		apply_range_first(thread, batch);
 	for (size_t i = 0; i < run->filters.count && batch->count > 0; i++) {
 		run->filters.at[i].take(run->filters.at[i].context, &thread->worker, batch);
@@ -278,7 +288,7 @@ static void *work(void *argument)
 void run_rows(struct run *run, struct step step, struct output *output)
 {
 	const struct run_settings *const settings = run->settings;
-	if (settings->since != NO_TIME || settings->until != END_OF_TIME)
+	if (has_range(settings))
 		run_need_time(run);
 	struct table *const table = run_table(run);
 	for (size_t column = 0; column < table->columns.count; column++)

@@ -1,4 +1,4 @@
-/* The proleptic Gregorian calendar, for any year within a billion of ours. Private to this folder. */
+/* The proleptic Gregorian calendar, for any year within a billion of ours. */
 #pragma once
 
 #include "time/instant.h"

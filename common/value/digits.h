@@ -7,11 +7,6 @@ enum { SMALL_DIGITS = 19, LAST_POWER = 18 }; /* the most that a small number has
 
 #define NULL_NUMBER ((struct number){ 0 })
 
-static inline struct number number_infinite(int sign)
-{
-	return (struct number){ .digits = sign, .kind = NUMBER_INFINITE };
-}
-
 static inline bool is_finite(struct number number)
 {
 	return number.kind == NUMBER_SMALL || number.kind == NUMBER_BIG;
@@ -27,11 +22,6 @@ static inline uint64_t ten_to(int32_t power)
 	return (uint64_t)powers_of_ten[power];
 }
 
-static inline uint64_t magnitude_of(int64_t digits)
-{
-	return digits < 0 ? -(uint64_t)digits : (uint64_t)digits;
-}
-
 static inline uint128 wide_magnitude_of(int128 digits)
 {
 	return digits < 0 ? -(uint128)digits : (uint128)digits;
@@ -41,13 +31,6 @@ static inline uint128 wide_magnitude_of(int128 digits)
 static inline int64_t with_sign(uint64_t magnitude, bool negative)
 {
 	return (int64_t)((magnitude ^ -(uint64_t)negative) + negative);
-}
-
-/* Of a magnitude up to INT64_MAX; 0 has none. 1233 / 4096 is just under log10(2). */
-static inline int32_t digit_count(uint64_t magnitude)
-{
-	const int32_t fewest = (64 - __builtin_clzll(magnitude | 1)) * 1233 >> 12;
-	return fewest + (magnitude >= ten_to(fewest));
 }
 
 /* Two small numbers at one scale. */

@@ -16,6 +16,11 @@ struct number {
 	enum number_kind kind;
 };
 
+static inline struct number number_infinite(int sign)
+{
+	return (struct number){ .digits = sign, .kind = NUMBER_INFINITE };
+}
+
 static inline struct number number_small(int64_t digits, int32_t scale)
 {
 	return (struct number){ .digits = digits, .scale = scale, .kind = NUMBER_SMALL };
@@ -63,3 +68,15 @@ static inline int number_compare(struct number a, struct number b)
 uint64_t number_order_word(struct number number, size_t depth);
 
 extern const int64_t powers_of_ten[19];
+
+static inline uint64_t magnitude_of(int64_t digits)
+{
+	return digits < 0 ? -(uint64_t)digits : (uint64_t)digits;
+}
+
+/* Of a magnitude up to INT64_MAX; 0 has none. 1233 / 4096 is just under log10(2). */
+static inline int32_t digit_count(uint64_t magnitude)
+{
+	const int32_t fewest = (64 - __builtin_clzll(magnitude | 1)) * 1233 >> 12;
+	return fewest + (magnitude >= (uint64_t)powers_of_ten[fewest]);
+}
