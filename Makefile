@@ -9,15 +9,16 @@ BUILD ?= build
 
 VERSION = 0.1.0
 FILTERS = tsbucket tsagg tssuppress tstop
-TOOLS = $(FILTERS) $(if $(TSTIER_OBJECTS),tstier)
+TOOLS = $(FILTERS) tstier
 PAGES = $(notdir $(wildcard man/*.[1-9]))
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
 REQUIRED_FLAGS = -std=c11 -D_XOPEN_SOURCE=700 -DVERSION='"$(VERSION)"' -Icommon -pthread
 COMPILE = $(CC) $(REQUIRED_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c
 LINK = $(CC) $(CFLAGS) -pthread $(LDFLAGS)
 
-COMMON_OBJECTS = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard common/*/*.c))
-TSTIER_OBJECTS = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard cmd/tstier/*.c))
+COMMON_OBJECTS = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard common/*/*.c common/*/*/*.c))
+# A tool is one file in cmd, or a folder there.
+objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard cmd/$1.c cmd/$1/*.c))
 LIBRARY = $(BUILD)/libcommon.a
 
 all: $(TOOLS:%=$(BUILD)/bin/%)
@@ -36,11 +37,8 @@ $(LIBRARY): $(COMMON_OBJECTS)
 	@rm -f $@
 	@$(AR) rcs $@ $^
 
-$(BUILD)/bin/tstier: $(TSTIER_OBJECTS) $(LIBRARY)
-	@mkdir -p $(@D)
-	$(LINK) -o $@ $^
-
-$(BUILD)/bin/%: $(BUILD)/obj/cmd/%.o $(LIBRARY)
+.SECONDEXPANSION:
+$(BUILD)/bin/%: $$(call objects_of,$$*) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^
 
@@ -49,14 +47,14 @@ VARIANTS = portable baseline avx2
 portable_FLAGS = -DSCAN_PORTABLE -DPIECE_BYTES=61 -DBYTES_WORTH_THREADS=1
 baseline_FLAGS = -DSCAN_BASELINE -DPIECE_BYTES=4099 -DBYTES_WORTH_THREADS=1
 avx2_FLAGS = -DSCAN_AVX2
-VARIED = common/value/short_decimals.o common/table/scan.o common/table/blocks.o common/run/run.o
+VARIED = common/value/short_decimals.o common/input/scan.o common/input/blocks.o common/run/run.o
 
 define variant_rules
 $(BUILD)/$1/obj/%.o: %.c $(BUILD)/commands
 	@mkdir -p $$(@D)
 	$$(COMPILE) $$($1_FLAGS) -o $$@ $$<
 
-$(BUILD)/$1/bin/%: $(BUILD)/obj/cmd/%.o $(VARIED:%=$(BUILD)/$1/obj/%) $(LIBRARY)
+$(BUILD)/$1/bin/%: $$$$(call objects_of,$$$$*) $(VARIED:%=$(BUILD)/$1/obj/%) $(LIBRARY)
 	@mkdir -p $$(@D)
 	$$(LINK) -o $$@ $$^
 
@@ -137,4 +135,4 @@ bench: all
 .SECONDARY:
 .DELETE_ON_ERROR:
 
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)

@@ -1,6 +1,6 @@
 /* tsbucket: put each row in its time window. */
 #include "cli/cli.h"
-#include "query/keys.h"
+#include "expr/keys.h"
 #include "run/windowing.h"
 
 #include <stdlib.h>

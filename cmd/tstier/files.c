@@ -2,7 +2,7 @@
 
 #include "base/io.h"
 #include "cli/cli.h"
-#include "table/scan.h"
+#include "input/scan.h"
 
 #include <errno.h>
 #include <fcntl.h>

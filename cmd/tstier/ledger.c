@@ -2,7 +2,7 @@
 
 #include "base/keymap.h"
 #include "files.h"
-#include "table/scan.h"
+#include "input/scan.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -5,7 +5,7 @@
  * of an eighth. The trail tells most shorter inputs from copies, and recall.h tells the rest. */
 #pragma once
 
-#include "offer.h"
+#include "input_file.h"
 
 struct ledger;
 

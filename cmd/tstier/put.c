@@ -1,9 +1,9 @@
 /* tstier put: stores what is new in each input, all or none. */
 #include "bins.h"
 #include "cli/cli.h"
-#include "intake.h"
+#include "dedup.h"
+#include "ingest.h"
 #include "ledger.h"
-#include "recall.h"
 #include "verbs.h"
 
 #include <stdlib.h>

@@ -5,7 +5,7 @@
  * a result, so no state is a double, and one that breaks ties keeps its row's position. */
 #pragma once
 
-#include "query/expr.h"
+#include "expr/expr.h"
 #include "value/sum.h"
 
 /* A family's state for one operand, at its place among the states of a group. */

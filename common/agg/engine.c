@@ -2,10 +2,10 @@
 #include "agg/engine.h"
 
 #include "agg/binding.h"
-#include "agg/feeds.h"
-#include "agg/hop.h"
+#include "agg/inputs.h"
 #include "agg/series.h"
-#include "agg/snapshot.h"
+#include "agg/windows/hop.h"
+#include "agg/windows/snapshot.h"
 
 #include <stdlib.h>
 

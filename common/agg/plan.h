@@ -3,7 +3,7 @@
 
 #include "agg/aggregate.h"
 #include "agg/engine.h"
-#include "query/keys.h"
+#include "expr/keys.h"
 
 /* A column of the output, or an aggregate within an expression. */
 struct result {

@@ -1,7 +1,7 @@
 #include "agg/results.h"
 
-#include "agg/fill.h"
 #include "agg/render.h"
+#include "post/fill.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 /* From groups in order to lines of output: running totals, the values, --fill, --having and --empty. */
 #pragma once
 
+#include "agg/bucket_labels.h"
 #include "agg/groups.h"
 #include "agg/plan.h"
-#include "agg/spellings.h"
 #include "time/writer.h"
 
 /* Checks the names of the output and binds --having, so call it before the rows are read. */

@@ -3,8 +3,8 @@
 #include "base/fail.h"
 #include "base/io.h"
 #include "base/platform.h"
+#include "input/error_line.h"
 #include "output/output.h"
-#include "table/error_line.h"
 
 #include <errno.h>
 #include <signal.h>

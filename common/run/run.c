@@ -1,8 +1,8 @@
 #include "run/run.h"
 
+#include "input/parser.h"
 #include "run/report.h"
 #include "run/state.h"
-#include "table/parser.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* What a call says about reading rows, whichever tool it is for. */
 #pragma once
 
-#include "table/input.h"
+#include "input/input.h"
 #include "time/grid.h"
 
 struct declared_type {

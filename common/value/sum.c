@@ -1,7 +1,7 @@
 #include "value/sum.h"
 
 #include "value/arithmetic.h"
-#include "value/spill.h"
+#include "value/wide_sum.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "value/type.h"
 
-#include "value/dress.h"
+#include "value/number_format.h"
 #include "value/numeral.h"
 
 static bool is_missing_value(struct span text)

@@ -1,5 +1,5 @@
 /* Input: a letter for where the expression goes, and the expression, or a regular expression. */
-#include "query/pattern.h"
+#include "regex/regex.h"
 #include "tool.h"
 
 #include <regex.h>

@@ -1,0 +1,39 @@
+/* tstop: the newest windows, or the highest rows. */
+#include "cli/cli.h"
+#include "top_k.h"
+
+static struct top_call top;
+
+static const struct option_spec own_options[] = {
+	{ 'b', "by", "COL", option_text, &top.by, "the N rows highest in this column instead" },
+	{ 'r', "reverse", NULL, option_flag, &top.reverse, "the oldest, or the lowest" },
+	{ 0, "ties", NULL, option_flag, &top.ties, "add the rows equal to the last" },
+	{ 0 },
+};
+
+static const struct command command = {
+	.name = "tstop",
+	.operands = "N [FILE...]",
+	.summary = "Keep the rows of the N newest buckets, newest first.",
+	.example = "tsagg -i 1h -g path count hits.tsv | tstop -g bucket -b count 10",
+	.tables = { own_options, key_options, time_options, zone_options, range_options, now_options, input_options,
+	            output_options, thread_options },
+};
+
+int main(int argc, char **argv)
+{
+	tool_name = command.name;
+	cli_parse(&command, argc, argv);
+	const char *const limit = cli_operand("N");
+	if (!parse_count(limit, 1, UINT64_MAX, &top.limit))
+		fail(EXIT_CALL, "N \"%s\" is not a whole number from 1 up", show_name(limit).text);
+	top.limit = MIN(top.limit, UINT64_MAX / 4); /* more than there can be, and safe to double */
+	top.keys = call.keys;
+	top.where = call.where;
+	struct output *const output = cli_output(false);
+	cli_take_files();
+
+	struct run *const run = run_open(&call.settings);
+	top_run(run, &top, output);
+	return run_exit(run, output);
+}

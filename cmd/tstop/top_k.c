@@ -1,0 +1,323 @@
+/* Each key gathers candidates, which are sorted and cut back whenever they have doubled. The last that stays is
+ * then the bar that a row must pass, which most rows fail at one comparison. */
+#include "top_k.h"
+
+#include "expr/keys.h"
+#include "output/kept_rows.h"
+
+#include <stdlib.h>
+
+/* What a row is ranked by. All zero is NULL in every type, so it stays so when a late type is settled. */
+union rank {
+	struct number number;
+	duration since_no_time;
+	struct span text; /* within the row */
+};
+
+struct candidate {
+	union rank rank;
+	uint64_t position;
+	uint32_t len;
+	char row[];
+};
+
+struct contest {
+	LIST(struct sort_item) candidates; /* of equals, the first read comes first */
+	size_t kept;                       /* by the last cut */
+	const struct candidate *bar;       /* NULL until the places are full */
+	uint64_t first_position;
+};
+
+struct part {
+	struct keymap contests;
+	struct arena memory;
+	size_t bytes, bytes_beaten; /* of the candidates in that memory, and of those among them that were cut */
+};
+
+struct top {
+	const struct top_call *call;
+	struct scope scope;
+	key_list keys;
+	struct expr *by;
+	struct part *parts;
+	size_t threads;
+};
+
+static int compare_ranks(enum type type, const union rank *a, const union rank *b)
+{
+	if (type == TYPE_NUMBER)
+		return number_compare(a->number, b->number);
+	if (type == TYPE_TIME)
+		return COMPARE(a->since_no_time, b->since_no_time);
+	return a->text.len > 0 && b->text.len > 0 ? span_compare(a->text, b->text) : COMPARE(a->text.len, b->text.len);
+}
+
+static uint64_t rank_word(const void *context, const void *candidate, size_t depth)
+{
+	const enum type *const type = context;
+	const union rank *const rank = candidate;
+	if (*type == TYPE_NUMBER)
+		return number_order_word(rank->number, depth);
+	if (*type == TYPE_TIME)
+		return rank->since_no_time > 0 ? wide_order_word(NO_TIME + rank->since_no_time, 0, depth) : 0;
+	return rank->text.len > 0 ? text_order_word(rank->text, depth) : 0;
+}
+
+static size_t candidate_size(size_t row_len)
+{
+	return offsetof(struct candidate, row) + row_len;
+}
+
+/* Sorts the candidates, best first, and keeps those that have a place. */
+static void cut(const struct top *top, struct contest *contest, enum type type, size_t threads)
+{
+	const struct top_call *const call = top->call;
+	struct sort_item *const items = contest->candidates.at;
+	const size_t count = contest->candidates.count;
+	/* Turned around before and after, so that equals keep their order. */
+	if (!call->reverse)
+		reverse_items(items, count);
+	sort_items(items, count, rank_word, &type, threads);
+	if (!call->reverse)
+		reverse_items(items, count);
+	size_t kept = call->by ? (size_t)MIN(call->limit, count) : 0;
+	uint64_t places = kept;
+	for (; kept < count && (call->ties || !call->by); kept++) {
+		const bool is_tied = kept > 0 && items[kept].word == items[kept - 1].word &&
+		                     compare_ranks(type, items[kept].item, items[kept - 1].item) == 0;
+		if (!is_tied && places == call->limit)
+			break;
+		places += !is_tied;
+	}
+	contest->candidates.count = contest->kept = kept;
+	contest->bar = places == call->limit ? items[kept - 1].item : NULL;
+}
+
+static struct candidate *new_candidate(struct part *part, struct span row, union rank rank, uint64_t position,
+                                       enum type type)
+{
+	struct candidate *const candidate = arena_take(&part->memory, candidate_size(row.len));
+	*candidate = (struct candidate){ rank, position, (uint32_t)row.len };
+	copy_padded(candidate->row, row);
+	if (type == TYPE_NUMBER && rank.number.kind == NUMBER_BIG)
+		candidate->rank.number = number_copy(rank.number, &part->memory);
+	else if (type != TYPE_NUMBER && type != TYPE_TIME && rank.text.len > 0)
+		candidate->rank.text.ptr = candidate->row + (rank.text.ptr - row.ptr);
+	part->bytes += candidate_size(row.len);
+	return candidate;
+}
+
+/* Frees the memory of the candidates that were cut, by moving the others. */
+static void move_candidates(struct part *part, enum type type)
+{
+	struct arena old = part->memory;
+	part->memory = (struct arena){ 0 };
+	part->bytes = part->bytes_beaten = 0;
+	for (size_t id = 0; id < part->contests.keys.count; id++) {
+		struct contest *const contest = keymap_value(&part->contests, id);
+		for (size_t i = 0; i < contest->candidates.count; i++) {
+			const struct candidate *const from = contest->candidates.at[i].item;
+			contest->candidates.at[i].item = new_candidate(part, (struct span){ from->row, from->len },
+			                                               from->rank, from->position, type);
+		}
+		contest->bar = contest->bar ? contest->candidates.at[contest->kept - 1].item : NULL;
+	}
+	arena_free(&old);
+}
+
+static union rank *read_ranks(const struct top *top, struct evaluation at, enum type *type)
+{
+	const struct span *const cells = expr_texts(top->by, at);
+	struct typing *const typing = expr_typing(top->by);
+	*type = typing->type;
+	const struct span *const texts = *type == TYPE_NUMBER || *type == TYPE_TIME
+	                                         ? NULL
+	                                         : typing_settled_values(typing, cells, at.batch, type);
+	const struct number *const numbers = *type == TYPE_NUMBER ? expr_numbers(top->by, at) : NULL;
+	const instant *const times = *type == TYPE_TIME ? expr_times(top->by, at) : NULL;
+	union rank *const ranks = BATCH_VECTOR(at.batch, union rank);
+	for (size_t row = 0; row < at.batch->count; row++) {
+		if (numbers)
+			ranks[row].number = numbers[row];
+		else if (times)
+			ranks[row].since_no_time = times[row] - NO_TIME;
+		else
+			ranks[row].text = texts && texts[row].len > 0 ? texts[row] : (struct span){ 0 };
+		if (times && times[row] == NO_TIME && !top->call->by)
+			batch_reject(at.batch, row,
+			             (struct bad_row){
+			                     .column = typing->name, .text = cells[row], .problem = "is no time" });
+	}
+	return ranks;
+}
+
+static void take(void *context, struct worker *worker, struct batch *batch)
+{
+	enum { SLACK_BYTES = 1 << 17, BYTES_WORTH_MOVING = 1 << 18 };
+	const struct top *const top = context;
+	const struct evaluation at = { batch, worker->index, NULL };
+	struct part *const part = &top->parts[worker->index];
+	enum type type;
+	const union rank *const ranks = read_ranks(top, at, &type);
+	const struct span *const keys = keys_join(&top->keys, at);
+	uint32_t *const ids = memset(BATCH_VECTOR(batch, uint32_t), 0, batch->count * sizeof *ids);
+	if (keys)
+		keymap_add_all(&part->contests, keys, batch->count, ids);
+	else
+		keymap_add(&part->contests, EMPTY_SPAN);
+	const int direction = top->call->reverse ? -1 : 1;
+	const bool takes_equals = top->call->ties || !top->call->by;
+	const size_t slack = SLACK_BYTES / MAX(part->contests.keys.count, 1) / candidate_size(batch->rows[0].len);
+	for (size_t row = 0; row < batch->count; row++) {
+		struct contest *const contest = (struct contest *)(void *)part->contests.values + ids[row];
+		const int order =
+		        contest->bar ? COMPARE(compare_ranks(type, &ranks[row], &contest->bar->rank), 0) * direction
+		                     : 1;
+		if (LIKELY(order < 0) || (order == 0 && !takes_equals) || batch->dropped[row])
+			continue;
+		if (contest->candidates.count == 0)
+			contest->first_position = batch->position + row;
+		LIST_ADD(contest->candidates,
+		         (struct sort_item){ .item = new_candidate(part, batch->rows[row], ranks[row],
+		                                                   batch->position + row, type) });
+		if (contest->candidates.count < 2 * MAX(contest->kept, top->call->limit) + slack)
+			continue;
+		const size_t before = contest->candidates.count;
+		cut(top, contest, type, 1);
+		for (size_t i = contest->kept; i < before; i++)
+			part->bytes_beaten +=
+			        candidate_size(((const struct candidate *)contest->candidates.at[i].item)->len);
+	}
+	if (part->bytes_beaten > part->bytes / 2 + BYTES_WORTH_MOVING)
+		move_candidates(part, type);
+}
+
+static uint64_t position_word(const void *context, const void *candidate, size_t depth)
+{
+	(void)context;
+	(void)depth;
+	return ((const struct candidate *)candidate)->position << 1;
+}
+
+static uint64_t appearance_word(const void *context, const void *contest, size_t depth)
+{
+	(void)context;
+	(void)depth;
+	return ((const struct contest *)contest)->first_position << 1;
+}
+
+/* Moves every thread's candidates into the first part. */
+static void gather(const struct top *top)
+{
+	for (struct part *part = top->parts + 1; part < top->parts + top->threads; part++) {
+		for (size_t id = 0; id < part->contests.keys.count; id++) {
+			struct contest *const from = keymap_value(&part->contests, id);
+			struct contest *const into = keymap_value_of(&top->parts->contests, part->contests.keys.at[id]);
+			if (from->candidates.count == 0)
+				continue;
+			if (into->candidates.count == 0 || from->first_position < into->first_position)
+				into->first_position = from->first_position;
+			LIST_RESERVE(into->candidates, from->candidates.count);
+			memcpy(into->candidates.at + into->candidates.count, from->candidates.at,
+			       from->candidates.count * sizeof(struct sort_item));
+			into->candidates.count += from->candidates.count;
+			free(from->candidates.at);
+		}
+	}
+}
+
+static void decide(void *context, size_t id, size_t thread)
+{
+	(void)thread;
+	const struct top *const top = context;
+	struct contest *const contest = keymap_value(&top->parts->contests, id);
+	const size_t threads = top->parts->contests.keys.count == 1 ? top->threads : 1;
+	sort_items(contest->candidates.at, contest->candidates.count, position_word, NULL, threads);
+	if (contest->candidates.count > 0)
+		cut(top, contest, expr_typing(top->by)->type, threads);
+}
+
+static void make_lines(const void *context, const struct sort_item *candidates, size_t count, struct buf *out)
+{
+	(void)context;
+	for (size_t i = 0; i < count; i++) {
+		const struct candidate *const candidate = candidates[i].item;
+		buf_add_padded(out, (struct span){ candidate->row, candidate->len });
+		buf_add_byte(out, '\n');
+	}
+}
+
+static void write_winners(struct top *top, struct output *output)
+{
+	enum { BYTES_WORTH_THREADS = 1 << 20 };
+	gather(top);
+	const struct keymap *const contests = &top->parts->contests;
+	const size_t count = contests->keys.count;
+	parallel_for(top->parts->bytes > BYTES_WORTH_THREADS ? top->threads : 1, count, decide, top);
+	struct sort_item *const order = NEW(struct sort_item, count);
+	for (size_t id = 0; id < count; id++)
+		order[id].item = keymap_value(contests, id);
+	sort_items(order, count, appearance_word, NULL, top->threads);
+	struct contest all = { 0 };
+	for (size_t i = 0; i < count; i++) {
+		const struct contest *const contest = order[i].item;
+		for (size_t place = 0; all.candidates.at && place < contest->candidates.count; place++)
+			LIST_ADD(all.candidates, contest->candidates.at[place]);
+		if (all.candidates.at)
+			free(contest->candidates.at);
+		else
+			all = *contest;
+	}
+	write_lines(output, all.candidates.at, all.candidates.count, make_lines, NULL, top->threads);
+	free(all.candidates.at);
+	free(order);
+}
+
+static size_t ranked_column(struct run *run, const struct top_call *call)
+{
+	struct table *const table = run_table(run);
+	const struct span bucket = run_settings(run)->bucket;
+	if (call->by)
+		return table_require(table, span_of(call->by));
+	if (table_exact(table, bucket) == NO_COLUMN && !table->open_ended) {
+		struct buf names = { 0 };
+		table_list_names(table, &names);
+		fail(EXIT_CALL, "no column %s among %s (tsbucket adds it, or -b ranks rows by another)",
+		     show(bucket).text, buf_string(&names));
+	}
+	const size_t column = table_require(table, bucket);
+	if (!table->columns.at[column].typing->voted)
+		typing_declare(table->columns.at[column].typing, TYPE_TIME);
+	return column;
+}
+
+void top_run(struct run *run, const struct top_call *call, struct output *output)
+{
+	struct table *const table = run_table(run);
+	struct top top = { call, scope_of_run(run), .threads = run_threads(run) };
+	top.parts = NEW(struct part, top.threads);
+	for (size_t thread = 0; thread < top.threads; thread++)
+		top.parts[thread].contests = (struct keymap){ .value_size = sizeof(struct contest), .trims = true };
+	table->whole_rows = true;
+	top.by = expr_of_column(&top.scope, ranked_column(run, call));
+	typing_vote(expr_typing(top.by));
+	run_find_time(run, table_exact(table, run_settings(run)->bucket));
+	where_add(&top.scope, call->where);
+	top.keys = keys_bind(&top.scope, "--group", call->keys, (struct span){ 0 });
+	run_rows(run, (struct step){ .take = take, .context = &top }, NULL);
+
+	struct span *const names = NEW(struct span, table->columns.count);
+	for (size_t column = 0; column < table->columns.count; column++)
+		names[column] = table->columns.at[column].name;
+	output->begin(output, &(struct heading){ .names = names, .count = table->columns.count });
+	write_winners(&top, output);
+
+	for (size_t thread = 0; thread < top.threads; thread++) {
+		keymap_free(&top.parts[thread].contests);
+		arena_free(&top.parts[thread].memory);
+	}
+	free(names);
+	free(top.parts);
+	free(top.keys.at);
+	scope_free(&top.scope);
+}

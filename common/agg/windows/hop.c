@@ -1,0 +1,145 @@
+#include "agg/windows/hop.h"
+
+#include <stdlib.h>
+
+/* One key's panes in the window at hand, oldest first.
+ *
+ * Where states have a fixed size they form a queue of two stacks, so that a window costs a few merges however many
+ * panes it has: each pane before `split` has the later ones up to `split` merged into it, and `back` is the merge
+ * of the rest. States that grow would take quadratic memory that way, and are merged anew for each window. */
+struct lane {
+	struct span key;
+	LIST(char) panes; /* of struct group; these three count bytes */
+	size_t head, split;
+	char *back;
+};
+
+struct hop {
+	const struct plan *plan;
+	struct results *results;
+	size_t stride;
+	bool stacks;
+	struct keymap lanes_by_key; /* of struct lane *, which is NULL once it has run empty */
+	LIST(struct sort_item) lanes;
+	struct window window;
+	struct group_list built;
+};
+
+struct hop *hop_new(const struct plan *plan, struct results *results)
+{
+	struct hop *const hop = NEW(struct hop, 1);
+	*hop = (struct hop){ plan, results, sizeof(struct group) + plan->state_size, !plan->states_grow,
+		             .lanes_by_key.value_size = sizeof(struct lane *) };
+	return hop;
+}
+
+static struct group *pane_at(const struct lane *lane, size_t offset)
+{
+	return (struct group *)(void *)(lane->panes.at + offset);
+}
+
+/* The lane, its merged state and its key are one allocation. */
+static struct lane *new_lane(struct hop *hop, struct span key)
+{
+	struct lane *const lane = allocate(1, sizeof *lane + hop->plan->state_size + key.len + PADDING);
+	lane->back = (char *)(lane + 1);
+	lane->key = (struct span){ memcpy(lane->back + hop->plan->state_size, key.ptr, key.len), key.len };
+	LIST_ADD(hop->lanes, (struct sort_item){ .item = lane });
+	return lane;
+}
+
+static void push_pane(struct hop *hop, struct span key, const struct group *pane)
+{
+	struct lane **const found = keymap_value_of(&hop->lanes_by_key, key);
+	struct lane *const lane = *found ? *found : (*found = new_lane(hop, key));
+	if (lane->head > lane->panes.count / 2) {
+		memmove(lane->panes.at, lane->panes.at + lane->head, lane->panes.count -= lane->head);
+		lane->split -= MIN(lane->split, lane->head);
+		lane->head = 0;
+	}
+	LIST_RESERVE(lane->panes, hop->stride + PADDING);
+	memcpy(lane->panes.at + lane->panes.count, pane, hop->stride);
+	lane->panes.count += hop->stride;
+	if (hop->stacks)
+		plan_merge(hop->plan, lane->back, pane->state);
+}
+
+static void drop_old_panes(const struct hop *hop, struct lane *lane)
+{
+	for (; lane->head < lane->panes.count && group_window(pane_at(lane, lane->head)) < hop->window.start;
+	     lane->head += hop->stride) {
+		if (hop->stacks && lane->head == lane->split) {
+			lane->split = lane->panes.count;
+			for (size_t at = lane->split - hop->stride; at > lane->head + hop->stride; at -= hop->stride)
+				plan_merge(hop->plan, pane_at(lane, at - hop->stride)->state, pane_at(lane, at)->state);
+			plan_release(hop->plan, lane->back);
+			memset(lane->back, 0, hop->plan->state_size);
+		}
+		plan_release(hop->plan, pane_at(lane, lane->head)->state);
+	}
+}
+
+static void write_lane(struct hop *hop, const struct lane *lane)
+{
+	char *const states = group_list_add(&hop->built, lane->key, hop->window.start, hop->plan->state_size);
+	const size_t end = hop->stacks ? MIN(lane->head + 1, lane->split) : lane->panes.count;
+	for (size_t at = lane->head; at < end; at += hop->stride)
+		plan_merge(hop->plan, states, pane_at(lane, at)->state);
+	plan_merge(hop->plan, states, lane->back);
+	results_take_built(hop->results, &hop->built, false);
+}
+
+static bool is_in_use(void *context, void *lane)
+{
+	(void)context;
+	return *(struct lane **)lane != NULL;
+}
+
+static void write_window(struct hop *hop)
+{
+	size_t kept = 0;
+	for (size_t i = 0; i < hop->lanes.count; i++) {
+		struct lane *const lane = hop->lanes.at[i].item;
+		drop_old_panes(hop, lane);
+		if (lane->head < lane->panes.count) {
+			write_lane(hop, lane);
+			hop->lanes.at[kept++].item = lane;
+			continue;
+		}
+		*(struct lane **)keymap_value_of(&hop->lanes_by_key, lane->key) = NULL;
+		free(lane->panes.at);
+		free(lane);
+	}
+	hop->lanes.count = kept;
+	if (hop->lanes_by_key.keys.count > 2 * kept + 1024)
+		keymap_retain(&hop->lanes_by_key, is_in_use, NULL);
+}
+
+bool hop_take(struct hop *hop, const struct group_list *panes, size_t count, instant horizon)
+{
+	const struct grid *const grid = hop->plan->call->grid;
+	for (size_t next = 0; hop->lanes.count > 0 || next < count; hop->window = grid_next(grid, hop->window)) {
+		if (hop->lanes.count == 0)
+			hop->window = grid_first(grid, group_window(group_at(panes, next)));
+		if (hop->window.end > horizon)
+			break;
+		const size_t lanes_before = hop->lanes.count;
+		for (; next < count && group_window(group_at(panes, next)) < hop->window.end; next++)
+			push_pane(hop, panes->keys.at[group_at(panes, next)->key], group_at(panes, next));
+		if (hop->lanes.count > lanes_before)
+			sort_items(hop->lanes.at, hop->lanes.count, span_order_word, NULL, 1);
+		write_window(hop);
+	}
+	results_take_built(hop->results, &hop->built, true);
+	return hop->lanes.count > 0;
+}
+
+void hop_free(struct hop *hop)
+{
+	if (!hop)
+		return;
+	keymap_free(&hop->lanes_by_key);
+	group_list_free(&hop->built);
+	free(hop->lanes.at);
+	free(hop);
+}

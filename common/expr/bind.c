@@ -1,0 +1,222 @@
+/* From syntax to an expression over the columns of a table. */
+#include "expr/node.h"
+
+#include <stdlib.h>
+
+struct scope scope_of_run(struct run *run)
+{
+	return (struct scope){ .table = run_table(run), .run = run, .settings = run_settings(run) };
+}
+
+void scope_free(struct scope *scope)
+{
+	for (size_t i = 0; i < scope->exprs.count; i++) {
+		struct expr *const expr = scope->exprs.at[i];
+		for (size_t thread = 0; thread < scope->settings->threads; thread++) {
+			time_reader_free(expr->locals[thread].times.reader);
+			pattern_free(expr->locals[thread].pattern);
+			buf_free(&expr->locals[thread].written);
+		}
+		free(expr->locals);
+		free(expr);
+	}
+	free(scope->exprs.at);
+}
+
+static bool is_column_name(const void *table, struct span text)
+{
+	return table_find(table, text) != NO_COLUMN;
+}
+
+struct syntax_source scope_source(struct scope *scope, const char *option, const char *text)
+{
+	return (struct syntax_source){ option, text, &scope->table->memory, is_column_name, scope->table, false };
+}
+
+static struct expr *add_node(struct scope *scope, struct expr node)
+{
+	struct expr *const expr = NEW(struct expr, 1);
+	*expr = node;
+	expr->scope = scope;
+	expr->locals = NEW(struct expr_local, scope->settings->threads);
+	LIST_ADD(scope->exprs, expr);
+	return expr;
+}
+
+struct expr *expr_of_column(struct scope *scope, size_t column)
+{
+	struct column *const read = &scope->table->columns.at[column];
+	read->used = true;
+	return add_node(scope, (struct expr){ .operation = column_operation,
+	                                      .kind = SYNTAX_NAME,
+	                                      .typing = read->typing,
+	                                      .inexact = read->inexact,
+	                                      .reads_column = true,
+	                                      .column = column });
+}
+
+static const struct span *sample_expr(struct typing *typing, size_t *count)
+{
+	const struct expr *const expr = typing->source;
+	struct batch *const sample = run_sample(expr->scope->run, SAMPLE_ROWS);
+	const struct span *const texts = expr_texts(expr, (struct evaluation){ .batch = sample });
+	*count = sample->count;
+	return texts;
+}
+
+/* A time in quotes is read like any time in an option, else in the form of -F. */
+static instant literal_time(const struct scope *scope, struct span text)
+{
+	struct time_form form = { NULL, scope->settings->zone, scope->settings->input.form.now, UNIT_WRITTEN };
+	struct timestamp stamp;
+	if (!timestamp_parse(&form, text, &stamp))
+		return stamp.time;
+	form.format = scope->settings->input.form.format;
+	return form.format && !timestamp_parse(&form, text, &stamp) ? stamp.time : NO_TIME;
+}
+
+static void read_literal(struct expr *literal, struct span text)
+{
+	literal->text = text;
+	const char *const problem =
+	        number_parse(text, LIMITS_OF_INPUT, &literal->scope->table->memory, &literal->number);
+	if (problem && literal->kind == SYNTAX_NUMBER)
+		fail(EXIT_CALL, "\"%s\" %s", show(text).text, problem);
+	literal->time = literal_time(literal->scope, text);
+	for (size_t i = 0; i < text.len; i++)
+		if (text.ptr[i] == '\t' || is_line_end(text.ptr[i]))
+			fail(EXIT_CALL,
+			     "\"%s\" holds a tab or a line end, which no cell does (cells spell them \\t and \\n)",
+			     show(text).text);
+}
+
+void require_number(const struct expr *operand)
+{
+	if (operand->kind == SYNTAX_TEXT && operand->number.kind == NUMBER_NULL && operand->text.len > 0)
+		fail(EXIT_CALL, "\"%s\" is quoted text where a number is needed (backquotes name a column)",
+		     show(operand->text).text);
+}
+
+static void prepare_arithmetic(struct expr *expr)
+{
+	struct expr *const left = expr->arguments[0], *const right = expr->arguments[1];
+	const bool may_be_times = expr->kind == SYNTAX_SUBTRACT && !left->computes_number && !right->computes_number;
+	for (size_t i = 0; i < expr->argument_count; i++) {
+		struct expr *const operand = expr->arguments[i];
+		if (!may_be_times || operand->kind != SYNTAX_TEXT || operand->time == NO_TIME)
+			require_number(operand);
+		if (may_be_times)
+			typing_vote(operand->typing);
+	}
+	expr->inexact |= expr->kind == SYNTAX_DIVIDE;
+}
+
+static void prepare_logic(struct expr *expr)
+{
+	for (size_t i = 0; i < expr->argument_count; i++)
+		require_number(expr->arguments[i]);
+}
+
+static const struct scalar_function *function_for(const struct syntax *call)
+{
+	const struct scalar_function *const function = scalar_function_named(call->text);
+	if (!function) {
+		struct buf names = { 0 };
+		scalar_function_list_names(&names);
+		fail(EXIT_CALL, "no function \"%s\" here (there are %s)", show(call->text).text, buf_string(&names));
+	}
+	if (call->argument_count < function->least_arguments || call->argument_count > function->most_arguments)
+		fail(EXIT_CALL, "\"%s\": %s takes %zu argument%s%s", show(call->source).text, function->name,
+		     function->most_arguments, function->most_arguments > 1 ? "s" : "",
+		     function->least_arguments < function->most_arguments ? ", or one fewer" : "");
+	return function;
+}
+
+/* What a node does, and what checks it once its arguments are bound. */
+static struct scalar_function behaviour_of(const struct syntax *syntax)
+{
+	switch (syntax->kind) {
+	case SYNTAX_CALL:
+		return *function_for(syntax);
+	case SYNTAX_NUMBER:
+		return (struct scalar_function){ .operation = number_operation };
+	case SYNTAX_TEXT:
+		return (struct scalar_function){ .operation = text_operation };
+	case SYNTAX_NEGATE:
+	case SYNTAX_MULTIPLY:
+	case SYNTAX_DIVIDE:
+	case SYNTAX_ADD:
+	case SYNTAX_SUBTRACT:
+		return (struct scalar_function){ .operation = arithmetic_operation, .prepare = prepare_arithmetic };
+	case SYNTAX_NOT:
+	case SYNTAX_AND:
+	case SYNTAX_OR:
+		return (struct scalar_function){ .operation = logic_operation, .prepare = prepare_logic };
+	case SYNTAX_MATCHES:
+	case SYNTAX_MATCHES_NOT:
+		return (struct scalar_function){ .operation = match_operation, .prepare = prepare_pattern };
+	default:
+		return (struct scalar_function){ .operation = comparison_operation, .prepare = prepare_comparison };
+	}
+}
+
+static bool spells_infinity(const struct scope *scope, const struct syntax *name)
+{
+	return !name->quoted && table_find(scope->table, name->text) == NO_COLUMN &&
+	       (span_equal_folded(name->text, SPAN("inf")) || span_equal_folded(name->text, SPAN("infinity")));
+}
+
+struct expr *expr_bind(struct scope *scope, const struct syntax *syntax)
+{
+	const size_t resolved = scope->resolve ? scope->resolve(scope->context, syntax) : NO_COLUMN;
+	if (resolved != NO_COLUMN)
+		return expr_of_column(scope, resolved);
+	if (syntax->kind == SYNTAX_NAME && spells_infinity(scope, syntax))
+		return expr_bind(
+		        scope,
+		        &(struct syntax){ .kind = SYNTAX_NUMBER, .text = syntax->text, .source = syntax->source });
+	if (syntax->kind == SYNTAX_NAME)
+		return expr_of_column(scope, table_require(scope->table, syntax->text));
+
+	const struct scalar_function behaviour = behaviour_of(syntax);
+	struct expr *const expr =
+	        add_node(scope, (struct expr){ .operation = behaviour.operation,
+	                                       .kind = syntax->kind,
+	                                       .argument_count = syntax->argument_count,
+	                                       .typing = table_new_typing(scope->table, syntax->source),
+	                                       .computes_number = !behaviour.operation.texts });
+	expr->typing->sample = sample_expr;
+	expr->typing->source = expr;
+	for (size_t i = 0; i < syntax->argument_count; i++) {
+		expr->arguments[i] = expr_bind(scope, syntax->arguments[i]);
+		expr->reads_column |= expr->arguments[i]->reads_column;
+		expr->inexact |= expr->arguments[i]->inexact && behaviour.operation.numbers;
+	}
+	if (syntax->kind == SYNTAX_NUMBER || syntax->kind == SYNTAX_TEXT)
+		read_literal(expr, syntax->text);
+	if (behaviour.prepare)
+		behaviour.prepare(expr);
+	if (expr->computes_number || syntax->kind == SYNTAX_TEXT || !scope->run)
+		typing_declare(expr->typing, expr->computes_number ? TYPE_NUMBER : TYPE_TEXT);
+	return expr;
+}
+
+bool expr_is_function(struct span name)
+{
+	return scalar_function_named(name) != NULL;
+}
+
+struct typing *expr_typing(const struct expr *expr)
+{
+	return expr->typing;
+}
+
+bool expr_computes_number(const struct expr *expr)
+{
+	return expr->computes_number;
+}
+
+bool expr_is_inexact(const struct expr *expr)
+{
+	return expr->inexact;
+}

@@ -1,0 +1,198 @@
+/* The comparisons: as numbers, as times or as bytes, and with a regex. */
+#include "expr/node.h"
+
+static bool is_literal(const struct expr *expr)
+{
+	return expr->kind == SYNTAX_TEXT;
+}
+
+static bool asks_equality(const struct expr *comparison)
+{
+	return comparison->kind == SYNTAX_EQUAL || comparison->kind == SYNTAX_UNEQUAL;
+}
+
+static void require_column(const struct expr *comparison)
+{
+	if (!comparison->reads_column)
+		fail(EXIT_CALL, "\"%s\" compares no column (quotes make text; backquotes name a column)",
+		     show(comparison->typing->name).text);
+}
+
+/* Mostly it does not, which spares a stream the wait for the vote. */
+static bool type_matters(const struct expr *comparison, const struct expr *literal)
+{
+	return !asks_equality(comparison) || literal->text.len == 0 || literal->time != NO_TIME;
+}
+
+static void require_time(const struct expr *literal)
+{
+	if (literal->time == NO_TIME)
+		fail(EXIT_CALL, "\"%s\" is compared with a time, and is not one", show(literal->text).text);
+}
+
+void prepare_comparison(struct expr *comparison)
+{
+	require_column(comparison);
+	for (size_t side = 0; side < 2; side++) {
+		const struct expr *const one = comparison->arguments[side], *const other = comparison->arguments[!side];
+		if (other->computes_number)
+			require_number(one);
+		else if (!is_literal(other) || type_matters(comparison, other))
+			typing_vote(one->typing);
+		if (is_literal(other) && one->typing->type == TYPE_TIME &&
+		    !is_null(one->typing->nulls, other->text, TYPE_TIME))
+			require_time(other);
+	}
+}
+
+/* The truth for an order of -1, 0 and 1. */
+static const uint8_t *truth_by_order(enum syntax_kind kind, bool swapped)
+{
+	static const uint8_t less[] = { 1, 0, 0 }, at_most[] = { 1, 1, 0 }, greater[] = { 0, 0, 1 },
+	                     at_least[] = { 0, 1, 1 }, equal[] = { 0, 1, 0 }, unequal[] = { 1, 0, 1 };
+	switch (kind) {
+	case SYNTAX_LESS:
+		return swapped ? greater : less;
+	case SYNTAX_LESS_OR_EQUAL:
+		return swapped ? at_least : at_most;
+	case SYNTAX_GREATER:
+		return swapped ? less : greater;
+	case SYNTAX_GREATER_OR_EQUAL:
+		return swapped ? at_most : at_least;
+	default:
+		return kind == SYNTAX_EQUAL ? equal : unequal;
+	}
+}
+
+static const uint8_t *by_number(const struct expr *expr, struct evaluation at)
+{
+	const struct number *const left = expr_shown_numbers(expr->arguments[0], at);
+	const struct number *const right = expr_shown_numbers(expr->arguments[1], at);
+	const uint8_t *const truth = truth_by_order(expr->kind, false);
+	uint8_t *const truths = BATCH_VECTOR(at.batch, uint8_t);
+	FOR_ROWS (at)
+		truths[row] = left[row].kind == NUMBER_NULL || right[row].kind == NUMBER_NULL
+		                      ? TRUTH_NULL
+		                      : truth[1 + number_compare(left[row], right[row])];
+	return truths;
+}
+
+static const uint8_t *by_time(const struct expr *expr, struct evaluation at)
+{
+	const instant *const left = expr_times(expr->arguments[0], at);
+	const instant *const right = expr_times(expr->arguments[1], at);
+	const uint8_t *const truth = truth_by_order(expr->kind, false);
+	uint8_t *const truths = BATCH_VECTOR(at.batch, uint8_t);
+	FOR_ROWS (at)
+		truths[row] = left[row] == NO_TIME || right[row] == NO_TIME ? TRUTH_NULL
+		                                                            : truth[1 + COMPARE(left[row], right[row])];
+	return truths;
+}
+
+static int order_of(struct span a, struct span b)
+{
+	return COMPARE(span_compare(a, b), 0);
+}
+
+static uint8_t *by_bytes(const struct expr *expr, struct evaluation at, const struct span *values, struct span wanted,
+                         const uint8_t *truth)
+{
+	uint8_t *const truths = BATCH_VECTOR(at.batch, uint8_t);
+	if (!asks_equality(expr)) {
+		FOR_ROWS (at)
+			truths[row] = truth[1 + order_of(values[row], wanted)];
+		return truths;
+	}
+	const size_t head_len = MIN(wanted.len, 8);
+	const uint64_t head = load_first(wanted.ptr, head_len);
+	FOR_ROWS (at) {
+		const bool starts_alike =
+		        (values[row].len == wanted.len) & (load_first(values[row].ptr, head_len) == head);
+		truths[row] = truth[wanted.len > 8 ? starts_alike && span_equal(values[row], wanted) : starts_alike];
+	}
+	return truths;
+}
+
+static const uint8_t *with_literal(const struct expr *expr, struct evaluation at)
+{
+	const bool swapped = is_literal(expr->arguments[0]);
+	const struct expr *const subject = expr->arguments[swapped], *const literal = expr->arguments[!swapped];
+	const struct span wanted = literal->text;
+	const struct span *values;
+	enum type type = TYPE_TEXT;
+	/* A literal that spells NULL, or has spaces around it, can only mean the cell as it is written. */
+	if (wanted.len > 0 &&
+	    (is_null(subject->typing->nulls, wanted, TYPE_UNKNOWN) || span_trim(wanted).len < wanted.len))
+		values = expr_texts(subject, at);
+	else if (type_matters(expr, literal))
+		values = expr_values(subject, at, &type);
+	else
+		values = typing_values(subject->typing, expr_texts(subject, at), TYPE_TEXT, at.batch);
+	if (type == TYPE_TIME && wanted.len > 0) {
+		require_time(literal);
+		return by_time(expr, at);
+	}
+	uint8_t *const truths = by_bytes(expr, at, values, wanted, truth_by_order(expr->kind, swapped));
+	/* A late type may yet be a time, and its NULLs must not compare one way before that is known and another after.
+	 */
+	if (subject->typing->late && literal->time != NO_TIME)
+		FOR_ROWS (at)
+			truths[row] = values[row].len == 0 ? TRUTH_NULL : truths[row];
+	return truths;
+}
+
+static const uint8_t *by_type(const struct expr *expr, struct evaluation at)
+{
+	enum type left_type, right_type;
+	const struct span *const left = expr_values(expr->arguments[0], at, &left_type);
+	const struct span *const right = expr_values(expr->arguments[1], at, &right_type);
+	/* A number beside a time is a Unix time. An unknown type has only NULLs so far, and goes along. */
+	const bool textual = left_type >= TYPE_NESTED || right_type >= TYPE_NESTED;
+	if (!textual)
+		return left_type == TYPE_TIME || right_type == TYPE_TIME ? by_time(expr, at) : by_number(expr, at);
+	const uint8_t *const truth = truth_by_order(expr->kind, false);
+	uint8_t *const truths = BATCH_VECTOR(at.batch, uint8_t);
+	FOR_ROWS (at)
+		truths[row] = left[row].len == 0 || right[row].len == 0 ? TRUTH_NULL
+		                                                        : truth[1 + order_of(left[row], right[row])];
+	return truths;
+}
+
+static const uint8_t *compare(const struct expr *expr, struct evaluation at)
+{
+	const struct expr *const left = expr->arguments[0], *const right = expr->arguments[1];
+	if (left->computes_number || right->computes_number)
+		return by_number(expr, at);
+	return is_literal(left) || is_literal(right) ? with_literal(expr, at) : by_type(expr, at);
+}
+
+struct pattern *pattern_of(const struct expr *user, size_t thread)
+{
+	struct pattern **const pattern = &user->locals[thread].pattern;
+	if (!*pattern)
+		*pattern = pattern_new(user->arguments[1]->text);
+	return *pattern;
+}
+
+void prepare_pattern(struct expr *user)
+{
+	if (!is_literal(user->arguments[1]))
+		fail(EXIT_CALL, "\"%s\": a regex must be in quotes", show(user->typing->name).text);
+	if (user->kind != SYNTAX_CALL)
+		require_column(user);
+	pattern_of(user, 0);
+}
+
+static const uint8_t *match(const struct expr *expr, struct evaluation at)
+{
+	const struct span *const texts = expr_plain_texts(expr->arguments[0], at);
+	struct pattern *const pattern = pattern_of(expr, at.thread);
+	uint8_t *const truths = BATCH_VECTOR(at.batch, uint8_t);
+	FOR_ROWS (at)
+		truths[row] = (!at.active || at.active[row]) &&
+		              pattern_matches(pattern, texts[row]) == (expr->kind == SYNTAX_MATCHES);
+	return truths;
+}
+
+const struct operation comparison_operation = { .truths = compare };
+const struct operation match_operation = { .truths = match };

@@ -1,0 +1,186 @@
+/* Conversions between the kinds of value; and columns, literals, arithmetic and logic. */
+#include "expr/node.h"
+#include "value/arithmetic.h"
+
+const struct span *expr_texts(const struct expr *expr, struct evaluation at)
+{
+	if (!expr->computes_number)
+		return expr->operation.texts(expr, at);
+	const struct number *const numbers = expr_shown_numbers(expr, at);
+	struct span *const texts = BATCH_VECTOR(at.batch, struct span);
+	struct buf *const written = &expr->locals[at.thread].written;
+	FOR_ROWS (at) {
+		written->len = 0;
+		number_write(written, numbers[row]);
+		texts[row] = arena_copy_padded(&at.batch->scratch, buf_span(written));
+	}
+	return texts;
+}
+
+const struct span *expr_values(const struct expr *expr, struct evaluation at, enum type *type)
+{
+	return typing_settled_values(expr->typing, expr_texts(expr, at), at.batch, type);
+}
+
+const struct number *expr_numbers(const struct expr *expr, struct evaluation at)
+{
+	if (expr->operation.numbers)
+		return expr->operation.numbers(expr, at);
+	if (!expr->operation.truths)
+		return typing_numbers(expr->typing, expr_texts(expr, at), expr->scope->limits, at.batch, at.active);
+	const uint8_t *const truths = expr->operation.truths(expr, at);
+	struct number *const numbers = BATCH_VECTOR(at.batch, struct number);
+	FOR_ROWS (at)
+		numbers[row] = (struct number){ .digits = truths[row],
+			                        .kind = truths[row] == TRUTH_NULL ? NUMBER_NULL : NUMBER_SMALL };
+	return numbers;
+}
+
+const struct number *expr_shown_numbers(const struct expr *expr, struct evaluation at)
+{
+	const struct number *const numbers = expr_numbers(expr, at);
+	if (!expr->inexact)
+		return numbers;
+	struct number *const shown = BATCH_VECTOR(at.batch, struct number);
+	FOR_ROWS (at)
+		shown[row] = number_round(numbers[row], SHOWN_DIGITS, INT32_MAX, &at.batch->scratch);
+	return shown;
+}
+
+const instant *expr_times(const struct expr *expr, struct evaluation at)
+{
+	if (expr->kind != SYNTAX_TEXT)
+		return typing_times(expr->typing, &expr->locals[at.thread].times, expr_texts(expr, at), at.batch,
+		                    at.active);
+	instant *const times = BATCH_VECTOR(at.batch, instant);
+	FOR_ROWS (at)
+		times[row] = expr->time;
+	return times;
+}
+
+const uint8_t *expr_truths(const struct expr *expr, struct evaluation at)
+{
+	if (expr->operation.truths)
+		return expr->operation.truths(expr, at);
+	const struct number *const numbers = expr_numbers(expr, at);
+	uint8_t *const truths = BATCH_VECTOR(at.batch, uint8_t);
+	FOR_ROWS (at)
+		truths[row] = numbers[row].kind == NUMBER_NULL ? TRUTH_NULL : number_sign(numbers[row]) != 0;
+	return truths;
+}
+
+void expr_filter(const struct expr *expr, struct batch *batch, size_t thread)
+{
+	const struct evaluation at = { batch, thread, NULL };
+	const uint8_t *const truths = expr_truths(expr, at);
+	bool *const dropped = batch->dropped, any = false;
+	FOR_ROWS (at)
+		any |= dropped[row] |= truths[row] != TRUTH_TRUE;
+	batch->any_dropped |= any;
+}
+
+struct evaluation narrowed(struct evaluation at, const uint8_t *truths, enum truth truth, bool is)
+{
+	bool *const active = BATCH_VECTOR(at.batch, bool);
+	FOR_ROWS (at)
+		active[row] = ((truths[row] == truth) == is) & (!at.active || at.active[row]);
+	at.active = active;
+	return at;
+}
+
+static const struct span *column_texts(const struct expr *expr, struct evaluation at)
+{
+	return at.batch->cells[expr->column];
+}
+
+static const struct span *literal_texts(const struct expr *expr, struct evaluation at)
+{
+	struct span *const texts = BATCH_VECTOR(at.batch, struct span);
+	FOR_ROWS (at)
+		texts[row] = expr->text;
+	return texts;
+}
+
+static const struct number *literal_numbers(const struct expr *expr, struct evaluation at)
+{
+	struct number *const numbers = BATCH_VECTOR(at.batch, struct number);
+	FOR_ROWS (at)
+		numbers[row] = expr->number;
+	return numbers;
+}
+
+/* While one type is unknown all of its cells are NULL, and so is the difference. */
+static bool subtracts_times(const struct expr *expr, struct evaluation at)
+{
+	if (expr->kind != SYNTAX_SUBTRACT || expr->arguments[0]->computes_number || expr->arguments[1]->computes_number)
+		return false;
+	bool any_time = false, any_other = false;
+	for (size_t i = 0; i < 2; i++) {
+		const struct expr *const operand = expr->arguments[i];
+		enum type type = operand->typing->type;
+		if (type == TYPE_UNKNOWN)
+			type = typing_settle(operand->typing, expr_texts(operand, at), at.batch);
+		const bool is_time = type == TYPE_TIME || (operand->kind == SYNTAX_TEXT && operand->time != NO_TIME);
+		any_time |= is_time;
+		any_other |= !is_time && type != TYPE_UNKNOWN && type != TYPE_NUMBER;
+	}
+	return any_time && !any_other;
+}
+
+static const struct number *seconds_between(const struct expr *expr, struct evaluation at)
+{
+	const instant *const left = expr_times(expr->arguments[0], at);
+	const instant *const right = expr_times(expr->arguments[1], at);
+	struct number *const seconds = BATCH_VECTOR(at.batch, struct number);
+	FOR_ROWS (at)
+		seconds[row] = left[row] == NO_TIME || right[row] == NO_TIME
+		                       ? (struct number){ 0 }
+		                       : number_wide(left[row] - right[row], 9, &at.batch->scratch);
+	return seconds;
+}
+
+static const struct number *arithmetic(const struct expr *expr, struct evaluation at)
+{
+	if (subtracts_times(expr, at))
+		return seconds_between(expr, at);
+	const struct number *const left = expr_numbers(expr->arguments[0], at);
+	const struct number *const right = expr->argument_count > 1 ? expr_numbers(expr->arguments[1], at) : NULL;
+	struct number *const results = BATCH_VECTOR(at.batch, struct number);
+	struct number (*const combine)(struct number, struct number, struct arena *) =
+	        expr->kind == SYNTAX_ADD        ? number_add
+	        : expr->kind == SYNTAX_SUBTRACT ? number_subtract
+	        : expr->kind == SYNTAX_MULTIPLY ? number_multiply
+	                                        : number_divide;
+	struct arena *const scratch = &at.batch->scratch;
+	FOR_ROWS (at)
+		results[row] = right ? combine(left[row], right[row], scratch) : number_negate(left[row], scratch);
+	return results;
+}
+
+static const uint8_t *logic(const struct expr *expr, struct evaluation at)
+{
+	enum { F = TRUTH_FALSE, T = TRUTH_TRUE, N = TRUTH_NULL };
+	static const uint8_t opposite[] = { T, F, N };
+	static const uint8_t both[3][3] = { { F, F, F }, { F, T, N }, { F, N, N } };
+	static const uint8_t either[3][3] = { { F, T, N }, { T, T, T }, { N, T, N } };
+	const uint8_t *const left = expr_truths(expr->arguments[0], at);
+	uint8_t *const truths = BATCH_VECTOR(at.batch, uint8_t);
+	if (expr->kind == SYNTAX_NOT) {
+		FOR_ROWS (at)
+			truths[row] = opposite[left[row]];
+		return truths;
+	}
+	/* As in C, the right side is not looked at where the left one decides. */
+	const bool is_and = expr->kind == SYNTAX_AND;
+	const uint8_t *const right =
+	        expr_truths(expr->arguments[1], narrowed(at, left, is_and ? TRUTH_FALSE : TRUTH_TRUE, false));
+	FOR_ROWS (at)
+		truths[row] = (is_and ? both : either)[left[row]][right[row]];
+	return truths;
+}
+
+const struct operation column_operation = { .texts = column_texts };
+const struct operation number_operation = { .numbers = literal_numbers };
+const struct operation text_operation = { .texts = literal_texts, .numbers = literal_numbers };
+const struct operation arithmetic_operation = { .numbers = arithmetic };
+const struct operation logic_operation = { .truths = logic };

@@ -1,0 +1,70 @@
+#include "expr/keys.h"
+
+#include "expr/node.h"
+
+#include <stdlib.h>
+
+static void filter(void *expr, struct worker *worker, struct batch *batch)
+{
+	expr_filter(expr, batch, worker->index);
+}
+
+void where_add(struct scope *scope, const char *where)
+{
+	if (!where)
+		return;
+	const struct syntax_source source = scope_source(scope, "--where", where);
+	struct expr *const test = expr_bind(scope, syntax_parse(&source));
+	require_number(test);
+	run_add_filter(scope->run, (struct step){ .take = filter, .context = test });
+}
+
+static struct key bind_key(struct scope *scope, struct syntax_item item)
+{
+	if (item.name.ptr)
+		return (struct key){ item.name, expr_bind(scope, item.syntax), NO_COLUMN };
+	const struct syntax *const syntax = item.syntax;
+	const bool is_computed = syntax->kind == SYNTAX_CALL || memchr(syntax->source.ptr, '(', syntax->source.len);
+	if (is_computed && syntax->kind != SYNTAX_NAME)
+		fail(EXIT_CALL, "the key \"%s\" needs a name, as in NAME=%s", show(syntax->source).text,
+		     show(syntax->source).text);
+	const size_t column = table_require(scope->table, syntax->kind == SYNTAX_NAME ? syntax->text : syntax->source);
+	return (struct key){ scope->table->columns.at[column].name, expr_of_column(scope, column), column };
+}
+
+key_list keys_bind(struct scope *scope, const char *option, const char *list, struct span implied)
+{
+	struct syntax_source source = scope_source(scope, option, list ? list : "");
+	source.items_may_be_names = true;
+	const syntax_list items = syntax_parse_list(&source);
+	key_list keys = { 0 };
+	for (size_t i = 0; i < items.count; i++) {
+		if (implied.ptr && !items.at[i].name.ptr && span_equal_folded(items.at[i].syntax->source, implied))
+			continue;
+		const struct key key = bind_key(scope, items.at[i]);
+		for (size_t earlier = 0; earlier < keys.count; earlier++)
+			if (span_equal(keys.at[earlier].name, key.name))
+				fail(EXIT_CALL, "%s names \"%s\" twice", option, show(key.name).text);
+		LIST_ADD(keys, key);
+	}
+	free(items.at);
+	return keys;
+}
+
+bool keys_have_column(const key_list *keys, size_t column)
+{
+	for (size_t i = 0; i < keys->count; i++)
+		if (keys->at[i].column == column)
+			return true;
+	return false;
+}
+
+const struct span *keys_join(const key_list *keys, struct evaluation at)
+{
+	if (keys->count == 0)
+		return NULL;
+	const struct span **const parts = arena_take(&at.batch->scratch, keys->count * sizeof *parts);
+	for (size_t i = 0; i < keys->count; i++)
+		parts[i] = expr_texts(keys->at[i].expr, at);
+	return batch_join(at.batch, parts, keys->count, '\t');
+}

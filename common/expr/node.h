@@ -1,0 +1,64 @@
+/* A bound expression, as the files of query/ see it. */
+#pragma once
+
+#include "expr/expr.h"
+#include "regex/regex.h"
+
+/* An operation sets the functions for the kinds of value that it gives. Conversions make the others. */
+struct operation {
+	const struct span *(*texts)(const struct expr *expr, struct evaluation at);
+	const struct number *(*numbers)(const struct expr *expr, struct evaluation at);
+	const uint8_t *(*truths)(const struct expr *expr, struct evaluation at);
+};
+
+/* What one thread keeps for one node. */
+struct expr_local {
+	struct time_cursor times;
+	struct pattern *pattern;
+	struct buf written;
+};
+
+struct expr {
+	struct operation operation;
+	enum syntax_kind kind;
+	const struct scope *scope;
+	struct expr *arguments[3];
+	size_t argument_count;
+	struct typing *typing;
+	bool computes_number, inexact, reads_column;
+
+	size_t column;
+	struct span text;     /* of a literal */
+	struct number number; /* of a literal, or NULL if it is none */
+	instant time;         /* likewise, or NO_TIME */
+	struct expr_local *locals;
+};
+
+struct scalar_function {
+	const char *name;
+	size_t least_arguments, most_arguments;
+	struct operation operation;
+	void (*prepare)(struct expr *call); /* optional; may refuse the call */
+};
+
+const struct scalar_function *scalar_function_named(struct span name); /* or NULL */
+void scalar_function_list_names(struct buf *list);
+
+void prepare_comparison(struct expr *comparison);
+void prepare_pattern(struct expr *user); /* whose second argument is the regex */
+void require_number(const struct expr *operand);
+struct pattern *pattern_of(const struct expr *user, size_t thread);
+
+extern const struct operation column_operation, number_operation, text_operation, arithmetic_operation, logic_operation,
+        comparison_operation, match_operation;
+
+/* Trimmed, and empty for NULL by the type, which must have been voted on. */
+const struct span *expr_values(const struct expr *expr, struct evaluation at, enum type *type);
+
+/* As they are, but empty for what is NULL even as text. It needs no vote. */
+const struct span *expr_plain_texts(const struct expr *expr, struct evaluation at);
+
+/* The same evaluation, for those of its rows whose truth is, or is not, the given one. */
+struct evaluation narrowed(struct evaluation at, const uint8_t *truths, enum truth truth, bool is);
+
+#define FOR_ROWS(at) for (size_t row = 0, row_count = (at).batch->count; row < row_count; row++)

@@ -1,0 +1,277 @@
+#include "expr/syntax.h"
+
+#include "base/fail.h"
+
+#include <stdlib.h>
+
+/* A long chain such as a || b || c is not nested as people see it, but evaluating it takes stack all the same. */
+enum { NESTING_MAX = 64, HEIGHT_MAX = 2000 };
+
+struct cursor {
+	const struct syntax_source *source;
+	const char *at;
+	int nesting;
+};
+
+static _Noreturn void fail_here(const struct cursor *cursor, const char *problem)
+{
+	const struct span before = span_between(cursor->source->text, cursor->at);
+	enum { CONTEXT = 40 };
+	const size_t skipped = before.len - MIN(before.len, CONTEXT);
+	fail(EXIT_CALL, "%s: %s at character %zu: %s%s <here> %s", cursor->source->option, problem, before.len + 1,
+	     skipped > 0 ? "..." : "", show(span_after(before, skipped)).text, show(span_of(cursor->at)).text);
+}
+
+static void skip_spaces(struct cursor *cursor)
+{
+	cursor->at += strspn(cursor->at, " \t\r\n");
+}
+
+static bool accept(struct cursor *cursor, const char *token)
+{
+	skip_spaces(cursor);
+	const bool found = strncmp(cursor->at, token, strlen(token)) == 0;
+	cursor->at += found ? strlen(token) : 0;
+	return found;
+}
+
+static struct syntax *make(const struct cursor *cursor, enum syntax_kind kind, const char *start, struct span text,
+                           const struct syntax *const *arguments, size_t count)
+{
+	struct arena *const arena = cursor->source->arena;
+	struct syntax *const node = arena_take(arena, sizeof *node);
+	*node = (struct syntax){ .kind = kind,
+		                 .text = arena_copy(arena, text),
+		                 .source = span_trim(span_between(start, cursor->at)),
+		                 .argument_count = count,
+		                 .arguments = arena_take(arena, count * sizeof(const struct syntax *)) };
+	for (size_t i = 0; i < count; i++) {
+		node->arguments[i] = arguments[i];
+		node->height = MAX(node->height, arguments[i]->height + 1);
+	}
+	if (node->height > HEIGHT_MAX)
+		fail_here(cursor, "past the limit of 2,000 operators in a row");
+	return node;
+}
+
+/* Bytes above ASCII count as letters. */
+static bool is_name_byte(char c)
+{
+	return is_letter(c) || is_digit(c) || c == '_' || c == '.' || (unsigned char)c >= 0x80;
+}
+
+static struct span quoted_text(struct cursor *cursor)
+{
+	const char *const start = cursor->at, quote = *start;
+	char *const text = arena_take(cursor->source->arena, strlen(start)), *to = text;
+	for (cursor->at++; *cursor->at != quote; *to++ = *cursor->at++) {
+		if (*cursor->at == '\0') {
+			cursor->at = start;
+			fail_here(cursor, "a quote that is never closed");
+		}
+		cursor->at += cursor->at[0] == '\\' && cursor->at[1] == quote;
+	}
+	cursor->at++;
+	return span_between(text, to);
+}
+
+/* The length of the number that the text starts with, or 0. */
+static size_t number_length(const char *text)
+{
+	size_t len = strspn(text, "0123456789");
+	const bool has_whole = len > 0;
+	if (text[len] == '.' && (has_whole || is_digit(text[len + 1])))
+		len += 1 + strspn(text + len + 1, "0123456789");
+	if (len > 0 && lower_case(text[len]) == 'e') {
+		const size_t digits_at = len + 1 + (text[len + 1] == '+' || text[len + 1] == '-');
+		if (is_digit(text[digits_at]))
+			len = digits_at + strspn(text + digits_at, "0123456789");
+	}
+	return is_name_byte(text[len]) ? 0 : len;
+}
+
+/* A column's exact name that runs up to one of the bytes `stops`, or to the end. The longest wins. */
+static const struct syntax *exact_name(struct cursor *cursor, const char *stops)
+{
+	enum { STOPS_TRIED = 8 };
+	const struct syntax_source *const source = cursor->source;
+	const char *const start = cursor->at, *end = start, *found = NULL;
+	for (int i = 0; source->is_name && i < STOPS_TRIED && (i == 0 || *end++); i++) {
+		end += strcspn(end, stops);
+		if (source->is_name(source->context, span_trim(span_between(start, end))))
+			found = end;
+	}
+	if (!found)
+		return NULL;
+	cursor->at = found;
+	struct syntax *const name = make(cursor, SYNTAX_NAME, start, span_trim(span_between(start, found)), NULL, 0);
+	name->quoted = true;
+	return name;
+}
+
+static const struct syntax *expression(struct cursor *cursor);
+
+static const struct syntax *call(struct cursor *cursor, struct span name)
+{
+	LIST(const struct syntax *) arguments = { 0 };
+	const char *const opening = cursor->at;
+	if (!(accept(cursor, "*") && accept(cursor, ")"))) {
+		cursor->at = opening;
+		while (!accept(cursor, ")")) {
+			const char *const start = cursor->at;
+			const struct syntax *argument = number_length(start) == 0 ? exact_name(cursor, ",)") : NULL;
+			argument = argument ? argument : expression(cursor);
+			LIST_ADD(arguments, argument);
+			if (!accept(cursor, ",") && *cursor->at != ')')
+				fail_here(cursor, "expected , or )");
+		}
+	}
+	const struct syntax *const node = make(cursor, SYNTAX_CALL, name.ptr, name, arguments.at, arguments.count);
+	free(arguments.at);
+	return node;
+}
+
+static const struct syntax *primary(struct cursor *cursor)
+{
+	const char *const start = cursor->at;
+	if (accept(cursor, "(")) {
+		struct syntax *const inner = (struct syntax *)expression(cursor);
+		if (!accept(cursor, ")"))
+			fail_here(cursor, "expected )");
+		inner->source = span_between(start, cursor->at);
+		return inner;
+	}
+	if (*start == '"' || *start == '\'' || *start == '`') {
+		const struct span text = quoted_text(cursor);
+		struct syntax *const node =
+		        make(cursor, *start == '`' ? SYNTAX_NAME : SYNTAX_TEXT, start, text, NULL, 0);
+		node->quoted = true;
+		return node;
+	}
+	cursor->at += number_length(start);
+	if (cursor->at > start)
+		return make(cursor, SYNTAX_NUMBER, start, span_between(start, cursor->at), NULL, 0);
+	while (is_name_byte(*cursor->at))
+		cursor->at++;
+	const struct span name = span_between(start, cursor->at);
+	if (name.len == 0)
+		fail_here(cursor, "expected a column, a number or quoted text");
+	return accept(cursor, "(") ? call(cursor, name) : make(cursor, SYNTAX_NAME, start, name, NULL, 0);
+}
+
+static const struct syntax *unary(struct cursor *cursor)
+{
+	if (cursor->nesting++ > NESTING_MAX)
+		fail_here(cursor, "nested past the limit of 64");
+	skip_spaces(cursor);
+	const char *const start = cursor->at;
+	const struct syntax *node;
+	if (accept(cursor, "-") || accept(cursor, "!")) {
+		const struct syntax *const operand = unary(cursor);
+		node = make(cursor, *start == '-' ? SYNTAX_NEGATE : SYNTAX_NOT, start, EMPTY_SPAN, &operand, 1);
+	} else {
+		node = primary(cursor);
+	}
+	cursor->nesting--;
+	return node;
+}
+
+/* A token comes before any that is its beginning. */
+static const struct operator_spelling {
+	const char *token;
+	enum syntax_kind kind;
+	int precedence;
+} operators[] = {
+	{ "||", SYNTAX_OR, 1 },
+	{ "&&", SYNTAX_AND, 2 },
+	{ "==", SYNTAX_EQUAL, 3 },
+	{ "!=", SYNTAX_UNEQUAL, 3 },
+	{ "!~", SYNTAX_MATCHES_NOT, 3 },
+	{ "~", SYNTAX_MATCHES, 3 },
+	{ "<=", SYNTAX_LESS_OR_EQUAL, 4 },
+	{ ">=", SYNTAX_GREATER_OR_EQUAL, 4 },
+	{ "<", SYNTAX_LESS, 4 },
+	{ ">", SYNTAX_GREATER, 4 },
+	{ "+", SYNTAX_ADD, 5 },
+	{ "-", SYNTAX_SUBTRACT, 5 },
+	{ "*", SYNTAX_MULTIPLY, 6 },
+	{ "/", SYNTAX_DIVIDE, 6 },
+};
+
+static const struct operator_spelling *accept_operator(struct cursor *cursor, int least_precedence)
+{
+	for (size_t i = 0; i < COUNT_OF(operators); i++)
+		if (operators[i].precedence >= least_precedence && accept(cursor, operators[i].token))
+			return &operators[i];
+	return NULL;
+}
+
+static const struct syntax *binary(struct cursor *cursor, int least_precedence)
+{
+	const struct syntax *left = unary(cursor);
+	for (const struct operator_spelling *found; (found = accept_operator(cursor, least_precedence));) {
+		const struct syntax *const both[] = { left, binary(cursor, found->precedence + 1) };
+		left = make(cursor, found->kind, left->source.ptr, EMPTY_SPAN, both, 2);
+	}
+	return left;
+}
+
+static const struct syntax *expression(struct cursor *cursor)
+{
+	return binary(cursor, 1);
+}
+
+static void expect_end(struct cursor *cursor, const char *problem)
+{
+	skip_spaces(cursor);
+	if (*cursor->at != '\0')
+		fail_here(cursor, *cursor->at == '=' ? "expected == for a comparison" : problem);
+}
+
+const struct syntax *syntax_parse(const struct syntax_source *source)
+{
+	struct cursor cursor = { source, source->text, 0 };
+	const struct syntax *const tree = expression(&cursor);
+	expect_end(&cursor, "expected an operator");
+	return tree;
+}
+
+/* Takes NAME= if the item starts with it. A name may hold any byte that no expression starts with before an =. */
+static struct span item_name(struct cursor *cursor)
+{
+	const char *const start = cursor->at;
+	struct span name = { start, strcspn(start, "=,()\"'`<>!~&|") };
+	if (*start == '`')
+		name = quoted_text(cursor);
+	else
+		cursor->at += name.len;
+	if (span_trim(name).len == 0 || !accept(cursor, "=") || *cursor->at == '=') {
+		cursor->at = start;
+		return (struct span){ 0 };
+	}
+	for (size_t i = 0; i < name.len; i++)
+		if ((unsigned char)name.ptr[i] < ' ')
+			fail_here(cursor, "a name with a control character");
+	return arena_copy(cursor->source->arena, span_trim(name));
+}
+
+syntax_list syntax_parse_list(const struct syntax_source *source)
+{
+	struct cursor cursor = { source, source->text, 0 };
+	syntax_list list = { 0 };
+	do {
+		skip_spaces(&cursor);
+		if (*cursor.at == '\0')
+			break;
+		struct syntax_item item = { .syntax = source->items_may_be_names ? exact_name(&cursor, ",") : NULL };
+		if (!item.syntax)
+			item.name = item_name(&cursor);
+		if (!item.syntax && source->items_may_be_names)
+			item.syntax = number_length(cursor.at) == 0 ? exact_name(&cursor, ",") : NULL;
+		if (!item.syntax)
+			item.syntax = expression(&cursor);
+		LIST_ADD(list, item);
+	} while (accept(&cursor, ","));
+	expect_end(&cursor, "expected an operator or a comma");
+	return list;
+}

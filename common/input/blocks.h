@@ -1,0 +1,39 @@
+/* Reads the files as one sequence of blocks of whole records.
+ *
+ * Threads read their own pieces of a regular file at once, and then take turns to frame them: each joins the
+ * unfinished record before its piece to it, and hands its own on. A stream is read during that turn. */
+#pragma once
+
+#include "input/format.h"
+#include "input/source.h"
+
+/* Empty when zeroed. One thread uses it for one block after another. */
+struct block {
+	size_t number; /* from 0, without gaps */
+	struct span text;
+	const struct layout *layout;
+	const char *file; /* safe to print */
+	bool starts_file;
+	size_t lines_before; /* that were passed over since the block before */
+	size_t bytes_read;
+	duration waited; /* for these bytes to arrive */
+
+	struct buf
+	        message; /* due before the text, about the file. Unless the status is EXIT_FINE, the run ends there */
+	enum exit_status status;
+
+	struct buf piece, joined;
+};
+
+struct blocks *blocks_open(const struct source *sources, size_t count, const struct input_settings *settings,
+                           struct table *table);
+void blocks_close(struct blocks *blocks);
+
+/* The next block, or false after the last. A stream that stays silent for `patience` gives an empty one.
+ * Several threads may call it at once. */
+bool blocks_next(struct blocks *blocks, struct block *block, duration patience);
+void block_free(struct block *block);
+
+/* Once `end_fd` can be read, the input ends after its last whole line. Whole lines that may be only part of a
+ * record are taken for all of it after `pause`, or a quarter second if that is more. With -1 nothing changes. */
+void blocks_go_live(struct blocks *blocks, int end_fd, duration pause);

@@ -1,0 +1,91 @@
+/* What an input format does. Each is one file, and one line in the table of formats.c.
+ *
+ * A file is read in two stages. *Framing* runs in input order, and only cuts the bytes into blocks of whole
+ * records. *Parsing* turns a block into batches of rows, on any thread. */
+#pragma once
+
+#include "base/fail.h"
+#include "base/lines.h"
+#include "input/scan.h"
+#include "table/table.h"
+
+enum { LINE_BYTES_MAX = 64 << 20, SAMPLE_ROWS = 1000 };
+
+/* What the call says about its input. */
+struct input_settings {
+	const struct format *format;
+	char delimiter;      /* or 0 */
+	const char *columns; /* the argument of -c, or NULL */
+	bool no_header;
+};
+
+/* What lasts from one block to the next in input order. */
+struct framer {
+	const struct input_settings *settings;
+	struct table *table;
+	const struct layout *layout; /* how the delimited lines that come next are split */
+	const char *file;            /* its name, safe to print */
+	bool is_standard_input;
+	size_t examined;     /* the bytes at the start of the text that `cut` has seen before */
+	void *own;           /* the format's, for one file: zeroed, of its framer_size */
+	struct arena memory; /* lasts as long as the input */
+
+	/* A message that is due when the run gets this far, without the file's name. EXIT_FINE makes it a note. */
+	struct buf message;
+	enum exit_status status;
+};
+
+#define FRAMER_REPORT(framer, exit_status, ...) \
+	((framer)->status = (exit_status), (framer)->message.len = 0, buf_printf(&(framer)->message, __VA_ARGS__))
+
+/* One thread's place in a block. The text is padded, and ends with a line end. */
+struct parser {
+	const struct input_settings *settings;
+	struct table *table;
+	const struct layout *layout; /* as it was at the start of the block */
+	struct span text;            /* what has not been scanned */
+	size_t lines;                /* passed in this block so far */
+	bool is_new_block;           /* for the format to clear */
+	bool discovering;            /* new names become columns; no cells are wanted */
+	bool sampling;               /* the rows are only looked at, ahead of the run */
+	struct keymap late_names;    /* that are no columns; the first few */
+	void *own;                   /* the format's: zeroed, of its parser_size */
+
+	struct scan scan;
+	const char *scanned;
+	size_t next_end;
+};
+
+struct fixed_column {
+	const char *name;
+	enum type type;
+};
+
+struct format {
+	const char *name;
+	const struct fixed_column *columns; /* ends with a NULL name; NULL if the input names them */
+	bool names_in_rows;                 /* the first SAMPLE_ROWS rows give the columns */
+	size_t framer_size, parser_size;
+
+	/* Optional. Takes what comes before a file's rows off *text, and returns true once nothing more does. It is
+	 * called again when more has been read. At the file's end the text is empty or ends with a line end. */
+	bool (*begin)(struct framer *framer, struct span *text, bool at_end);
+
+	/* Optional. How many bytes of the text are whole records, which may be none; by default, whole lines. It must
+	 * not go through the examined bytes again, or a long record would take quadratic time. */
+	size_t (*cut)(struct framer *framer, struct span text);
+
+	/* Only where a later line can continue a record that looks whole: whether this line does not. */
+	bool (*starts_record)(struct framer *framer, struct span line);
+
+	/* Appends rows to the batch, with the cells of each column that it has a vector for, until the batch is
+	 * full or stopped or the block is used up. It may stop sooner; parser_is_done tells. */
+	void (*parse)(struct parser *parser, struct batch *batch);
+
+	/* Optional. They free what `own` points to. */
+	void (*release_framer)(void *own);
+	void (*release_parser)(void *own);
+};
+
+const struct format *format_named(const char *name); /* or NULL */
+void format_list_names(struct buf *list);

@@ -1,0 +1,29 @@
+#include "input/format.h"
+
+#define EACH_FORMAT(X) \
+	X(tsv) \
+	X(csv) \
+	X(jsonl) \
+	X(access) \
+	X(syslog) \
+	X(log)
+
+#define DECLARE(name) extern const struct format name##_format;
+EACH_FORMAT(DECLARE)
+
+#define ADDRESS(name) &name##_format,
+static const struct format *const formats[] = { EACH_FORMAT(ADDRESS) };
+
+const struct format *format_named(const char *name)
+{
+	for (size_t i = 0; i < COUNT_OF(formats); i++)
+		if (strcmp(formats[i]->name, name) == 0)
+			return formats[i];
+	return NULL;
+}
+
+void format_list_names(struct buf *list)
+{
+	for (size_t i = 0; i < COUNT_OF(formats); i++)
+		buf_printf(list, "%s%s", i > 0 ? ", " : "", formats[i]->name);
+}

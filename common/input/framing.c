@@ -1,0 +1,193 @@
+#include "input/framing.h"
+
+#include "input/layout.h"
+
+#include <stdlib.h>
+
+static void release_format_state(struct framer *framer)
+{
+	if (framer->own && framer->settings->format->release_framer)
+		framer->settings->format->release_framer(framer->own);
+	free(framer->own);
+}
+
+void framing_free(struct framing *framing)
+{
+	release_format_state(&framing->framer);
+	arena_free(&framing->framer.memory);
+	buf_free(&framing->framer.message);
+	buf_free(&framing->unfinished);
+}
+
+bool framing_holds_whole_lines(const struct framing *framing)
+{
+	const struct span held = buf_span(&framing->unfinished);
+	return framing->in_rows && held.len > 0 && is_line_end(span_end(held)[-1]);
+}
+
+/* Puts the unfinished record before the piece. */
+static struct span join(struct framing *framing, struct block *block, size_t got)
+{
+	struct buf *const unfinished = &framing->unfinished;
+	struct span piece = { block->piece.ptr + HEADROOM, got };
+	if (framing->after_cr && got > 0) {
+		piece = span_after(piece, piece.ptr[0] == '\n');
+		framing->after_cr = false;
+	}
+	if (unfinished->len > HEADROOM) {
+		buf_add(unfinished, piece);
+		return buf_span(unfinished);
+	}
+	char *const start = block->piece.ptr + (piece.ptr - block->piece.ptr) - unfinished->len;
+	memcpy(start, buf_span(unfinished).ptr, unfinished->len);
+	return span_between(start, span_end(piece));
+}
+
+/* Keeps `rest` for the next turn. The block's text stays where it is. */
+static void hand_on(struct framing *framing, struct block *block, struct span rest, bool was_joined_in_place)
+{
+	if (!was_joined_in_place && rest.ptr == framing->unfinished.ptr) {
+		framing->unfinished.len = rest.len;
+		return;
+	}
+	if (!was_joined_in_place) {
+		block->joined = framing->unfinished;
+		framing->unfinished = (struct buf){ 0 };
+	}
+	framing->unfinished.len = 0;
+	buf_add(&framing->unfinished, rest);
+}
+
+/* A run of NUL bytes before a line may be longer than any line, so only one is kept. That one parts a CR from an LF. */
+static struct span without_trailing_debris(struct span text, size_t got)
+{
+	size_t len = text.len;
+	while (len > 0 && text.len - len <= got + 1 && text.ptr[len - 1] == '\0')
+		len--;
+	return len == 0 || is_line_end(text.ptr[len - 1]) ? (struct span){ text.ptr, MIN(len + 1, text.len) } : text;
+}
+
+/* False if too little has come to tell. It goes by the start of the first line alone, wherever the reads end. */
+static bool check_signature(struct framer *framer, struct span text, bool at_end)
+{
+	enum { LONGEST = 5 };
+	static const struct {
+		const char *start, *problem;
+	} signatures[] = {
+		{ "\x1f\x8b", "this is gzip data (pipe it through zcat)" },
+		{ "\x28\xb5\x2f\xfd", "this is zstd data (pipe it through zstdcat)" },
+		{ "\xfd"
+		  "7zXZ",
+		  "this is xz data (pipe it through xzcat)" },
+		{ "PK\x03\x04", "this is a zip archive or a workbook (save it as CSV)" },
+		{ "\xff\xfe", "this is UTF-16 text (pipe it through iconv -f UTF-16 -t UTF-8)" },
+		{ "\xfe\xff", "this is UTF-16 text (pipe it through iconv -f UTF-16 -t UTF-8)" },
+	};
+	while (text.len > 0 && text.ptr[0] == '\0')
+		text = span_after(text, 1);
+	struct span rest = { text.ptr, MIN(text.len, LONGEST) }, start = rest;
+	if (!take_line(&rest, &start) && start.len < LONGEST && !at_end)
+		return false;
+	for (size_t i = 0; i < COUNT_OF(signatures); i++)
+		if (span_starts(start, span_of(signatures[i].start)))
+			FRAMER_REPORT(framer, EXIT_DATA, "%s", signatures[i].problem);
+	if (start.len >= 4 && !start.ptr[1] && start.ptr[2] && !start.ptr[3])
+		FRAMER_REPORT(framer, EXIT_DATA, "this is UTF-16 text with no BOM (convert it to UTF-8 with iconv)");
+	return true;
+}
+
+void framing_start_file(struct framing *framing, const char *name, bool is_standard_input)
+{
+	struct framer *const framer = &framing->framer;
+	release_format_state(framer);
+	framer->own = allocate(1, framer->settings->format->framer_size);
+	framer->file = name;
+	framer->is_standard_input = is_standard_input;
+	framer->examined = 0;
+	framing->in_rows = framing->after_cr = framing->past_signature = framing->resuming = false;
+}
+
+/* Takes what precedes the file's rows off the text. False while the rows have not begun. */
+static bool reach_rows(struct framing *framing, struct block *block, struct span *text, bool at_end)
+{
+	struct framer *const framer = &framing->framer;
+	const struct format *const format = framer->settings->format;
+	if (!framing->past_signature)
+		framing->past_signature = check_signature(framer, *text, at_end);
+	if (framing->in_rows || !framing->past_signature || framer->status != EXIT_FINE)
+		return framing->in_rows;
+	if (!at_end && through_last_line_end(span_after(*text, MIN(framer->examined, text->len))) == 0)
+		return false;
+	const char *const start = text->ptr;
+	framing->in_rows = !format->begin || format->begin(framer, text, at_end);
+	block->lines_before = count_line_ends(span_between(start, text->ptr));
+	framer->examined = 0;
+	return framing->in_rows && framer->status == EXIT_FINE;
+}
+
+static size_t cut_records(struct framer *framer, struct span text)
+{
+	text.len = MIN(text.len, LINE_BYTES_MAX);
+	framer->examined = MIN(framer->examined, text.len);
+	if (framer->settings->format->cut)
+		return framer->settings->format->cut(framer, text);
+	return through_new_line_end(text, framer->examined);
+}
+
+void framing_take(struct framing *framing, struct block *block, size_t got, bool at_end, bool drop_unfinished_line)
+{
+	struct framer *const framer = &framing->framer;
+	const bool joins_in_place = framing->unfinished.len <= HEADROOM;
+	struct span text = without_trailing_debris(join(framing, block, got), got);
+	if (drop_unfinished_line)
+		text.len = through_last_line_end(text);
+	if (at_end && text.len > 0 && !is_line_end(span_end(text)[-1])) {
+		char *const buffer = joins_in_place ? block->piece.ptr : framing->unfinished.ptr;
+		buffer[span_end(text) - buffer] = '\n';
+		text.len++;
+	}
+	const bool ends_with_cr = text.len > 0 && span_end(text)[-1] == '\r';
+	size_t whole = 0;
+	if (reach_rows(framing, block, &text, at_end)) {
+		block->layout = framer->layout;
+		whole = cut_records(framer, text);
+	}
+	if (whole == 0 && text.len > LINE_BYTES_MAX && framer->table->is_live && framing->in_rows)
+		whole = through_last_line_end(text);
+	if (whole == 0 && text.len > LINE_BYTES_MAX)
+		FRAMER_REPORT(framer, EXIT_DATA, "\"%s\" goes past the limit of 64 MiB for a line or row%s",
+		              show(text).text,
+		              framer->layout && framer->layout->quoted && through_last_line_end(text)
+		                      ? " (is a quote never closed?)"
+		                      : "");
+	if (at_end)
+		whole = framing->in_rows ? text.len : 0;
+	block->text = (struct span){ text.ptr, framer->status == EXIT_FINE ? whole : 0 };
+	const struct span rest = at_end ? EMPTY_SPAN : span_after(text, whole);
+	framer->examined = whole > 0 ? 0 : rest.len;
+	framing->after_cr |= ends_with_cr && rest.len == 0;
+	hand_on(framing, block, rest, joins_in_place);
+}
+
+void framing_pass_known_rows(struct framing *framing, struct block *block, bool is_known)
+{
+	struct framer *const framer = &framing->framer;
+	bool (*const starts_record)(struct framer *, struct span) = framer->settings->format->starts_record;
+	const char *const start = block->text.ptr;
+	if (framer->status != EXIT_FINE)
+		return;
+	if (is_known) {
+		block->text = span_after(block->text, block->text.len);
+		framer->message.len = 0;
+		framing->resuming = starts_record != NULL;
+	}
+	for (struct span rest = block->text, line; framing->resuming && take_line(&rest, &line);) {
+		framing->resuming = !starts_record(framer, line);
+		block->text = framing->resuming ? rest : block->text;
+		if (framing->resuming && span_trim(line).len > 0 && framer->message.len == 0)
+			FRAMER_REPORT(framer, EXIT_FINE,
+			              "left out the rest of a message that was read before, from \"%s\" on",
+			              show(line).text);
+	}
+	block->lines_before += count_line_ends(span_between(start, block->text.ptr));
+}

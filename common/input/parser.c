@@ -1,0 +1,165 @@
+#include "input/parser.h"
+
+#include <stdlib.h>
+
+struct parser *parser_new(const struct input_settings *settings, struct table *table)
+{
+	struct parser *const parser = NEW(struct parser, 1);
+	parser->settings = settings;
+	parser->table = table;
+	parser->own = allocate(1, settings->format->parser_size);
+	return parser;
+}
+
+void parser_free(struct parser *parser)
+{
+	if (parser->settings->format->release_parser)
+		parser->settings->format->release_parser(parser->own);
+	free(parser->own);
+	scan_free(&parser->scan);
+	keymap_free(&parser->late_names);
+	free(parser);
+}
+
+void parser_start(struct parser *parser, struct span block, const struct layout *layout)
+{
+	parser->text = block;
+	parser->layout = layout;
+	parser->lines = 0;
+	parser->is_new_block = true;
+	parser->next_end = parser->scan.end_count = 0;
+}
+
+/* Writes each row as TSV, and points its cells into that. */
+static void join_cells(struct batch *batch)
+{
+	size_t size = batch->count * batch->column_count;
+	for (size_t column = 0; column < batch->column_count; column++)
+		for (size_t row = 0; row < batch->count; row++)
+			size += batch->cells[column][row].len;
+	batch->rows = BATCH_VECTOR(batch, struct span);
+	char *to = arena_take(&batch->scratch, size);
+	for (size_t row = 0; row < batch->count; row++) {
+		const char *const start = to;
+		for (size_t column = 0; column < batch->column_count; column++) {
+			struct span *const cell = &batch->cells[column][row];
+			const struct span text = *cell;
+			cell->ptr = to;
+			to = copy_padded(to, text);
+			*to++ = '\t';
+		}
+		batch->rows[row] = span_between(start, to - (to > start));
+	}
+}
+
+void parser_fill(struct parser *parser, struct batch *batch)
+{
+	const struct format *const format = parser->settings->format;
+	const bool whole_rows = parser->table->whole_rows && !parser->sampling;
+	/* Delimited text decides for itself, since a TSV line is a whole row as it stands. */
+	const bool all_cells = whole_rows && !parser->layout;
+	for (size_t column = 0; column < batch->column_count && !parser->sampling; column++)
+		if (all_cells || parser->table->columns.at[column].used)
+			batch_use_column(batch, column);
+	format->parse(parser, batch);
+	if (whole_rows && !batch->rows && batch->count > 0)
+		join_cells(batch);
+}
+
+bool parser_scan(struct parser *parser, char separator, bool quoted)
+{
+	struct scan *const scan = &parser->scan;
+	parser->next_end = scan->end_count = 0;
+	if (parser->text.len > 0)
+		scan_lines(scan, parser->text, separator, quoted);
+	if (scan->end_count == 0)
+		return false;
+	parser->scanned = parser->text.ptr;
+	parser->text = span_after(parser->text, scan->marks[scan->ends[scan->end_count - 1]]);
+	return true;
+}
+
+bool parser_next_odd_line(struct parser *parser, struct batch *batch, const char *from, struct line *line)
+{
+	const char *end = from;
+	uint64_t ends;
+	while (!(ends = mask64(end, '\n') | mask64(end, '\r')))
+		end += 64;
+	end += first_bit(ends);
+	*line = (struct line){ without_debris(span_between(parser->text.ptr, end)), find_byte(from, end, '\t') < end };
+	parser_pass_line(parser, end);
+	if (!line->has_tabs || !is_error_line(line->text))
+		return true;
+	reject_error_line(batch, line->text);
+	return false;
+}
+
+static void offer_other_case(struct table *table, struct span name)
+{
+	for (struct column *column = table->columns.at; column < table->columns.at + table->columns.count; column++)
+		if (!column->other_case.ptr && span_equal_folded(column->name, name))
+			column->other_case = arena_copy(&table->memory, name);
+}
+
+size_t parser_column_named(struct parser *parser, struct batch *batch, struct span name, struct span line)
+{
+	enum { LATE_NAMES_MAX = 64 };
+	struct table *const table = parser->table;
+	const size_t column = table_exact(table, name);
+	if (column != NO_COLUMN)
+		table->columns.at[column].is_seen = true;
+	else if (parser->settings->columns && parser->discovering)
+		offer_other_case(table, name);
+	if (column != NO_COLUMN || parser->settings->columns)
+		return column;
+	if (parser->discovering && table->columns.count < COLUMNS_MAX)
+		return table_add(table, name);
+	if (table->columns.count == COLUMNS_MAX)
+		batch_reject_line(batch, (struct bad_row){ .line = line,
+		                                           .problem = "goes past the limit of 65,536 columns",
+		                                           .severity = BAD_DATA });
+	else if (parser->late_names.keys.count < LATE_NAMES_MAX)
+		keymap_add(&parser->late_names, arena_copy(&batch->scratch, name));
+	return NO_COLUMN;
+}
+
+bool is_blank(struct span line, char separator)
+{
+	for (size_t i = 0; i < line.len; i++)
+		if (line.ptr[i] != ' ' && line.ptr[i] != '\t' && line.ptr[i] != separator)
+			return false;
+	return true;
+}
+
+void reject_error_line(struct batch *batch, struct span line)
+{
+	batch_reject_line(batch, (struct bad_row){ .line = line, .problem = ERROR_LINE_PROBLEM, .severity = BAD_DATA });
+}
+
+char *write_escaped(char *to, struct span text)
+{
+	for (size_t i = 0; i < text.len; i++)
+		to = put_cell_byte(to, text.ptr[i]);
+	return to;
+}
+
+struct span escape_cell(struct span text, struct arena *arena)
+{
+	char *const start = arena_take(arena, 2 * text.len + 1), *end = start;
+	bool starts_line = false;
+	for (size_t i = 0; i < text.len; i++) {
+		if (starts_line && text.ptr[i] == '\0')
+			continue; /* debris, which framing may have dropped already */
+		starts_line = is_line_end(text.ptr[i]);
+		end = put_cell_byte(end, text.ptr[i]);
+	}
+	*end = '\n';
+	return span_between(start, end);
+}
+
+void reject_unless_blank(struct batch *batch, struct span line, const struct line_fault *fault)
+{
+	if (fault->problem && !is_blank(line, ' '))
+		batch_reject_line(batch,
+		                  (struct bad_row){ .line = line, .problem = fault->problem, .hint = fault->hint });
+}

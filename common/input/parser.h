@@ -1,0 +1,89 @@
+/* Driving a format's parser over a block, and what the formats share. */
+#pragma once
+
+#include "base/mask.h"
+#include "input/error_line.h"
+#include "input/format.h"
+
+struct parser *parser_new(const struct input_settings *settings, struct table *table);
+void parser_free(struct parser *parser);
+void parser_start(struct parser *parser, struct span block, const struct layout *layout);
+
+/* Appends rows to the batch. If the table wants whole rows, the batch must be empty, unless the parser is only
+ * sampling. */
+void parser_fill(struct parser *parser, struct batch *batch);
+
+static inline bool parser_is_done(const struct parser *parser)
+{
+	return parser->text.len == 0 && parser->next_end == parser->scan.end_count;
+}
+
+/* Scans the next lines, once those before are taken. False at the end of the block, or in a quote without end. */
+bool parser_scan(struct parser *parser, char separator, bool quoted);
+
+struct line {
+	struct span text; /* without its end, and without NUL bytes or a BOM before it */
+	bool has_tabs;
+};
+
+/* The first tab, LF or CR, or one of the two control characters between them. */
+ALWAYS_INLINE const char *find_break(const char *at)
+{
+	for (;; at += 64) {
+		const uint64_t breaks = mask64_between(at, '\t', '\r');
+		if (breaks)
+			return at + first_bit(breaks);
+	}
+}
+
+/* The rare part of parser_next_line, for a line that has no end before `from`. */
+bool parser_next_odd_line(struct parser *parser, struct batch *batch, const char *from, struct line *line);
+
+ALWAYS_INLINE void parser_pass_line(struct parser *parser, const char *end)
+{
+	const bool is_crlf = UNLIKELY(*end == '\r') && end + 1 < span_end(parser->text) && end[1] == '\n';
+	parser->text = span_between(end + 1 + is_crlf, span_end(parser->text));
+	parser->lines++;
+}
+
+/* The next line, blank ones too, for a format that goes line by line. False at the end of the block, and at a
+ * #ts-error line, which it reports. */
+ALWAYS_INLINE bool parser_next_line(struct parser *parser, struct batch *batch, struct line *line)
+{
+	if (parser->text.len == 0)
+		return false;
+	const char *const start = parser->text.ptr, *const end = find_break(start);
+	if (UNLIKELY(!is_line_end(*end) || *start == '\0' || *start == '\xef')) {
+		struct line odd; /* lets the caller's stay in registers */
+		const bool goes_on = parser_next_odd_line(parser, batch, end, &odd);
+		*line = odd;
+		return goes_on;
+	}
+	*line = (struct line){ span_between(start, end), false };
+	parser_pass_line(parser, end);
+	return true;
+}
+
+/* Puts back the line that parser_next_line just gave. */
+static inline void parser_unread_line(struct parser *parser, struct line line)
+{
+	parser->text = span_between(line.text.ptr, span_end(parser->text));
+	parser->lines--;
+}
+
+/* The column for a name that the input gives on its way, or NO_COLUMN. Call it only when a name is new. */
+size_t parser_column_named(struct parser *parser, struct batch *batch, struct span name, struct span line);
+
+bool is_blank(struct span line, char separator); /* only spaces, tabs and separators */
+void reject_error_line(struct batch *batch, struct span line);
+
+/* The text as a cell, padded and with an LF after it: a tab, LF or CR within becomes \t, \n or \r. */
+struct span escape_cell(struct span text, struct arena *arena);
+char *write_escaped(char *to, struct span text); /* only the escaping, to room for twice as much; returns the end */
+
+/* Why a line is no row. The problem follows the quoted line; without one, the line is passed over in silence. */
+struct line_fault {
+	const char *problem, *hint;
+};
+
+void reject_unless_blank(struct batch *batch, struct span line, const struct line_fault *fault);

@@ -1,0 +1,121 @@
+#include "value/number_format.h"
+
+#include "value/numeral.h"
+
+/* Characters beyond ASCII, in UTF-8. */
+#define NO_BREAK_SPACE "\xc2\xa0"
+#define THIN_SPACE "\xe2\x80\x89"
+#define NARROW_NO_BREAK_SPACE "\xe2\x80\xaf"
+#define APOSTROPHE "\xe2\x80\x99"
+#define MINUS "\xe2\x88\x92"
+#define EN_DASH "\xe2\x80\x93"
+#define EURO "\xe2\x82\xac"
+#define RUPEE "\xe2\x82\xb9"
+#define ROUBLE "\xe2\x82\xbd"
+#define WON "\xe2\x82\xa9"
+#define POUND "\xc2\xa3"
+#define YEN "\xc2\xa5"
+
+/* A lone \xa0 or \xa3 is the no-break space or the pound of Latin-1. */
+static const char *const spaces[] = { " ", NO_BREAK_SPACE, THIN_SPACE, NARROW_NO_BREAK_SPACE, "\xa0", NULL };
+static const char *const group_marks[] = { ",", ".", "'", APOSTROPHE, NULL };
+static const char *const signs[] = { "-", "+", MINUS, EN_DASH, NULL };
+static const char *const currencies[] = { "$", "US$",  "R$",  EURO,  RUPEE, ROUBLE, WON,   POUND,
+	                                  YEN, "\xa3", "USD", "EUR", "GBP", "CHF",  "JPY", NULL };
+
+/* Cuts one of the choices off the front of *rest, and returns it; or NULL. */
+static const char *take_any(struct span *rest, const char *const *choices)
+{
+	for (; *choices && rest->len > 0; choices++) {
+		if (rest->ptr[0] == **choices && span_starts(*rest, span_of(*choices))) {
+			*rest = span_after(*rest, strlen(*choices));
+			return *choices;
+		}
+	}
+	return NULL;
+}
+
+/* Takes the groups of three digits that follow a first one, and returns the mark before each; or NULL. */
+static const char *take_groups(struct span *rest)
+{
+	const char *mark = NULL;
+	for (struct span after = *rest;;) {
+		const char *next = take_any(&after, group_marks);
+		if (!next)
+			next = take_any(&after, spaces);
+		if (!next || (mark && next != mark))
+			return mark;
+		const size_t len = take_digits(&after).len;
+		const bool indian = len == 2 && *next == ','; /* 12,34,567 */
+		if (len == 3) {
+			mark = next;
+			*rest = after;
+		} else if (!indian) {
+			return mark;
+		}
+	}
+}
+
+/* Takes digits, grouped or not, and a fraction after a point or comma. */
+static bool take_amount(struct span *rest)
+{
+	const size_t whole = take_digits(rest).len;
+	const char *const group_mark = whole >= 1 && whole <= 3 ? take_groups(rest) : NULL;
+	struct span after = *rest;
+	const bool marked = take_byte(&after, '.') || take_byte(&after, ',');
+	if (marked && !(group_mark && *group_mark == rest->ptr[0]) && take_digits(&after).len > 0)
+		*rest = after;
+	else if (whole == 0)
+		return false;
+	take_exponent(rest);
+	return true;
+}
+
+/* 192.168.100.200 has the shape of a number with points between its groups. */
+static bool starts_with_address(struct span text)
+{
+	for (int part = 0; part < 4; part++) {
+		if (part > 0 && !take_byte(&text, '.'))
+			return false;
+		const struct span digits = take_digits(&text);
+		if (digits.len == 0 || digits.len > 3 || (digits.len == 3 && memcmp(digits.ptr, "255", 3) > 0))
+			return false;
+	}
+	return true;
+}
+
+/* One short word, where bytes beyond ASCII stand for degrees, micro and currencies. */
+static bool is_unit(struct span text)
+{
+	enum { LONGEST_UNIT = 8 };
+	if (text.len == 0 || text.len > LONGEST_UNIT || text.ptr[0] == '/')
+		return false;
+	for (size_t i = 0; i < text.len; i++) {
+		const char c = text.ptr[i];
+		if (!is_letter(c) && c != '%' && c != '$' && c != '/' && (unsigned char)c < 0x80)
+			return false;
+	}
+	return true;
+}
+
+enum dress dress_of(struct span text)
+{
+	struct numeral numeral;
+	if (numeral_scan(text, &numeral))
+		return DRESS_PLAIN;
+	if (starts_with_address(text))
+		return DRESS_NONE;
+	if (text.len > 2 && text.ptr[0] == '(' && text.ptr[text.len - 1] == ')')
+		text = span_trim((struct span){ text.ptr + 1, text.len - 2 });
+	const bool sign_first = take_any(&text, signs), currency = take_any(&text, currencies);
+	if (currency)
+		take_any(&text, spaces);
+	const bool has_sign = sign_first || take_any(&text, signs);
+	if (!take_amount(&text))
+		return DRESS_NONE;
+	const bool minus_last = !has_sign && (span_equal(text, SPAN("-")) || span_equal(text, SPAN(MINUS)));
+	if (text.len == 0 || minus_last)
+		return currency ? DRESS_UNIT : DRESS_FOREIGN;
+	take_any(&text, spaces);
+	return is_unit(text) ? DRESS_UNIT : DRESS_NONE;
+}
