@@ -2,7 +2,7 @@
 #include "agg/engine.h"
 #include "cli/cli.h"
 
-static struct agg_call agg = { .precision = NO_PRECISION };
+static struct agg_spec agg = { .precision = NO_PRECISION };
 static struct interval interval;
 
 static const char *option_fill(void *target, const char *argument)
@@ -51,7 +51,7 @@ static const struct command command = {
 	.details = "distinct median p99 increase rate total hist rollup, f(COL), or NAME=EXPR.\n",
 	.example = "tsagg -i 5m -g host 'count, avg(cpu), p99(ms)' metrics.tsv",
 	.tables = { key_options, own_options, window_output_options, grid_options, live_options, time_options,
-	            zone_options, range_options, now_options, input_options, output_options, thread_options },
+	            zone_options, range_options, now_options, input_option_specs, output_options, thread_options },
 };
 
 int main(int argc, char **argv)
@@ -67,11 +67,11 @@ int main(int argc, char **argv)
 		grid = cli_grid(interval);
 		agg.grid = &grid;
 	} else if (interval_is_set(call.hop) || call.origin) {
-		fail(EXIT_CALL, "%s needs -i here, or belongs to tsbucket", call.origin ? "--origin" : "--hop");
+		fail(EXIT_USAGE, "%s needs -i here, or belongs to tsbucket", call.origin ? "--origin" : "--hop");
 	}
 	agg_prepare(&agg, &call.settings);
 	struct output *const output = cli_output(true);
-	cli_take_files();
+	cli_use_files();
 
 	struct run *const run = run_open(&call.settings);
 	agg_run(run, &agg, output);

@@ -18,7 +18,7 @@ static const struct command command = {
 	.summary = "Replace each row's time by the start of its window: 30s, 5m, 1h, 1d, week, month.",
 	.example = "tsbucket -t ts 5m cpu.tsv | tsagg -g host avg",
 	.tables = { own_options, window_output_options, grid_options, time_options, zone_options, range_options,
-	            now_options, input_options, output_options, thread_options },
+	            now_options, input_option_specs, output_options, thread_options },
 };
 
 /* What becomes of one cell. The rest of a row is copied as it is. */
@@ -139,7 +139,7 @@ static void plan_edits(struct bucketing *bucketing, const struct table *table, s
 {
 	const struct time_column *const time = bucketing->windowing.time;
 	if (keep && table_exact(table, call.settings.bucket) != NO_COLUMN)
-		fail(EXIT_CALL, "-k would give two columns the name %s (--bucket names the new one)",
+		fail(EXIT_USAGE, "-k would give two columns the name %s (--bucket names the new one)",
 		     show(call.settings.bucket).text);
 	LIST(struct span) names = { 0 };
 	for (size_t column = 0; column < table->columns.count; column++) {
@@ -163,7 +163,7 @@ int main(int argc, char **argv)
 	cli_parse(&command, argc, argv);
 	const struct grid grid = cli_grid(cli_interval_operand());
 	struct output *const output = cli_output(false);
-	cli_take_files();
+	cli_use_files();
 	call.settings.streams = true;
 
 	struct run *const run = run_open(&call.settings);

@@ -60,7 +60,7 @@ saw() {
 
 @test "--series is required only if a column is not used" {
 	day 'ts|k|note|c' '01:00|a|x|1' '01:01|a|x|3'
-	wrong_call 'tsagg -g k increase in' 'note*--series'
+	usage_error 'tsagg -g k increase in' 'note*--series'
 	gives "tsagg --omit-header -g k --series '' increase in" 'a|2'
 	gives "tsagg --omit-header -g k -w 'note == \"x\"' increase in" 'a|2'
 	gives "tsagg --omit-header -g 'u=upper(k)' 'increase,last(note)' in" 'A|2|x'
@@ -111,15 +111,15 @@ saw() {
 
 @test "after tsbucket, counters need the rows' own times" {
 	day 'ts|c' '01:50|1' '02:10|4'
-	wrong_call 'tsbucket 1h in | tsagg rate' '-k*-t'
+	usage_error 'tsbucket 1h in | tsagg rate' '-k*-t'
 	gives 'tsbucket -k 1h in | tsagg -t ts total | cut -f2' total_c 0 3
 	gives 'tsbucket -k --hop 1h 2h in | tsagg -t ts increase | cut -f2' increase_c '' 3 3
 }
 
 @test "total and rollup do not hop" {
 	readings 1
-	wrong_call "$HOURLY --hop 5m 'x=total(c)+1' in" --hop
-	wrong_call "$HOURLY --hop 5m rollup in" --hop
+	usage_error "$HOURLY --hop 5m 'x=total(c)+1' in" --hop
+	usage_error "$HOURLY --hop 5m rollup in" --hop
 }
 
 @test "a conflict or an unreadable cell before --since does not stop the run" {

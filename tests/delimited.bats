@@ -17,7 +17,7 @@ reads_clean() {
 	gives 'tstop -d : -b n 1 in' 'k|n' 'a\tb|1'
 	gives 'tsagg -d : -g k max in' 'k|max_n' 'a\tb|1'
 	gives "printf 'k n\na 1\n' | tsagg -d ' ' -g k sum" 'k|sum_n' 'a|1'
-	wrong_call 'tsagg -d :: count in' ''
+	usage_error 'tsagg -d :: count in' ''
 }
 
 @test "CSV cells may hold separators, quotes and line ends, in the header too" {
@@ -74,9 +74,9 @@ reads_clean() {
 @test "a column is found by name, then in another case, then by position" {
 	rows 'Up|UP|3|Low' 'a|b|c|d' >in
 	gives 'tsagg -g UP,low,3,1 count in' 'UP|Low|3|Up|count' 'b|d|c|a|1'
-	wrong_call 'tsagg -g up count in' up
-	wrong_call 'tsagg -g 5 count in' 5
-	wrong_call 'tsagg -g 0 count in' 0
+	usage_error 'tsagg -g up count in' up
+	usage_error 'tsagg -g 5 count in' 5
+	usage_error 'tsagg -g 0 count in' 0
 }
 
 @test "a position serves in every option" {
@@ -88,7 +88,7 @@ reads_clean() {
 @test "two columns of one name matter only when it is used" {
 	rows 'ts|x|x' '2031-03-04|1|2' >in
 	gives 'tsbucket 1d in' 'bucket|x|x' '2031-03-04T00:00:00Z|1|2'
-	wrong_call "tsagg 'sum(x)' in" x
+	usage_error "tsagg 'sum(x)' in" x
 }
 
 @test "untidy files read as clean ones, as TSV and as CSV" {
@@ -172,15 +172,15 @@ reads_clean() {
 }
 
 @test "a header that is data is a wrong call" {
-	wrong_call "printf 'a\t2031-03-04 05:06\n' | tsagg count" 'header*-[cN]'
-	wrong_call "printf '1.5\t-2\n3\t4\n' | tsagg count" header
+	usage_error "printf 'a\t2031-03-04 05:06\n' | tsagg count" 'header*-[cN]'
+	usage_error "printf '1.5\t-2\n3\t4\n' | tsagg count" header
 	gives "printf 'k\t2030\t2031\na\t1\t2\n' | tsagg sum" 'sum_2030|sum_2031' '1|2'
 }
 
 @test "commas or semicolons in place of tabs are a wrong call" {
-	wrong_call "printf 'k,n\na,1\n' | tsagg count" csv
-	wrong_call "printf '\"k\",\"n\"\na,1\n' | tsagg sum" csv
-	wrong_call "printf 'k;n\na;1\n' | tstop -b n 1" ';'
+	usage_error "printf 'k,n\na,1\n' | tsagg count" csv
+	usage_error "printf '\"k\",\"n\"\na,1\n' | tsagg sum" csv
+	usage_error "printf 'k;n\na;1\n' | tstop -b n 1" ';'
 }
 
 @test "a title, another header, UTF-16 and gzip are bad data, even with --skip-bad" {
@@ -252,7 +252,7 @@ export -f paused
 	echo '2031-03-04;a,b;1' >one
 	echo '2031-03-05;c,d,e;2' >two
 	gives 'tsagg -f csv -c ts,k,v -g k sum one two' 'k|sum_v' 'a,b|1' 'c,d,e|2'
-	wrong_call "echo '2031-03-04;1,5' | tsagg -f csv -c ts,v sum" '-d'
+	usage_error "echo '2031-03-04;1,5' | tsagg -f csv -c ts,v sum" '-d'
 }
 
 @test "an empty last column makes no difference under -c and -N" {

@@ -58,7 +58,7 @@ yields() {
 
 @test "a time column is compared as a time, and a time minus a time is seconds" {
 	yields 'ts=="2031-03-04 06:00+01":1' 'done>"4 Mar 2031":1' 'done>ts:1' 'done-ts:1.5' 'ts-done:-1.5'
-	wrong_call "tsagg -w 'ts > \"soon\"' count in" soon
+	usage_error "tsagg -w 'ts > \"soon\"' count in" soon
 	rows 'ts|n' '1930000000|1' '1930000090|1' >in
 	gives "tsagg -w 'ts > \"2031-02-27T23:07:00Z\"' count in" count 1
 	gives "tsagg 'span=max(ts)-min(ts)' in" span 90
@@ -124,16 +124,16 @@ yields() {
 	rows 'n|s' '1|a' >in
 	for where in '' 'n >' 'n = 1' 'n 1' '(n' 'n)' 'n & 1' '"a' '`n' 'lower()' 'lower(s,s)' 'if(n)' 'log(n)' 's ~ "["' \
 		'1 < 2' '"a" == "a"' 'sum(n) > 1' 'n > 1e1000'; do
-		WHERE=$where wrong_call 'tsagg -w "$WHERE" count in' ''
+		WHERE=$where usage_error 'tsagg -w "$WHERE" count in' ''
 	done
-	wrong_call "tsagg -g 'lower(s)' count in" =
+	usage_error "tsagg -g 'lower(s)' count in" =
 }
 
 @test "nesting is limited to 64, but a long chain is not" {
 	rows n 1 >in
 	gives "tsagg -w '$(printf '(%.0s' {1..60})n$(printf ')%.0s' {1..60})' count in" count 1
-	wrong_call "tsagg -w '$(printf '(%.0s' {1..65})n$(printf ')%.0s' {1..65})' count in" 64
-	wrong_call "tsagg -w '$(printf '!%.0s' {1..9000})n' count in" 64
+	usage_error "tsagg -w '$(printf '(%.0s' {1..65})n$(printf ')%.0s' {1..65})' count in" 64
+	usage_error "tsagg -w '$(printf '!%.0s' {1..9000})n' count in" 64
 	gives "tsagg -w '$(printf 'n==%d||' {300..2})n==1' count in" count 1
 }
 

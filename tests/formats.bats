@@ -332,7 +332,7 @@ sample() {
 
 @test "naming a member that comes too late suggests -c" {
 	{ repeat 1000 '{"a":1}'; echo '{"b":2}'; } >in
-	wrong_call "tsagg -f jsonl 'sum(b)' in" 'no column "b"*-c'
+	usage_error "tsagg -f jsonl 'sum(b)' in" 'no column "b"*-c'
 }
 
 @test "empty JSON Lines draw a note where their columns would have been passed on" {

@@ -39,8 +39,8 @@ ends_with() {
 	fi
 }
 
-# wrong_call 'COMMAND' 'PATTERN': the command exits 2, and its message holds the glob pattern.
-wrong_call() {
+# usage_error 'COMMAND' 'PATTERN': the command exits 2, and its message holds the glob pattern.
+usage_error() {
 	ends_with 2 "$1" "ts*: *$2*"
 }
 

@@ -103,7 +103,7 @@ finish() {
 @test "--fill goes on until a key is stale, and linear is refused" {
 	day 'ts|k|v' '01:00|a|1' '01:00|b|2' '03:00|b|3' '09:00|b|4'
 	gives "$HOURLY -g k --stale-after 150m --fill prev max in | grep -e '0[29]' -e 07" 'a|02|1' 'b|02|2' 'b|09|4'
-	wrong_call "$HOURLY --fill linear max in" linear
+	usage_error "$HOURLY --fill linear max in" linear
 }
 
 @test "a live run merges rollups, and takes --having and --ending" {
@@ -118,8 +118,8 @@ finish() {
 }
 
 @test "--live is for tsagg and tssuppress only" {
-	wrong_call 'tsbucket --live 1h </dev/null' --live
-	wrong_call 'tstop --live 1 </dev/null' --live
+	usage_error 'tsbucket --live 1h </dev/null' --live
+	usage_error 'tstop --live 1 </dev/null' --live
 }
 
 @test "a closed window is written while input is open, and types come from the rows before it" {

@@ -63,18 +63,18 @@ stored() {
 
 @test "what cannot be combined is refused, with what to store" {
 	rows 'bucket|avg_v|p99_v|mean|last_v|rate_v|distinct_v|stddev_v' '2031-03-04|1|1|1|1|1|1|1' >in
-	wrong_call "tsagg -m 'avg(v)' in" 'sum'
-	wrong_call "tsagg -m 'mean=avg(v)' in" 'sum'
-	wrong_call "tsagg -m 'p99(v)' in" hist
-	wrong_call "tsagg -m 'rate(v)' in" increase
+	usage_error "tsagg -m 'avg(v)' in" 'sum'
+	usage_error "tsagg -m 'mean=avg(v)' in" 'sum'
+	usage_error "tsagg -m 'p99(v)' in" hist
+	usage_error "tsagg -m 'rate(v)' in" increase
 	for list in avg 'avg(avg_v)' 'last(v)' 'distinct(v)' 'stddev(v)' count 'sum(v)' rollup; do
-		wrong_call "tsagg -m '$list' in" ''
+		usage_error "tsagg -m '$list' in" ''
 	done
 }
 
 @test "with -i the bins' width must be known, and each must fit" {
 	rows 'bucket|count' '2031-03-04T00:40Z|1' >in
-	wrong_call 'tsagg -m -i 1h count in' --resolution
+	usage_error 'tsagg -m -i 1h count in' --resolution
 	gives 'tsagg -m -i 1h --resolution 20m count in | cut -f2' count 1
 	bad_data 'tsagg -m -i 1h --resolution 21m count in' in:2:
 }

@@ -26,14 +26,14 @@ CALLS=('tsbucket 1h' 'tsagg -i 1h sum' 'tssuppress 1h' 'tstop -b n 9')
 @test "an unknown, abbreviated or incomplete option is a wrong call" {
 	rows 'ts|n' '2031-03-04|1' >in
 	for call in "${CALLS[@]}"; do
-		wrong_call "$call --omit in" --omit
-		wrong_call "$call -Q in" -Q
-		wrong_call "$call in --where" --where
-		wrong_call "$call --skip-bad=yes in" --skip-bad
-		wrong_call "$call -f xml in" xml
-		wrong_call "$call -j 0 in" ''
-		wrong_call "$call -j two in" two
-		wrong_call "${call%% *} <in" ''
+		usage_error "$call --omit in" --omit
+		usage_error "$call -Q in" -Q
+		usage_error "$call in --where" --where
+		usage_error "$call --skip-bad=yes in" --skip-bad
+		usage_error "$call -f xml in" xml
+		usage_error "$call -j 0 in" ''
+		usage_error "$call -j two in" two
+		usage_error "${call%% *} <in" ''
 	done
 }
 
@@ -48,7 +48,7 @@ CALLS=('tsbucket 1h' 'tsagg -i 1h sum' 'tssuppress 1h' 'tstop -b n 9')
 	for call in 'tsbucket -t lost 1h' 'tsagg -g lost count' "tsagg 'sum(lost)'" 'tsagg --series lost increase' \
 		'tssuppress --id lost 1h' 'tstop -b lost 1' "tsbucket -w 'lost > 1' 1h" 'tsagg --type lost=text count' \
 		'tsagg -t lost count' 'tstop -t lost -b n 1'; do
-		wrong_call "$call in" 'lost*ts*site*n'
+		usage_error "$call in" 'lost*ts*site*n'
 		[ ! -s .stdout ]
 	done
 }

@@ -107,7 +107,7 @@ survives() {
 	rm db/notes db/raw/2031-03-01.tsv db/raw/2031-03-01.00000999.tsv.bak
 	is_tidy db
 	rm db/manifest
-	wrong_call 'tstier init db raw:1d' 'not empty'
+	usage_error 'tstier init db raw:1d' 'not empty'
 }
 
 @test "check finds any file changed, cut, grown or gone" {

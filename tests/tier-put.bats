@@ -44,10 +44,10 @@ export -f numbered log_of
 	rows 'ts|v|note' '2031-03-04T10:00:00Z|1|fine' | tstier put db
 	rows 'note|ts|v' '404|2031-03-04T10:01:00Z|2' | tstier put db
 	bad_data "rows 'ts|v|note' '2031-03-04|many|x' | tstier put db" 'input:2: column v: "many"'
-	wrong_call "rows 'ts|v' '2031-03-05|1' | tstier put db" 'note is missing*ts, v, note'
-	wrong_call "rows 'ts|v|note|w' '2031-03-05|1|x|1' | tstier put db" 'w is new'
-	wrong_call "rows 'ts|v|note' '2031-03-05|1|x' | tstier put db --type v=text" 'v cannot change its type'
-	wrong_call "rows 'ts|v|note' '2031-03-05|1|2031-03-05' | tstier put db -t note" "ts is the store's time"
+	usage_error "rows 'ts|v' '2031-03-05|1' | tstier put db" 'note is missing*ts, v, note'
+	usage_error "rows 'ts|v|note|w' '2031-03-05|1|x|1' | tstier put db" 'w is new'
+	usage_error "rows 'ts|v|note' '2031-03-05|1|x' | tstier put db --type v=text" 'v cannot change its type'
+	usage_error "rows 'ts|v|note' '2031-03-05|1|2031-03-05' | tstier put db -t note" "ts is the store's time"
 	roll 09T00:00
 	gives 'tstier get db --tier 1h' 'bucket|resolution|count|count_v|sum_v|min_v|max_v' '2031-03-04T10:00:00Z|1h|2|2|3|1|2'
 }

@@ -10,11 +10,11 @@ BINS='bucket|resolution|count|sum_v'
 	for verb in init put roll get status check; do
 		tstier --help | grep -q "^  $verb DIR"
 		tstier "$verb" --help | grep -q "^usage: tstier $verb "
-		wrong_call "tstier $verb" 'DIR is missing'
+		usage_error "tstier $verb" 'DIR is missing'
 	done
-	wrong_call 'tstier' 'VERB is missing'
-	wrong_call 'tstier list db' '"list" is no verb'
-	wrong_call 'tstier roll db more' '"more" is one operand too many'
+	usage_error 'tstier' 'VERB is missing'
+	usage_error 'tstier list db' '"list" is no verb'
+	usage_error 'tstier roll db more' '"more" is one operand too many'
 	bad_data 'tstier get db' 'db: No such file*init'
 	mkdir db
 	bad_data 'tstier put db </dev/null' 'db is no store'
@@ -22,24 +22,24 @@ BINS='bucket|resolution|count|sum_v'
 }
 
 @test "init refuses a policy that cannot work, and makes nothing" {
-	wrong_call 'tstier init db' 'TIER is missing'
-	wrong_call 'tstier init db 5m:1d' 'must be raw'
-	wrong_call 'tstier init db raw:1d raw:2d' 'only the first'
-	wrong_call 'tstier init db raw' 'needs a retention'
-	wrong_call 'tstier init db raw:20' 'needs a retention'
-	wrong_call 'tstier init db raw:1d soon:1y' 'neither raw nor an interval'
-	wrong_call 'tstier init db raw:1d 7m:1y' 'does not divide a day'
-	wrong_call 'tstier init db raw:1d 1mo:1y' 'does not divide a day'
-	wrong_call 'tstier init db raw:1d 2m:1y 5m:1y' 'no multiple'
-	wrong_call 'tstier init db raw:1d 1h:1y 60m:1y' 'no multiple'
-	wrong_call 'tstier init db raw:40d 5m:1GB 1h:1mo' 'shorter retention'
-	wrong_call 'tstier init db raw:forever 5m:99y' 'shorter retention'
-	wrong_call "tstier init db \$'raw:1d:\\e[2J'" 'x1b*control character'
+	usage_error 'tstier init db' 'TIER is missing'
+	usage_error 'tstier init db 5m:1d' 'must be raw'
+	usage_error 'tstier init db raw:1d raw:2d' 'only the first'
+	usage_error 'tstier init db raw' 'needs a retention'
+	usage_error 'tstier init db raw:20' 'needs a retention'
+	usage_error 'tstier init db raw:1d soon:1y' 'neither raw nor an interval'
+	usage_error 'tstier init db raw:1d 7m:1y' 'does not divide a day'
+	usage_error 'tstier init db raw:1d 1mo:1y' 'does not divide a day'
+	usage_error 'tstier init db raw:1d 2m:1y 5m:1y' 'no multiple'
+	usage_error 'tstier init db raw:1d 1h:1y 60m:1y' 'no multiple'
+	usage_error 'tstier init db raw:40d 5m:1GB 1h:1mo' 'shorter retention'
+	usage_error 'tstier init db raw:forever 5m:99y' 'shorter retention'
+	usage_error "tstier init db \$'raw:1d:\\e[2J'" 'x1b*control character'
 	for list in avg 'p95(v)' total 'r=sum(a)/count' 'count,last(v)'; do
-		wrong_call "tstier init db -a '$list' raw:1d" 'cannot be combined'
+		usage_error "tstier init db -a '$list' raw:1d" 'cannot be combined'
 	done
-	wrong_call "tstier init db -a 'avg(a,b)' raw:1d" 'store sum(a,b) and count(a,b), from which'
-	wrong_call "tstier init db -g 'k=lower(' raw:1d" '--group'
+	usage_error "tstier init db -a 'avg(a,b)' raw:1d" 'store sum(a,b) and count(a,b), from which'
+	usage_error "tstier init db -g 'k=lower(' raw:1d" '--group'
 	[ ! -e db ]
 	gives "tstier init db -a 'COUNT, sum(%user), e=sum(s>=500)' raw:30d 5m:1mo 1h:1.5GiB"
 }
@@ -47,7 +47,7 @@ BINS='bucket|resolution|count|sum_v'
 @test "init leaves a folder of other files alone, and follows the umask" {
 	mkdir mine
 	touch mine/notes
-	wrong_call 'tstier init mine raw:1d' 'not empty: it holds notes'
+	usage_error 'tstier init mine raw:1d' 'not empty: it holds notes'
 	[ "$(ls mine)" = notes ]
 	(umask 027 && tstier init db raw:1d && put '04T10:00|1')
 	[ -z "$(find db ! -perm 640 ! -perm 750)" ]
@@ -57,10 +57,10 @@ BINS='bucket|resolution|count|sum_v'
 	tstier init db -t ts -a count,sum raw:1d 1h:1y
 	put '04T10:00|1' '04T11:30|2'
 	for change in '-t v' '-g v' '--series v' '-a count' '--delay 1h'; do
-		wrong_call "tstier init db $change raw:2d 1h:1y" 'but not --'
+		usage_error "tstier init db $change raw:2d 1h:1y" 'but not --'
 	done
-	wrong_call 'tstier init db raw:2d 2h:1y' 'but not the resolutions'
-	wrong_call 'tstier init db raw:2d' 'but not the resolutions'
+	usage_error 'tstier init db raw:2d 2h:1y' 'but not the resolutions'
+	usage_error 'tstier init db raw:2d' 'but not the resolutions'
 	gives "tstier init db -t ts 'raw:5GB:audit: legal' 60m:forever"
 	gives 'tstier status db' 'tier|retention|purpose|since|until|rows|bytes|files' \
 		'raw|5GB|audit: legal|2031-03-04T10:00:00Z|2031-03-04T11:30:01Z|2|51|1' '1h|forever||||0|0|0'
@@ -79,8 +79,8 @@ BINS='bucket|resolution|count|sum_v'
 	gives 'tstier get db -i 1d' "$BINS" '2031-03-04T00:00:00Z|1d|6|63'
 	roll 04T12:00
 	gives 'tstier get db --tier 60m' "$BINS" '2031-03-04T09:00:00Z|1h|3|35' '2031-03-04T10:00:00Z|1h|3|28'
-	wrong_call 'tstier get db --tier 2h' 'the tiers are raw, 5m, 1h'
-	wrong_call 'tstier get db --raw -i 1h' 'do not go together'
+	usage_error 'tstier get db --tier 2h' 'the tiers are raw, 5m, 1h'
+	usage_error 'tstier get db --raw -i 1h' 'do not go together'
 }
 
 @test "get -i writes whole windows of any length, from whatever can make them" {
@@ -188,7 +188,7 @@ BINS='bucket|resolution|count|sum_v'
 
 @test "mixed series are refused by put, and never stop a roll" {
 	tstier init db -a 'increase(v)' raw:1d 1h:forever
-	wrong_call "rows 'ts|pod|v' '2031-03-01|a|1' | tstier put db" 'counters need --series'
+	usage_error "rows 'ts|pod|v' '2031-03-01|a|1' | tstier put db" 'counters need --series'
 	bad_data "put '01T10:00|1' '01T10:00|2'" 'two different readings'
 	put '01T10:00|10' '01T10:01|30'
 	put '01T10:01|20' '01T10:02|35'

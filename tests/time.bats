@@ -45,7 +45,7 @@ starts() {
 @test "bucket comes after the well-known names and before other timestamps" {
 	finds 'seen|bucket' '2031-03-04|2031-03-05' 'seen|bucket'
 	rows 'bucket|ts' '2031-03-04|2031-03-05' >in
-	wrong_call 'tsbucket 1d in' --bucket
+	usage_error 'tsbucket 1d in' --bucket
 	gives 'tssuppress --since 2031-03-05 1d in | wc -l' 2
 }
 
@@ -54,16 +54,16 @@ starts() {
 		finds "size|$name" '1930000000|1930000000' 'size|bucket'
 	done
 	finds 'id|order_date' '20310304|20310304' 'id|bucket'
-	wrong_call "printf 'hits\tstats\n1930000000\t1930000000\n' | tsbucket 1d" -t
-	wrong_call "printf 'k\tuptime\na\t999999999\n' | tsbucket 1d" -t
+	usage_error "printf 'hits\tstats\n1930000000\t1930000000\n' | tsbucket 1d" -t
+	usage_error "printf 'k\tuptime\na\t999999999\n' | tsbucket 1d" -t
 }
 
 @test "several candidates are listed" {
-	wrong_call "printf 'opened\tclosed\n2031-03-04\t2031-03-05\n' | tssuppress 1d" 'opened*closed*-t'
+	usage_error "printf 'opened\tclosed\n2031-03-04\t2031-03-05\n' | tssuppress 1d" 'opened*closed*-t'
 }
 
 @test "a spreadsheet's serial date is explained" {
-	wrong_call "printf 'date\tn\n47911.25\t1\n' | tsbucket 1d" 'serial*-t'
+	usage_error "printf 'date\tn\n47911.25\t1\n' | tsbucket 1d" 'serial*-t'
 }
 
 @test "a date followed by a time of day is one candidate" {
@@ -187,11 +187,11 @@ starts() {
 @test "an interval that is not positive, is ambiguous or mixes months with days is a wrong call" {
 	rows ts >in
 	for interval in 0m P0D 60 1M 1y1d P1YT1H 5x m '' P PT 99999999999999999999d; do
-		wrong_call "tsbucket '$interval' in" "$interval"
+		usage_error "tsbucket '$interval' in" "$interval"
 	done
-	wrong_call 'tsbucket -- -5m in' 5m
-	wrong_call 'tsbucket 1M in' 1mo
-	wrong_call 'tsbucket 60 in' unit
+	usage_error 'tsbucket -- -5m in' 5m
+	usage_error 'tsbucket 1M in' 1mo
+	usage_error 'tsbucket 60 in' unit
 }
 
 @test "a window start has the decimals that its grid needs" {
@@ -215,8 +215,8 @@ starts() {
 	starts '--origin 2040-01-01T00:07 1h' 2031-03-04T05:06 2031-03-04T04:07:00Z
 	starts '--origin 2031-03-02 week' 2031-03-01 2031-02-23T00:00:00Z
 	starts '--origin 2000-02-28T06:00 quarter' 2031-05-28T05:59 2031-02-28T06:00:00Z
-	wrong_call 'tsbucket --origin 2000-01-29 1y </dev/null' 28
-	wrong_call 'tsbucket --origin soon 1h </dev/null' soon
+	usage_error 'tsbucket --origin 2000-01-29 1y </dev/null' 28
+	usage_error 'tsbucket --origin soon 1h </dev/null' soon
 }
 
 @test "--ending puts a boundary in the window before, and shifts the range" {
@@ -238,7 +238,7 @@ starts() {
 
 @test "--bucket renames the window column in every tool" {
 	rows 'bucket|ts' 'logs|2031-03-04T05:00' 'logs|2031-03-05T05:00' >in
-	wrong_call 'tsagg -i 1d count in' --bucket
+	usage_error 'tsagg -i 1d count in' --bucket
 	gives 'tsagg --bucket day -i 1d -g bucket count in | tstop --bucket day 1' 'bucket|day|count' 'logs|2031-03-05T00:00:00Z|1'
 	bad_data 'tsagg count in' --bucket
 }
@@ -255,9 +255,9 @@ starts() {
 	sums '--since 1932724800' 16
 	gives 'tsbucket --since 2031-03-01 --until 2031-03-30T12:00 1d in | cut -f2' n 2
 	gives 'tstop --until 2031-03-31 -b n 1 in | cut -f2' n 4
-	wrong_call 'tsagg --since yesterday count in' yesterday
-	wrong_call 'tsagg --since 1d@ count in' 1d@
-	wrong_call "printf 'n\n1\n' | tsagg --since 1d count" -t
+	usage_error 'tsagg --since yesterday count in' yesterday
+	usage_error 'tsagg --since 1d@ count in' 1d@
+	usage_error "printf 'n\n1\n' | tsagg --since 1d count" -t
 }
 
 @test "a date whose joined time of day is empty is a bad row, and not midnight" {
@@ -267,7 +267,7 @@ starts() {
 
 @test "a small bare number is no bound, unless it is 0 or -F is Unix time" {
 	rows ts 10 30 >in
-	wrong_call 'tsagg -t ts --since 2026 count in' '2026*24h'
+	usage_error 'tsagg -t ts --since 2026 count in' '2026*24h'
 	gives 'tsagg -t ts --since 0 count in' count 2
 	gives 'tsagg -F s --since 24 count in' count 1
 	gives 'tsagg -t ts --until 20260101 count in' count 2

@@ -58,7 +58,7 @@ of() {
 	rows 'a|b' '2031-03-04|2031-03-05' >in
 	gives 'tsagg max in' 'max_a|max_b' '2031-03-04|2031-03-05'
 	gives 'tsagg -t a max in' max_b 2031-03-05
-	wrong_call 'tsagg last in' -t
+	usage_error 'tsagg last in' -t
 }
 
 @test "a bare function leaves out Unix times right after bucket, and only there" {
@@ -70,11 +70,11 @@ of() {
 	rows 'ts|k|n' '2031-03-04|a|1' >in
 	for list in '' ',' 'sum(' 'sum(n' 'mode' 'p100.1' 'p-1' 'sum,sum(n)' 'k=count' 'x=sum(sum(n))' 'x=n' 'x=sum(n)+n' \
 		'x=sum(n,n)' 'a=b, b=count'; do
-		wrong_call "tsagg -g k '$list' in" ''
+		usage_error "tsagg -g k '$list' in" ''
 	done
-	wrong_call 'tsagg -g n avg in' avg
-	wrong_call 'tsagg -i 1d bucket=count in' bucket
-	wrong_call 'tsagg -p -1 count in' -1
+	usage_error 'tsagg -g n avg in' avg
+	usage_error 'tsagg -i 1d bucket=count in' bucket
+	usage_error 'tsagg -p -1 count in' -1
 }
 
 @test "a named text column makes bad rows of a sum" {
@@ -122,7 +122,7 @@ of() {
 
 @test "first and last need a time other than bucket" {
 	rows 'ts|v' '2031-03-04T02:00|b' '2031-03-04T01:00|a' >in
-	wrong_call 'tsbucket -k 1d in | tsagg first' '-k*-t'
+	usage_error 'tsbucket -k 1d in | tsagg first' '-k*-t'
 	gives 'tsbucket -k 1d in | tsagg -t ts first' 'bucket|first_v' '2031-03-04T00:00:00Z|a'
 }
 
@@ -165,7 +165,7 @@ of() {
 @test "options of windows need -i" {
 	rows 'bucket|v' '2031-03-04|1' >in
 	for option in '--fill 0' '--hop 1h' --live; do
-		wrong_call "tsagg $option sum in" -i
+		usage_error "tsagg $option sum in" -i
 	done
 }
 

@@ -15,7 +15,7 @@ load helpers
 @test "-k keeps the time as written, after bucket" {
 	rows 'n|ts' '1| 4 Mar 2031' >in
 	gives 'tsbucket -k 1mo in' 'n|bucket|ts' '1|2031-03-01T00:00:00Z| 4 Mar 2031'
-	wrong_call 'tsbucket 1d in | tsbucket -k 1y' --bucket
+	usage_error 'tsbucket 1d in | tsbucket -k 1y' --bucket
 }
 
 @test "several small files all come through, in order" {
@@ -43,7 +43,7 @@ load helpers
 @test "a row may be in 100,000 windows, and no more" {
 	rows ts 2031-03-04 >in
 	gives 'tsbucket --omit-header --hop 1s 100000s in | wc -l' 100000
-	wrong_call 'tsbucket --hop 1s 100001s in' '100*000'
+	usage_error 'tsbucket --hop 1s 100001s in' '100*000'
 }
 
 @test "windowing again rewrites resolution, and a bin that does not fit is a bad row" {

@@ -40,13 +40,13 @@ load helpers
 }
 
 @test "--count refuses to make a second column of that name" {
-	wrong_call "printf 'ts\tcount\n2031-03-04\t1\n' | tssuppress --count 1d" count
+	usage_error "printf 'ts\tcount\n2031-03-04\t1\n' | tssuppress --count 1d" count
 }
 
 @test "the interval is whole seconds or more" {
 	rows ts 2031-03-04 2031-03-31 >in
-	wrong_call 'tssuppress 999ms in' 999ms
-	wrong_call 'tssuppress 1500ms in' 1500ms
+	usage_error 'tssuppress 999ms in' 999ms
+	usage_error 'tssuppress 1500ms in' 1500ms
 	gives 'tssuppress month in in' ts 2031-03-04
 	gives 'tssuppress --origin 2031-01-15 month in' ts 2031-03-04 2031-03-31
 }

@@ -21,8 +21,8 @@ picks() {
 
 @test "without bucket or -b, or with an N that is not 1 or more, it is a wrong call" {
 	rows 'ts|n' '2031-03-04|1' >in
-	wrong_call 'tstop 1 in' bucket
-	for n in 0 1.5 ten '' 2x; do wrong_call "tstop -b n '$n' in" "$n"; done
+	usage_error 'tstop 1 in' bucket
+	for n in 0 1.5 ten '' 2x; do usage_error "tstop -b n '$n' in" "$n"; done
 }
 
 @test "-b orders by the column's type, with NULL below every value" {

@@ -144,8 +144,8 @@ load helpers
 	rows 'a|b|c' '9|x|1930000000' '10|y|2031-03-04' 'NA|3|' >in
 	gives "tsagg --type a=text --type c=time 'max(a),min(c)' in" 'max_a|min_c' 'NA|1930000000'
 	notes "tsagg --type b=number --skip-bad 'max(b)' in" '*2*' max_b 3
-	wrong_call 'tsagg --type a=float count in' float
-	wrong_call 'tsagg --type a count in' ''
+	usage_error 'tsagg --type a=float count in' float
+	usage_error 'tsagg --type a count in' ''
 }
 
 @test "a format of digits makes no times of other columns" {

@@ -28,7 +28,7 @@ SPANS='tsagg --omit-header --time-out %R'
 	fills 0 '02|0|0|0|0||0|0|0|0|0'
 	fills prev '02|0|0|0|||2|2|2|2|3'
 	fills linear '02|0|0|0|||3.5|3.5|3.5|3.5|3'
-	wrong_call "$HOURLY --fill next count in" next
+	usage_error "$HOURLY --fill next count in" next
 }
 
 @test "a row with no value is not filled, and prev and linear look past it" {
@@ -137,9 +137,9 @@ SPANS='tsagg --omit-header --time-out %R'
 @test "a snapshot refuses other aggregates and other windows" {
 	day 'ts|v' '01:00|1'
 	for call in p50 distinct last stddev increase hist '-i 1h count' '-m count' '--fill 0 count' '--live count'; do
-		wrong_call "tsagg --snapshot 1m $call in" ''
+		usage_error "tsagg --snapshot 1m $call in" ''
 	done
-	wrong_call 'tsagg --snapshot ending count in' 'ending'
+	usage_error 'tsagg --snapshot ending count in' 'ending'
 }
 
 @test "a snapshot's END is no candidate for the time column" {

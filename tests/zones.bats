@@ -24,8 +24,8 @@ windows() {
 
 @test "an unknown zone is a wrong call" {
 	for zone in Mars/Olympus Europe '' +25:00 zone.tab; do
-		wrong_call "$(windows "-z '$zone' 1d")" "$zone"
-		wrong_call "$(windows "--input-zone '$zone' 1d")" "$zone"
+		usage_error "$(windows "-z '$zone' 1d")" "$zone"
+		usage_error "$(windows "--input-zone '$zone' 1d")" "$zone"
 	done
 }
 
@@ -97,7 +97,7 @@ windows() {
 @test "buckets with an offset need -z to be windowed again" {
 	rows bucket 2031-01-10T00:00:00+00:00 2031-07-10T00:00:00+01:00 >in
 	for call in 'tsbucket 1mo' 'tsagg -i 1mo count' 'tssuppress 1mo'; do
-		wrong_call "$call in" -z
+		usage_error "$call in" -z
 	done
 	gives 'sed 2q in | tsbucket 1mo' bucket 2031-01-01T00:00:00Z
 	gives 'tsbucket -z UTC 1d in' bucket 2031-01-10T00:00:00Z 2031-07-09T00:00:00Z

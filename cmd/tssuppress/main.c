@@ -2,7 +2,7 @@
 #include "cli/cli.h"
 #include "survivors.h"
 
-static struct suppress_call suppress;
+static struct suppress_spec suppress;
 
 static const struct option_spec own_options[] = {
 	{ 0, "id", "COL", option_text, &suppress.id, "the lowest in it wins a tie; event.id if not given" },
@@ -16,7 +16,7 @@ static const struct command command = {
 	.summary = "Keep only the earliest row of each window and key.",
 	.example = "tssuppress -g host --count 10m alerts.tsv",
 	.tables = { key_options, own_options, grid_options, live_options, time_options, zone_options, range_options,
-	            now_options, input_options, output_options, thread_options },
+	            now_options, input_option_specs, output_options, thread_options },
 };
 
 int main(int argc, char **argv)
@@ -25,7 +25,7 @@ int main(int argc, char **argv)
 	cli_parse(&command, argc, argv);
 	const struct interval interval = cli_interval_operand();
 	if (interval.length % SECOND != 0)
-		fail(EXIT_CALL, "INTERVAL \"%s\" is not whole seconds", show_name(call.operands.at[0]).text);
+		fail(EXIT_USAGE, "INTERVAL \"%s\" is not whole seconds", show_name(call.operands.at[0]).text);
 	const struct grid grid = cli_grid(interval);
 	suppress.grid = &grid;
 	suppress.keys = call.keys;
@@ -33,7 +33,7 @@ int main(int argc, char **argv)
 	suppress.delay = MAX(call.delay, 0);
 	suppress_prepare(&suppress, &call.settings);
 	struct output *const output = cli_output(false);
-	cli_take_files();
+	cli_use_files();
 
 	struct run *const run = run_open(&call.settings);
 	suppress_run(run, &suppress, output);

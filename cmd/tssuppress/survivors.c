@@ -25,7 +25,7 @@ struct waiting {
 };
 
 struct suppression {
-	const struct suppress_call *call;
+	const struct suppress_spec *spec;
 	struct run *run;
 	struct scope scope;
 	struct windowing windowing;
@@ -42,21 +42,21 @@ struct suppression {
 
 static instant survivor_due(const void *context, instant time)
 {
-	const struct suppress_call *const call = context;
-	return (call->counts ? grid_pane(call->grid, time).end : time) + call->delay;
+	const struct suppress_spec *const spec = context;
+	return (spec->counts ? grid_pane(spec->grid, time).end : time) + spec->delay;
 }
 
 /* A count that was written cannot take another row. Otherwise a window is remembered for a while longer. */
-static instant window_closing(const struct suppress_call *call, instant time)
+static instant window_closing(const struct suppress_spec *spec, instant time)
 {
-	return grid_pane(call->grid, time).end + MAX(call->delay, call->counts ? 0 : 20 * SECOND);
+	return grid_pane(spec->grid, time).end + MAX(spec->delay, spec->counts ? 0 : 20 * SECOND);
 }
 
-void suppress_prepare(const struct suppress_call *call, struct run_settings *settings)
+void suppress_prepare(const struct suppress_spec *spec, struct run_settings *settings)
 {
-	settings->input.record_pause = call->delay;
+	settings->input.record_pause = spec->delay;
 	settings->first_due = survivor_due;
-	settings->first_due_context = call;
+	settings->first_due_context = spec;
 }
 
 static struct span id_of(const struct survivor *survivor)
@@ -90,7 +90,7 @@ static void keep_row(const struct suppression *suppression, struct survivor *sur
 	for (size_t i = 0; i < suppression->keys.count; i++)
 		most += suppression->keys.at[i].column == NO_COLUMN ? keys[i][row].len + 1 : 0;
 	/* The copies write past their ends, so they go to the batch first, and not among the other groups. */
-	char *const line = arena_take(&batch->scratch, most), *to = line;
+	char *const line = arena_alloc(&batch->scratch, most), *to = line;
 	for (size_t i = 0; i < suppression->keys.count; i++) {
 		to = copy_padded(to, keys[i][row]);
 		*to++ = '\t';
@@ -107,7 +107,7 @@ static void keep_row(const struct suppression *suppression, struct survivor *sur
 	const size_t len = (size_t)(copy_padded(to, id) - line);
 	if (len > survivor->capacity || !survivor->text) {
 		survivor->capacity = (uint32_t)MAX(len, (size_t)survivor->capacity * 3 / 2);
-		survivor->text = arena_take(memory, survivor->capacity);
+		survivor->text = arena_alloc(memory, survivor->capacity);
 	}
 	memcpy(survivor->text, line, len);
 	survivor->time = batch->times[row];
@@ -117,7 +117,7 @@ static void keep_row(const struct suppression *suppression, struct survivor *sur
 static void write_survivor(const struct suppression *suppression, const struct survivor *survivor, struct buf *out)
 {
 	buf_add_padded(out, (struct span){ survivor->text, survivor->line_len });
-	if (suppression->call->counts) {
+	if (suppression->spec->counts) {
 		buf_add_byte(out, '\t');
 		number_write(out, number_small((int64_t)survivor->count, 0));
 	}
@@ -133,12 +133,12 @@ static bool waits_less(const void *context, const void *first, const void *secon
 
 static void enqueue(struct suppression *suppression, struct survivor *survivor)
 {
-	struct waiting *const waiting = arena_take(&suppression->parts->memory, sizeof *waiting);
-	*waiting = (struct waiting){ survivor->time, survivor_due(suppression->call, survivor->time),
+	struct waiting *const waiting = arena_alloc(&suppression->parts->memory, sizeof *waiting);
+	*waiting = (struct waiting){ survivor->time, survivor_due(suppression->spec, survivor->time),
 		                     survivor->position, survivor };
 	heap_push(&suppression->queue, waiting);
 	suppression->next_forgetting =
-	        MIN(suppression->next_forgetting, window_closing(suppression->call, survivor->time));
+	        MIN(suppression->next_forgetting, window_closing(suppression->spec, survivor->time));
 }
 
 /* Returns when the next one is due. */
@@ -155,10 +155,10 @@ static instant write_due(struct suppression *suppression, instant clock, struct 
 }
 
 /* When the window that starts at `pane` closes. *last remembers the answer for the row before. */
-static instant closing_of(const struct suppress_call *call, struct window *last, instant pane)
+static instant closing_of(const struct suppress_spec *spec, struct window *last, instant pane)
 {
 	if (last->start != pane)
-		*last = (struct window){ pane, window_closing(call, pane) };
+		*last = (struct window){ pane, window_closing(spec, pane) };
 	return last->end;
 }
 
@@ -169,7 +169,7 @@ static void take(void *context, struct worker *worker, struct batch *batch)
 	struct groups *const groups = &suppression->parts[worker->index];
 	const instant *const windows =
 	        windowing_panes(&suppression->windowing, &suppression->cursors[worker->index], batch);
-	const struct span **const keys = arena_take(&batch->scratch, suppression->keys.count * sizeof *keys);
+	const struct span **const keys = arena_alloc(&batch->scratch, suppression->keys.count * sizeof *keys);
 	for (size_t i = 0; i < suppression->keys.count; i++)
 		keys[i] = expr_texts(suppression->keys.at[i].expr, (struct evaluation){ batch, worker->index, NULL });
 	const struct span *const ids =
@@ -181,7 +181,7 @@ static void take(void *context, struct worker *worker, struct batch *batch)
 	for (size_t row = 0; row < batch->count; row++) {
 		if (batch->dropped[row] ||
 		    (live &&
-		     !run_admit_live_row(worker, batch, row, closing_of(suppression->call, &closing, windows[row]))))
+		     !run_admit_live_row(worker, batch, row, closing_of(suppression->spec, &closing, windows[row]))))
 			continue;
 		struct survivor *const survivor = (struct survivor *)(void *)states[row];
 		const instant time = batch->times[row];
@@ -210,12 +210,12 @@ static void forget_closed(struct suppression *suppression, instant clock)
 	struct window closing = { NO_TIME, NO_TIME };
 	for (size_t i = 0; i < old.all.count; i++) {
 		const struct group *const group = old.all.at[i];
-		if (closing_of(suppression->call, &closing, group_window(group)) <= clock)
+		if (closing_of(suppression->spec, &closing, group_window(group)) <= clock)
 			continue;
 		struct survivor *const survivor =
 		        memcpy(groups_find_one(kept, old.keys.keys.at[group->key], group_window(group)), group->state,
 		               old.state_size);
-		survivor->text = memcpy(arena_take(&kept->memory, survivor->capacity), survivor->text,
+		survivor->text = memcpy(arena_alloc(&kept->memory, survivor->capacity), survivor->text,
 		                        survivor->line_len + survivor->id_len);
 		suppression->next_forgetting = MIN(suppression->next_forgetting, closing.end);
 		if (!survivor->written)
@@ -291,19 +291,19 @@ static struct heading lay_out_columns(struct suppression *suppression)
 		else
 			LIST_ADD(names, table->columns.at[column].name);
 	}
-	for (size_t i = 0; suppression->call->counts && i < names.count; i++)
+	for (size_t i = 0; suppression->spec->counts && i < names.count; i++)
 		if (span_equal(names.at[i], SPAN("count")))
-			fail(EXIT_CALL, "--count would add a second column named count");
-	if (suppression->call->counts)
+			fail(EXIT_USAGE, "--count would add a second column named count");
+	if (suppression->spec->counts)
 		LIST_ADD(names, SPAN("count"));
 	return (struct heading){ .names = names.at, .count = names.count };
 }
 
-void suppress_run(struct run *run, const struct suppress_call *call, struct output *output)
+void suppress_run(struct run *run, const struct suppress_spec *spec, struct output *output)
 {
 	struct table *const table = run_table(run);
 	const size_t threads = run_threads(run);
-	struct suppression suppression = { call,
+	struct suppression suppression = { spec,
 		                           run,
 		                           scope_of_run(run),
 		                           .parts = NEW(struct groups, threads),
@@ -313,11 +313,11 @@ void suppress_run(struct run *run, const struct suppress_call *call, struct outp
 	for (size_t thread = 0; thread < threads; thread++)
 		suppression.parts[thread].state_size = sizeof(struct survivor);
 	table->whole_rows = true;
-	windowing_init(&suppression.windowing, run, call->grid);
-	where_add(&suppression.scope, call->where);
-	suppression.keys = keys_bind(&suppression.scope, "--group", call->keys, (struct span){ 0 });
+	windowing_init(&suppression.windowing, run, spec->grid);
+	where_add(&suppression.scope, spec->where);
+	suppression.keys = keys_bind(&suppression.scope, "--group", spec->keys, (struct span){ 0 });
 	suppression.id_column =
-	        call->id ? table_require(table, span_of(call->id)) : table_find(table, SPAN("event.id"));
+	        spec->id ? table_require(table, span_of(spec->id)) : table_find(table, SPAN("event.id"));
 	if (suppression.id_column != NO_COLUMN)
 		table->columns.at[suppression.id_column].used = true;
 	const struct heading heading = lay_out_columns(&suppression);

@@ -14,14 +14,14 @@ struct sink sink_to_buf(struct buf *buf)
 	return (struct sink){ write_to_buf, buf };
 }
 
-static void write_to_draft(void *draft, struct span lines)
+static void write_to_segment(void *writer, struct span lines)
 {
-	draft_add(draft, lines);
+	segment_writer_add(writer, lines);
 }
 
-struct sink sink_to_draft(struct draft *draft)
+struct sink sink_to_segment(struct segment_writer *writer)
 {
-	return (struct sink){ write_to_draft, draft };
+	return (struct sink){ write_to_segment, writer };
 }
 
 static void discard(void *target, struct span lines)
@@ -101,20 +101,20 @@ static struct reading start_reading(const struct store *store, bool is_raw, stru
 }
 
 /* Adds the files that overlap the range, and says whether they hold any time outside it. */
-static bool add_files(struct reading *reading, struct shelf *shelf, struct window range)
+static bool add_files(struct reading *reading, struct segment_list *segments, struct window range)
 {
 	struct buf path = { 0 };
 	bool overhangs = false;
 	if (!reading->only_new)
-		shelf_require(reading->store, shelf, range);
-	for (size_t i = 0; i < shelf->files.count; i++) {
-		const struct file *const file = &shelf->files.at[i];
+		segments_require(reading->store, segments, range);
+	for (size_t i = 0; i < segments->files.count; i++) {
+		const struct file *const file = &segments->files.at[i];
 		if (window_is_empty(window_overlap(file->range, range)) ||
 		    (reading->only_new && file->serial < reading->store->first_new_serial))
 			continue;
 		overhangs |= file->range.start < range.start || file->range.end > range.end;
 		path.len = 0;
-		buf_printf(&path, "%s/%s%c", reading->store->path, file_name(shelf, file).text, '\0');
+		buf_printf(&path, "%s/%s%c", reading->store->path, file_name(segments, file).text, '\0');
 		LIST_ADD(reading->sources, (struct source){ .path = arena_copy(&reading->paths, buf_span(&path)).ptr });
 	}
 	buf_free(&path);
@@ -147,7 +147,7 @@ static void copy_rows(void *context, struct worker *worker, struct batch *batch)
 }
 
 /* With no call, the rows are copied. */
-static void finish_reading(struct reading *reading, const struct agg_call *agg)
+static void finish_reading(struct reading *reading, const struct agg_spec *agg)
 {
 	reading->settings.input.sources = reading->sources.at;
 	reading->settings.input.source_count = reading->sources.count;
@@ -173,13 +173,13 @@ static void keep_all_times(struct reading *reading)
 void query_copy(const struct query *query)
 {
 	struct reading reading = start_reading(query->store, query->tier == 0, query->range, query->sink);
-	if (!add_files(&reading, &query->store->tiers.at[query->tier].shelf, query->range))
+	if (!add_files(&reading, &query->store->tiers.at[query->tier].segments, query->range))
 		keep_all_times(&reading);
 	finish_reading(&reading, NULL);
 }
 
 /* Brings the bases as near to `time` as a file can. */
-static void recall_bases(struct store *store, struct counter_bases *bases, instant time)
+static void load_bases(struct store *store, struct counter_bases *bases, instant time)
 {
 	if (bases->lines.len == 0 || bases->before > time) {
 		bases->lines.len = 0;
@@ -204,7 +204,7 @@ static void list_keys(const struct store *store, struct buf *keys)
 }
 
 /* Sets what the engine needs for raw rows, and returns the range of those that it must see. */
-static struct window prepare_raw(const struct query *query, struct agg_call *agg, struct counter_bases *bases)
+static struct window prepare_raw(const struct query *query, struct agg_spec *agg, struct counter_bases *bases)
 {
 	agg->keys = query->store->fixed.keys;
 	agg->series = query->store->fixed.series;
@@ -212,7 +212,7 @@ static struct window prepare_raw(const struct query *query, struct agg_call *agg
 	if (!store_has_counters(query->store) || query->only_new)
 		return query->range;
 	agg->bases = bases;
-	recall_bases(query->store, bases, query->range.start);
+	load_bases(query->store, bases, query->range.start);
 	return (struct window){ bases->before, query->range.end };
 }
 
@@ -220,7 +220,7 @@ void query_bins(const struct query *query)
 {
 	struct store *const store = query->store;
 	struct reading reading = start_reading(store, query->tier == 0, query->range, query->sink);
-	struct agg_call agg = { .precision = NO_PRECISION, .quiet = true, .merge = !reading.is_raw };
+	struct agg_spec agg = { .precision = NO_PRECISION, .quiet = true, .merge = !reading.is_raw };
 	struct buf aggregates = { 0 }, keys = { 0 };
 	char label[INTERVAL_TEXT_MAX + 1] = "raw";
 	struct grid grid;
@@ -240,7 +240,7 @@ void query_bins(const struct query *query)
 	reading.only_new = query->only_new;
 	const struct window needed =
 	        reading.is_raw ? prepare_raw(query, &agg, query->bases ? query->bases : &own_bases) : query->range;
-	if (!add_files(&reading, &store->tiers.at[query->tier].shelf, needed) && !agg.bases)
+	if (!add_files(&reading, &store->tiers.at[query->tier].segments, needed) && !agg.bases)
 		keep_all_times(&reading);
 	finish_reading(&reading, &agg);
 	buf_free(&own_bases.lines);
@@ -254,7 +254,7 @@ void bins_combine(struct store *store, struct span table, struct sink sink)
 	struct buf keys = { 0 };
 	list_keys(store, &keys);
 	LIST_ADD(reading.sources, (struct source){ .path = store->path, .text = table });
-	finish_reading(&reading, &(struct agg_call){ .aggregates = store->fixed.aggregates,
+	finish_reading(&reading, &(struct agg_spec){ .aggregates = store->fixed.aggregates,
 	                                             .keys = buf_string(&keys),
 	                                             .merge = true,
 	                                             .precision = NO_PRECISION,

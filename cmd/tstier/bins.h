@@ -11,7 +11,7 @@ struct sink {
 };
 
 struct sink sink_to_buf(struct buf *buf);
-struct sink sink_to_draft(struct draft *draft);
+struct sink sink_to_segment(struct segment_writer *writer);
 struct sink sink_to_nothing(void);
 
 /* What to make of the rows or bins of one tier that start within a range. */

@@ -27,11 +27,11 @@ void columns_list(struct store *store, const struct plan *plan)
 	for (size_t i = 0; i < table->columns.count; i++) {
 		const struct column *const column = &table->columns.at[i];
 		if (memchr(column->name.ptr, '\0', column->name.len))
-			fail(EXIT_CALL, "column %zu has a NUL byte in its name (-c names the columns)", i + 1);
+			fail(EXIT_USAGE, "column %zu has a NUL byte in its name (-c names the columns)", i + 1);
 		/* The time is asked for by name, and an unnamed last column is lost where it starts out empty. */
 		if (time_column_has(plan->time, i) || i + 1 == table->columns.count)
 			name_if_unnamed(plan->input.table, i);
-		typing_vote(column->typing);
+		typing_await_vote(column->typing);
 		const enum role role = i == plan->time->columns[0]      ? ROLE_TIME
 		                       : time_column_has(plan->time, i) ? ROLE_JOINED
 		                                                        : ROLE_VALUE;
@@ -78,7 +78,7 @@ static const char *spell_time(const struct store *store, const struct time_colum
 /* As f(`column`), with its name only where that is not the usual one, so that --merge finds its count. */
 static void spell_result(const struct result *result, struct buf *text)
 {
-	const struct operand *const operand = result->term->operand;
+	const struct operand *const operand = result->slot->operand;
 	const bool is_computed = operand && operand->source.len > 0;
 	const struct span column = operand ? expr_typing(operand->expr)->name : EMPTY_SPAN;
 	struct buf usual = { 0 };
@@ -97,14 +97,14 @@ static void spell_result(const struct result *result, struct buf *text)
 	buf_add_byte(text, ')');
 	/* Its type would be voted on anew by each roll. */
 	if (is_computed && result->function->gives == GIVES_CELL && !expr_computes_number(operand->expr))
-		fail(EXIT_CALL, "%s: a store cannot order text that an expression makes (adding 0 makes it a number)",
+		fail(EXIT_USAGE, "%s: a store cannot order text that an expression makes (adding 0 makes it a number)",
 		     show(result->name).text);
 }
 
 static void add_binned(struct store *store, struct span name, enum type type, enum role role)
 {
 	if (span_equal(name, SPAN("bucket")) || span_equal(name, SPAN("resolution")))
-		fail(EXIT_CALL,
+		fail(EXIT_USAGE,
 		     "bins have a column %s of their own (NAME=%s in the options of init gives this one another name)",
 		     show(name).text, show(name).text);
 	LIST_ADD(store->binned, (struct field){ keep_text(name), type, role });
@@ -131,7 +131,7 @@ void columns_fix(struct store *store, struct plan *plan)
 		buf_add(&aggregates, aggregates.len > 0 ? SPAN(",") : EMPTY_SPAN);
 		spell_result(result, &aggregates);
 		add_binned(store, result->name, typing_final(plan->result_table.columns.at[i].typing),
-		           result->function->family->takes == TAKES_STEPS ? ROLE_COUNTER : ROLE_VALUE);
+		           result->function->ops->takes == TAKES_STEPS ? ROLE_COUNTER : ROLE_VALUE);
 	}
 	store->fixed.aggregates = keep_and_free(&aggregates);
 }
@@ -143,7 +143,7 @@ static _Noreturn void refuse(const struct store *store, const char *input_name, 
 	for (size_t i = 0; i < store->columns.count; i++)
 		table_add(&stored, span_of(store->columns.at[i].name));
 	table_list_names(&stored, &names);
-	fail(EXIT_CALL, "%s: column %s %s (the first put fixed the columns: %s)", input_name, show(column).text,
+	fail(EXIT_USAGE, "%s: column %s %s (the first put fixed the columns: %s)", input_name, show(column).text,
 	     problem, buf_string(&names));
 }
 

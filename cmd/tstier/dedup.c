@@ -34,7 +34,7 @@ static void seek_rows(void *context, struct window range, struct span lines)
 	struct search *const search = context;
 	const bool is_storable = !why_not_storable(search->store, range);
 	const int64_t day = (int64_t)(window_around(range.start, DAY).start / DAY);
-	for (struct span line; take_line(&lines, &line); search->rows_seen++) {
+	for (struct span line; next_line(&lines, &line); search->rows_seen++) {
 		if (search->rows.count == 2 * search->rows_needed) {
 			search->rows.count = search->rows_needed;
 			memcpy(search->rows.at, search->rows.at + search->rows.count,
@@ -48,11 +48,12 @@ static void seek_rows(void *context, struct window range, struct span lines)
 }
 
 /* The owner frees the rows. */
-static struct search start_search(struct intake *intake, struct offer *offer, struct run *run, size_t rows_needed)
+static struct search start_search(struct ingest *ingest, struct input_file *input_file, struct run *run,
+                                  size_t rows_needed)
 {
-	struct search search = { intake->store, .rows_needed = rows_needed };
-	intake_list_files(intake);
-	intake_preview(intake, run, offer->name.text, seek_rows, &search);
+	struct search search = { ingest->store, .rows_needed = rows_needed };
+	ingest_list_files(ingest);
+	ingest_preview(ingest, run, input_file->name.text, seek_rows, &search);
 	run_close(run);
 	return search;
 }
@@ -68,12 +69,13 @@ static bool matches(const struct sought *row, struct span line)
 /* Returns the first of one day's rows that the day does not have after the others, or `end`. */
 static const struct sought *first_missing(struct store *store, const struct sought *row, const struct sought *end)
 {
-	const struct shelf *const raw = &store->tiers.at[0].shelf;
+	const struct segment_list *const raw = &store->tiers.at[0].segments;
 	const instant day = row->day * DAY;
 	struct buf text = { 0 };
-	for (size_t i = shelf_after_day(raw, day - 1); i < shelf_after_day(raw, day) && row < end; i++, text.len = 0) {
+	for (size_t i = segments_after_day(raw, day - 1); i < segments_after_day(raw, day) && row < end;
+	     i++, text.len = 0) {
 		file_read(store, raw, &raw->files.at[i], &text);
-		for (struct span rest = buf_span(&text), line; row < end && take_line(&rest, &line);)
+		for (struct span rest = buf_span(&text), line; row < end && next_line(&rest, &line);)
 			row += matches(row, line);
 	}
 	buf_free(&text);
@@ -102,47 +104,47 @@ static size_t count_from_missing(struct search *search)
 	return count;
 }
 
-static bool has_row(const struct store *store, struct offer *offer, off_t from, off_t to)
+static bool has_row(const struct store *store, struct input_file *input_file, off_t from, off_t to)
 {
-	struct run *const run = offer_rows(offer, store, from, to, TO_TRY);
+	struct run *const run = input_file_rows(input_file, store, from, to, TO_TRY);
 	const bool has_any = run_sample(run, 1)->count > 0;
 	run_close(run);
 	return has_any;
 }
 
-static _Noreturn void refuse_to_guess(const struct offer *offer, const char *reason)
+static _Noreturn void refuse_to_guess(const struct input_file *input_file, const char *reason)
 {
-	fail(EXIT_DATA, "%s: cannot tell whether it is a shorter copy of an earlier input, since %s", offer->name.text,
-	     reason);
+	fail(EXIT_DATA, "%s: cannot tell whether it is a shorter copy of an earlier input, since %s",
+	     input_file->name.text, reason);
 }
 
-bool recall_is_copy(struct intake *intake, struct offer *offer, off_t alike)
+bool dedup_is_copy(struct ingest *ingest, struct input_file *input_file, off_t alike)
 {
-	struct store *const store = intake->store;
+	struct store *const store = ingest->store;
 	/* A copy may end anywhere, so an unfinished line counts only if it reads as a row. */
-	off_t whole = offer_line_start(offer, offer->size);
-	const bool has_unfinished_row = whole < offer->size && has_row(store, offer, whole, offer->size);
-	const off_t end = has_unfinished_row ? offer->size : whole;
+	off_t whole = input_file_line_start(input_file, input_file->size);
+	const bool has_unfinished_row = whole < input_file->size && has_row(store, input_file, whole, input_file->size);
+	const off_t end = has_unfinished_row ? input_file->size : whole;
 	size_t doubtful_lines = 0;
-	for (off_t at = alike; at < end; at = offer_next_line(offer, at))
+	for (off_t at = alike; at < end; at = input_file_next_line(input_file, at))
 		doubtful_lines++;
 	if (doubtful_lines == 0 || store->columns.count == 0)
 		return doubtful_lines == 0;
 
-	struct search search =
-	        start_search(intake, offer, offer_rows(offer, store, 0, end, TO_TRY), doubtful_lines + CONTROL_ROWS);
+	struct search search = start_search(ingest, input_file, input_file_rows(input_file, store, 0, end, TO_TRY),
+	                                    doubtful_lines + CONTROL_ROWS);
 	if (search.rows.count == 0)
 		return true;
 	struct sought *const last = &search.rows.at[search.rows.count - 1];
 	last->sequel = has_unfinished_row ? "" : call.settings.input.settings.format->starts_record ? "\\n" : NULL;
 	/* A cut row is sure to start its stored form only if it is stored as it is written. */
-	const bool may_be_missed = has_unfinished_row && !matches(last, offer_line_head(offer, &whole));
+	const bool may_be_missed = has_unfinished_row && !matches(last, input_file_line_head(input_file, &whole));
 	const size_t from_missing = count_from_missing(&search);
 	free(search.rows.at);
 	if (from_missing > doubtful_lines)
-		refuse_to_guess(offer, "that was put with other options (give the same)");
+		refuse_to_guess(input_file, "that was put with other options (give the same)");
 	if (from_missing == 1 && may_be_missed)
-		refuse_to_guess(offer, "its last line may be cut (end that line, or remove it)");
+		refuse_to_guess(input_file, "its last line may be cut (end that line, or remove it)");
 	return from_missing == 0;
 }
 
@@ -150,67 +152,67 @@ bool recall_is_copy(struct intake *intake, struct offer *offer, off_t alike)
 static struct span last_match(const struct sought *row, struct span text)
 {
 	struct span found = { 0 };
-	for (struct span line; take_line(&text, &line);)
+	for (struct span line; next_line(&text, &line);)
 		if (matches(row, line))
 			found = span_between(line.ptr, text.ptr);
 	return found;
 }
 
-static bool take_out(struct intake *intake, const struct sought *row)
+static bool take_out(struct ingest *ingest, const struct sought *row)
 {
-	struct shelf *const raw = &intake->store->tiers.at[0].shelf;
+	struct segment_list *const raw = &ingest->store->tiers.at[0].segments;
 	const instant day = row->day * DAY;
 	struct buf text = { 0 };
 	struct span found = { 0 };
-	size_t index = shelf_after_day(raw, day);
-	for (const size_t first = shelf_after_day(raw, day - 1); !found.ptr && index > first;) {
+	size_t index = segments_after_day(raw, day);
+	for (const size_t first = segments_after_day(raw, day - 1); !found.ptr && index > first;) {
 		text.len = 0;
-		file_read(intake->store, raw, &raw->files.at[--index], &text);
+		file_read(ingest->store, raw, &raw->files.at[--index], &text);
 		found = last_match(row, buf_span(&text));
 	}
 	if (found.ptr) {
-		ranges_add(&intake->touched, raw->files.at[index].range);
-		struct draft draft = draft_start(intake->store, raw, raw->files.at[index].range);
-		draft_add(&draft, span_between(text.ptr, found.ptr));
-		draft_add(&draft, span_between(span_end(found), text.ptr + text.len));
-		draft_finish(&draft, index, 1);
+		ranges_add(&ingest->touched, raw->files.at[index].range);
+		struct segment_writer writer = segment_writer_start(ingest->store, raw, raw->files.at[index].range);
+		segment_writer_add(&writer, span_between(text.ptr, found.ptr));
+		segment_writer_add(&writer, span_between(span_end(found), text.ptr + text.len));
+		segment_writer_finish(&writer, index, 1);
 	}
 	buf_free(&text);
 	return found.ptr != NULL;
 }
 
 /* A line that is no row by itself may end one whose quoted cell has several lines. */
-static off_t back_over_quoted_lines(const struct store *store, struct offer *offer, off_t start, off_t end)
+static off_t back_over_quoted_lines(const struct store *store, struct input_file *input_file, off_t start, off_t end)
 {
 	enum { LINES_MAX = 1000 };
 	off_t at = start;
-	for (size_t lines = 0; !has_row(store, offer, at, end); lines++) {
+	for (size_t lines = 0; !has_row(store, input_file, at, end); lines++) {
 		if (at == 0 || lines == LINES_MAX)
 			return start;
-		at = offer_line_start(offer, at - 1);
+		at = input_file_line_start(input_file, at - 1);
 	}
 	return at;
 }
 
-off_t recall_resume(struct intake *intake, struct offer *offer, off_t known)
+off_t dedup_resume(struct ingest *ingest, struct input_file *input_file, off_t known)
 {
-	off_t start = offer_row_start(offer, known);
-	if (start == known || intake->store->columns.count == 0)
+	off_t start = input_file_row_start(input_file, known);
+	if (start == known || ingest->store->columns.count == 0)
 		return start;
-	const off_t next_line = offer_next_line(offer, known), line_end = MIN(next_line, offer->size);
-	start = back_over_quoted_lines(intake->store, offer, start, line_end);
-	const struct search search =
-	        start_search(intake, offer, offer_rows(offer, intake->store, start, known, TO_TRY_LENIENTLY), 1);
-	const bool is_out = search.rows_seen == 0 || (search.rows.count > 0 && take_out(intake, search.rows.at));
+	const off_t next_line = input_file_next_line(input_file, known), line_end = MIN(next_line, input_file->size);
+	start = back_over_quoted_lines(ingest->store, input_file, start, line_end);
+	const struct search search = start_search(
+	        ingest, input_file, input_file_rows(input_file, ingest->store, start, known, TO_TRY_LENIENTLY), 1);
+	const bool is_out = search.rows_seen == 0 || (search.rows.count > 0 && take_out(ingest, search.rows.at));
 	free(search.rows.at);
 	if (is_out)
 		return start;
 	/* Its day was dropped, or it was put with other options. The run names what it passes over of a message. */
-	if (offer_line_start(offer, known) == known)
+	if (input_file_line_start(input_file, known) == known)
 		return known;
-	const struct span rest = offer_line_head(offer, &known);
+	const struct span rest = input_file_line_head(input_file, &known);
 	if (rest.len > 0)
-		note("%s: left out \"%s\", the rest of a row that can no longer be changed", offer->name.text,
+		note("%s: left out \"%s\", the rest of a row that can no longer be changed", input_file->name.text,
 		     show(rest).text);
 	return line_end;
 }

@@ -6,8 +6,8 @@
 
 /* Whether an input that is like a longer one up to an offset is a copy of it after that too: it is if the store has
  * those rows in their order, but for any that it could not take. Where there is no telling, the run ends. */
-bool recall_is_copy(struct intake *intake, struct offer *offer, off_t alike);
+bool dedup_is_copy(struct ingest *ingest, struct input_file *input_file, off_t alike);
 
 /* Where to go on in an input that was put up to an offset. A row that has grown since is taken out of the store,
  * and its start returned, so that it is put again whole. */
-off_t recall_resume(struct intake *intake, struct offer *offer, off_t known);
+off_t dedup_resume(struct ingest *ingest, struct input_file *input_file, off_t known);

@@ -34,112 +34,113 @@ void bins_header(const struct store *store, struct buf *line)
 	end_line(line);
 }
 
-void shelf_header(const struct store *store, const struct shelf *shelf, struct buf *line)
+void segments_header(const struct store *store, const struct segment_list *segments, struct buf *line)
 {
-	if (shelf == &store->tiers.at[0].shelf) {
+	if (segments == &store->tiers.at[0].segments) {
 		add_names(line, &store->columns, false);
 		end_line(line);
-	} else if (shelf->is_table) {
+	} else if (segments->is_table) {
 		bins_header(store, line);
 	}
 }
 
-struct draft draft_start(struct store *store, struct shelf *shelf, struct window range)
+struct segment_writer segment_writer_start(struct store *store, struct segment_list *segments, struct window range)
 {
-	struct draft draft = { .store = store, .shelf = shelf };
-	draft.file = (struct file){ .serial = store->next_serial++, .range = range, .is_verified = true };
-	shelf_header(store, shelf, &draft.unwritten);
-	return draft;
+	struct segment_writer writer = { .store = store, .segments = segments };
+	writer.file = (struct file){ .serial = store->next_serial++, .range = range, .is_verified = true };
+	segments_header(store, segments, &writer.unwritten);
+	return writer;
 }
 
-static void write_out(struct draft *draft, struct span bytes)
+static void write_out(struct segment_writer *writer, struct span bytes)
 {
-	const struct store *const store = draft->store;
-	const struct file_name name = file_name(draft->shelf, &draft->file);
-	if (!draft->shelf->has_new_files && mkdirat(store->folder_fd, draft->shelf->name, 0777) != 0 && errno != EEXIST)
-		store_fail(store, draft->shelf->name);
-	draft->shelf->has_new_files = true;
+	const struct store *const store = writer->store;
+	const struct file_name name = file_name(writer->segments, &writer->file);
+	if (!writer->segments->has_new_files && mkdirat(store->folder_fd, writer->segments->name, 0777) != 0 &&
+	    errno != EEXIST)
+		store_fail(store, writer->segments->name);
+	writer->segments->has_new_files = true;
 	const int fd = openat(store->folder_fd, name.text,
-	                      O_WRONLY | (draft->checksum.bytes == 0 ? O_CREAT | O_TRUNC : O_APPEND), 0666);
+	                      O_WRONLY | (writer->checksum.bytes == 0 ? O_CREAT | O_TRUNC : O_APPEND), 0666);
 	if (fd < 0 || !write_all(fd, bytes) || close(fd) != 0)
 		store_fail(store, name.text);
-	checksum_add(&draft->checksum, bytes);
+	checksum_add(&writer->checksum, bytes);
 }
 
-void draft_add(struct draft *draft, struct span lines)
+void segment_writer_add(struct segment_writer *writer, struct span lines)
 {
-	draft->file.rows += count_line_ends(lines);
+	writer->file.rows += count_line_ends(lines);
 	const bool is_large = lines.len >= PORTION_BYTES;
 	if (!is_large)
-		buf_add(&draft->unwritten, lines);
-	if (draft->unwritten.len >= (is_large ? 1 : PORTION_BYTES)) {
-		write_out(draft, buf_span(&draft->unwritten));
-		buf_free(&draft->unwritten);
+		buf_add(&writer->unwritten, lines);
+	if (writer->unwritten.len >= (is_large ? 1 : PORTION_BYTES)) {
+		write_out(writer, buf_span(&writer->unwritten));
+		buf_free(&writer->unwritten);
 	}
 	if (is_large)
-		write_out(draft, lines);
+		write_out(writer, lines);
 }
 
-uint64_t draft_bytes(const struct draft *draft)
+uint64_t segment_writer_bytes(const struct segment_writer *writer)
 {
-	return draft->checksum.bytes + draft->unwritten.len;
+	return writer->checksum.bytes + writer->unwritten.len;
 }
 
-void draft_finish(struct draft *draft, size_t index, size_t replaced)
+void segment_writer_finish(struct segment_writer *writer, size_t index, size_t replaced)
 {
-	struct shelf *const shelf = draft->shelf;
-	if (draft->file.rows > 0 && draft->unwritten.len > 0)
-		write_out(draft, buf_span(&draft->unwritten));
-	buf_free(&draft->unwritten);
-	shelf_remove(shelf, index, replaced);
-	if (draft->file.rows == 0)
+	struct segment_list *const segments = writer->segments;
+	if (writer->file.rows > 0 && writer->unwritten.len > 0)
+		write_out(writer, buf_span(&writer->unwritten));
+	buf_free(&writer->unwritten);
+	segments_remove(segments, index, replaced);
+	if (writer->file.rows == 0)
 		return;
-	draft->file.bytes = draft->checksum.bytes;
-	draft->file.checksum = checksum_value(&draft->checksum);
-	LIST_RESERVE(shelf->files, 1);
-	memmove(shelf->files.at + index + 1, shelf->files.at + index,
-	        (shelf->files.count++ - index) * sizeof draft->file);
-	shelf->files.at[index] = draft->file;
+	writer->file.bytes = writer->checksum.bytes;
+	writer->file.checksum = checksum_value(&writer->checksum);
+	LIST_RESERVE(segments->files, 1);
+	memmove(segments->files.at + index + 1, segments->files.at + index,
+	        (segments->files.count++ - index) * sizeof writer->file);
+	segments->files.at[index] = writer->file;
 }
 
-void shelf_remove(struct shelf *shelf, size_t index, size_t count)
+void segments_remove(struct segment_list *segments, size_t index, size_t count)
 {
 	if (count == 0)
 		return;
-	shelf->files.count -= count;
-	memmove(shelf->files.at + index, shelf->files.at + index + count,
-	        (shelf->files.count - index) * sizeof(struct file));
+	segments->files.count -= count;
+	memmove(segments->files.at + index, segments->files.at + index + count,
+	        (segments->files.count - index) * sizeof(struct file));
 }
 
-uint64_t files_bytes(const struct shelf *shelf, size_t first, size_t end)
+uint64_t files_bytes(const struct segment_list *segments, size_t first, size_t end)
 {
 	uint64_t bytes = 0;
 	for (size_t i = first; i < end; i++)
-		bytes += shelf->files.at[i].bytes;
+		bytes += segments->files.at[i].bytes;
 	return bytes;
 }
 
-struct window shelf_range(const struct shelf *shelf)
+struct window segments_range(const struct segment_list *segments)
 {
 	struct window range = { END_OF_TIME, NO_TIME };
-	for (size_t i = 0; i < shelf->files.count; i++)
-		range = window_hull(range, shelf->files.at[i].range);
+	for (size_t i = 0; i < segments->files.count; i++)
+		range = window_hull(range, segments->files.at[i].range);
 	return range;
 }
 
-struct window shelf_partition(const struct shelf *shelf, size_t first, size_t *end)
+struct window segments_partition(const struct segment_list *segments, size_t first, size_t *end)
 {
-	const struct window days = window_widened(shelf->files.at[first].range, DAY);
-	for (*end = first + 1; *end < shelf->files.count && shelf->files.at[*end].range.start < days.end;)
+	const struct window days = window_widened(segments->files.at[first].range, DAY);
+	for (*end = first + 1; *end < segments->files.count && segments->files.at[*end].range.start < days.end;)
 		++*end;
 	return days;
 }
 
-size_t shelf_after_day(const struct shelf *shelf, instant time)
+size_t segments_after_day(const struct segment_list *segments, instant time)
 {
 	const instant midnight = window_around(time, DAY).end;
-	size_t index = shelf->files.count;
-	while (index > 0 && shelf->files.at[index - 1].range.start >= midnight)
+	size_t index = segments->files.count;
+	while (index > 0 && segments->files.at[index - 1].range.start >= midnight)
 		index--;
 	return index;
 }
@@ -192,25 +193,25 @@ static bool passes(const struct store *store, const struct inspection *inspectio
 	return false;
 }
 
-static bool verify(const struct store *store, struct shelf *shelf, size_t first, size_t end, struct window range,
-                   bool must)
+static bool verify(const struct store *store, struct segment_list *segments, size_t first, size_t end,
+                   struct window range, bool must)
 {
 	enum { BYTES_WORTH_THREADS = 1 << 20 };
 	LIST(struct inspection) inspections = { 0 };
 	uint64_t bytes = 0;
 	for (size_t i = first; i < end; i++) {
-		const struct file *const file = &shelf->files.at[i];
+		const struct file *const file = &segments->files.at[i];
 		if (file->is_verified || window_is_empty(window_overlap(file->range, range)))
 			continue;
 		LIST_ADD(inspections,
-		         (struct inspection){ file, file_name(shelf, file), .folder_fd = store->folder_fd });
+		         (struct inspection){ file, file_name(segments, file), .folder_fd = store->folder_fd });
 		bytes += file->bytes;
 	}
 	parallel_for(bytes < BYTES_WORTH_THREADS ? 1 : call.settings.threads, inspections.count, inspect,
 	             inspections.at);
 	bool all_pass = true;
 	for (size_t i = 0; i < inspections.count; i++) {
-		struct file *const file = &shelf->files.at[inspections.at[i].file - shelf->files.at];
+		struct file *const file = &segments->files.at[inspections.at[i].file - segments->files.at];
 		file->is_verified = passes(store, &inspections.at[i], must);
 		all_pass &= file->is_verified;
 	}
@@ -218,29 +219,31 @@ static bool verify(const struct store *store, struct shelf *shelf, size_t first,
 	return all_pass;
 }
 
-bool files_verify(const struct store *store, struct shelf *shelf, size_t first, size_t end)
+bool files_verify(const struct store *store, struct segment_list *segments, size_t first, size_t end)
 {
-	return verify(store, shelf, first, end, ALL_TIME, false);
+	return verify(store, segments, first, end, ALL_TIME, false);
 }
 
-bool shelf_verify(const struct store *store, struct shelf *shelf, struct window range)
+bool segments_verify(const struct store *store, struct segment_list *segments, struct window range)
 {
-	return verify(store, shelf, 0, shelf->files.count, range, false);
+	return verify(store, segments, 0, segments->files.count, range, false);
 }
 
-void shelf_require(const struct store *store, struct shelf *shelf, struct window range)
+void segments_require(const struct store *store, struct segment_list *segments, struct window range)
 {
-	verify(store, shelf, 0, shelf->files.count, range, true);
+	verify(store, segments, 0, segments->files.count, range, true);
 }
 
-void file_read(const struct store *store, const struct shelf *shelf, const struct file *file, struct buf *lines)
+void file_read(const struct store *store, const struct segment_list *segments, const struct file *file,
+               struct buf *lines)
 {
 	const size_t start = lines->len;
-	struct inspection inspection = { file, file_name(shelf, file), .folder_fd = store->folder_fd, .kept = lines };
+	struct inspection inspection = { file, file_name(segments, file), .folder_fd = store->folder_fd,
+		                         .kept = lines };
 	inspect(&inspection, 0, 0);
 	passes(store, &inspection, true);
 	struct span rest = span_after(buf_span(lines), start), header;
-	if (!shelf->is_table || !take_line(&rest, &header))
+	if (!segments->is_table || !next_line(&rest, &header))
 		return;
 	memmove(lines->ptr + start, rest.ptr, rest.len);
 	lines->len = start + rest.len;

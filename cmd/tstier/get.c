@@ -40,8 +40,8 @@ static size_t named_tier(const struct store *store)
 		if (is_read && resolution.months == 0 && resolution.length == store->tiers.at[i].resolution.length)
 			return i;
 	for (size_t i = 0; i < store->tiers.count; i++)
-		buf_printf(&names, "%s%s", i > 0 ? ", " : "", store->tiers.at[i].shelf.name);
-	fail(EXIT_CALL, "no tier \"%s\" (the tiers are %s; -i makes other windows)", show_name(tier_name).text,
+		buf_printf(&names, "%s%s", i > 0 ? ", " : "", store->tiers.at[i].segments.name);
+	fail(EXIT_USAGE, "no tier \"%s\" (the tiers are %s; -i makes other windows)", show_name(tier_name).text,
 	     buf_string(&names));
 }
 
@@ -107,8 +107,8 @@ static stretch_list cut_stretches(const struct store *store, struct window range
 		const struct tier *const source = &store->tiers.at[stretch.tier];
 		rest.start = stretch.range.end;
 		stretch.range = window_overlap(stretch.range, can_roll_up(source) ? windows : range);
-		stretch.range = window_overlap(stretch.range, window_widened(shelf_range(&source->shelf), DAY));
-		if (source->shelf.files.count > 0 && !window_is_empty(stretch.range))
+		stretch.range = window_overlap(stretch.range, window_widened(segments_range(&source->segments), DAY));
+		if (source->segments.files.count > 0 && !window_is_empty(stretch.range))
 			LIST_ADD(stretches, stretch);
 	}
 	return stretches;
@@ -127,8 +127,8 @@ static void write_stretch(struct query query)
 		query_copy(&query);
 		return;
 	}
-	for (size_t first = 0, end; first < tier->shelf.files.count; first = end) {
-		query.range = window_overlap(range, shelf_partition(&tier->shelf, first, &end));
+	for (size_t first = 0, end; first < tier->segments.files.count; first = end) {
+		query.range = window_overlap(range, segments_partition(&tier->segments, first, &end));
 		if (!window_is_empty(query.range))
 			query_bins(&query);
 	}
@@ -163,7 +163,7 @@ static void begin_output(const struct store *store, struct output *output)
 	if (store->columns.count == 0)
 		buf_add(&header, raw_rows ? SPAN("time\n") : SPAN("bucket\tresolution\tcount\n"));
 	else if (raw_rows)
-		shelf_header(store, &store->tiers.at[0].shelf, &header);
+		segments_header(store, &store->tiers.at[0].segments, &header);
 	else
 		bins_header(store, &header);
 	begin_table(output, (struct span){ header.ptr, header.len - 1 });
@@ -173,9 +173,9 @@ static void begin_output(const struct store *store, struct output *output)
 int verb_get(int argc, char **argv)
 {
 	cli_parse(&command, argc, argv);
-	const char *const path = take_only_folder();
+	const char *const path = sole_folder_operand();
 	if ((tier_name != NULL) + interval_is_set(interval) + raw_rows > 1)
-		fail(EXIT_CALL, "--tier, -i and --raw do not go together");
+		fail(EXIT_USAGE, "--tier, -i and --raw do not go together");
 	tier_name = raw_rows ? "raw" : tier_name;
 	struct output *const output = cli_output(false);
 	struct store *const store = store_open(path, TO_READ);
@@ -185,5 +185,5 @@ int verb_get(int argc, char **argv)
 	write_stretches(store, &stretches, output);
 	free(stretches.at);
 	output->end(output);
-	return EXIT_FINE;
+	return EXIT_OK;
 }

@@ -29,7 +29,7 @@ struct stored_column {
 
 struct reading {
 	struct output output;
-	struct intake *intake;
+	struct ingest *ingest;
 	struct plan plan;
 	LIST(struct stored_column) columns;
 	struct time_writer **writers; /* one for each thread */
@@ -119,7 +119,7 @@ static void write_row(const struct reading *reading, const struct batch *batch, 
 static size_t write_parcel(const struct reading *reading, struct batch *batch, size_t row, struct buf *out)
 {
 	const struct window grain = grain_around(reading, batch->times[row]);
-	const char *const problem = reading->view ? NULL : why_not_storable(reading->intake->store, grain);
+	const char *const problem = reading->view ? NULL : why_not_storable(reading->ingest->store, grain);
 	if (problem) {
 		const size_t column = reading->plan.time->columns[0];
 		batch_reject(batch, row,
@@ -149,7 +149,7 @@ static void take(void *context, struct worker *worker, struct batch *batch)
 	/* Only for the bad rows that these find. */
 	keys_join(&reading->plan.keys, at);
 	keys_join(&reading->plan.series, at);
-	feeds_read(&reading->plan, at);
+	agg_inputs_read(&reading->plan, at);
 	/* Escapes, or a cell that is in several statistics, must not take a stored line past the limit. */
 	for (size_t row = 0; row < batch->count; row++)
 		if (batch->lines[row].len > LINE_BYTES_MAX / 8)
@@ -163,34 +163,34 @@ static void take(void *context, struct worker *worker, struct batch *batch)
 		row = batch->dropped[row] ? row + 1 : write_parcel(reading, batch, row, &worker->out);
 }
 
-static void list_draft(struct draft *draft)
+static void close_segment(struct segment_writer *writer)
 {
-	draft->file.range = window_widened(draft->file.range, SECOND);
-	draft_finish(draft, shelf_after_day(draft->shelf, draft->file.range.start), 0);
+	writer->file.range = window_widened(writer->file.range, SECOND);
+	segment_writer_finish(writer, segments_after_day(writer->segments, writer->file.range.start), 0);
 }
 
-static struct draft *draft_for(struct intake *intake, struct window range)
+static struct segment_writer *segment_writer_for(struct ingest *ingest, struct window range)
 {
-	struct shelf *const raw = &intake->store->tiers.at[0].shelf;
+	struct segment_list *const raw = &ingest->store->tiers.at[0].segments;
 	const struct window day = window_around(range.start, DAY);
 	size_t low = 0;
-	for (size_t high = intake->drafts.count; low < high;) {
+	for (size_t high = ingest->open_segments.count; low < high;) {
 		const size_t middle = low + (high - low) / 2;
-		if (intake->drafts.at[middle].file.range.start >= day.start)
+		if (ingest->open_segments.at[middle].file.range.start >= day.start)
 			high = middle;
 		else
 			low = middle + 1;
 	}
-	LIST_RESERVE(intake->drafts, 1);
-	struct draft *const draft = &intake->drafts.at[low];
-	if (low == intake->drafts.count || draft->file.range.start >= day.end)
-		memmove(draft + 1, draft, (intake->drafts.count++ - low) * sizeof *draft);
-	else if (draft_bytes(draft) >= RAW_FILE_BYTES)
-		list_draft(draft);
+	LIST_RESERVE(ingest->open_segments, 1);
+	struct segment_writer *const writer = &ingest->open_segments.at[low];
+	if (low == ingest->open_segments.count || writer->file.range.start >= day.end)
+		memmove(writer + 1, writer, (ingest->open_segments.count++ - low) * sizeof *writer);
+	else if (segment_writer_bytes(writer) >= RAW_FILE_BYTES)
+		close_segment(writer);
 	else
-		return draft;
-	*draft = draft_start(intake->store, raw, range);
-	return draft;
+		return writer;
+	*writer = segment_writer_start(ingest->store, raw, range);
+	return writer;
 }
 
 static void deliver(struct output *output, struct span parcels)
@@ -203,10 +203,10 @@ static void deliver(struct output *output, struct span parcels)
 			reading->view(reading->view_context, parcel.range, lines);
 			continue;
 		}
-		struct draft *const draft = draft_for(reading->intake, parcel.range);
-		draft->file.range = window_hull(draft->file.range, parcel.range);
-		draft_add(draft, lines);
-		ranges_add(&reading->intake->touched, grain_around(reading, parcel.range.start));
+		struct segment_writer *const writer = segment_writer_for(reading->ingest, parcel.range);
+		writer->file.range = window_hull(writer->file.range, parcel.range);
+		segment_writer_add(writer, lines);
+		ranges_add(&reading->ingest->touched, grain_around(reading, parcel.range.start));
 		reading->parcels++;
 	}
 }
@@ -220,7 +220,7 @@ static duration choose_grain(const struct store *store)
 
 static void bind_columns(struct reading *reading, size_t threads)
 {
-	const struct store *const store = reading->intake->store;
+	const struct store *const store = reading->ingest->store;
 	struct table *const table = reading->plan.input.table;
 	for (size_t i = 0; i < store->columns.count; i++) {
 		const size_t column = column_in(store, i, table);
@@ -248,20 +248,20 @@ static void free_reading(struct reading *reading, size_t threads)
 	plan_free(&reading->plan);
 }
 
-static void read_input(struct intake *intake, struct run *run, const char *input_name, row_viewer *view, void *context)
+static void read_input(struct ingest *ingest, struct run *run, const char *input_name, row_viewer *view, void *context)
 {
-	struct store *const store = intake->store;
+	struct store *const store = ingest->store;
 	const bool is_first = store->columns.count == 0;
 	const struct recipe *const recipe = is_first ? &store->given : &store->fixed;
 	const struct grid days = cli_grid((struct interval){ .length = DAY });
-	const struct agg_call agg = { recipe->aggregates, recipe->keys, recipe->series, .grid = &days };
+	const struct agg_spec agg = { recipe->aggregates, recipe->keys, recipe->series, .grid = &days };
 	struct reading reading = { .output.write = deliver,
-		                   .intake = intake,
+		                   .ingest = ingest,
 		                   .grain = choose_grain(store),
 		                   .view = view,
 		                   .view_context = context };
 	struct plan *const plan = &reading.plan;
-	*plan = (struct plan){ .call = &agg, .input = scope_of_run(run), .end_column = NO_COLUMN };
+	*plan = (struct plan){ .spec = &agg, .input = scope_of_run(run), .end_column = NO_COLUMN };
 	if (!is_first)
 		columns_require(store, run, input_name);
 	bind_windows_and_keys(plan, &(struct windowing){ 0 });
@@ -281,33 +281,33 @@ static void read_input(struct intake *intake, struct run *run, const char *input
 	free_reading(&reading, run_threads(run));
 }
 
-void intake_read(struct intake *intake, struct run *run, const char *input_name)
+void ingest_read(struct ingest *ingest, struct run *run, const char *input_name)
 {
-	read_input(intake, run, input_name, NULL, NULL);
+	read_input(ingest, run, input_name, NULL, NULL);
 }
 
-void intake_preview(struct intake *intake, struct run *run, const char *input_name, row_viewer *view, void *context)
+void ingest_preview(struct ingest *ingest, struct run *run, const char *input_name, row_viewer *view, void *context)
 {
-	read_input(intake, run, input_name, view, context);
+	read_input(ingest, run, input_name, view, context);
 }
 
-void intake_list_files(struct intake *intake)
+void ingest_list_files(struct ingest *ingest)
 {
-	for (size_t i = 0; i < intake->drafts.count; i++)
-		list_draft(&intake->drafts.at[i]);
-	intake->drafts.count = 0;
+	for (size_t i = 0; i < ingest->open_segments.count; i++)
+		close_segment(&ingest->open_segments.at[i]);
+	ingest->open_segments.count = 0;
 }
 
 /* A reading changes the step of the next one of its series, however much later that is. */
-static void touch_later_steps(struct intake *intake)
+static void touch_later_steps(struct ingest *ingest)
 {
-	struct store *const store = intake->store;
-	const struct shelf *const raw = &store->tiers.at[0].shelf;
-	const struct window later = { intake->touched.at[0].start, END_OF_TIME };
+	struct store *const store = ingest->store;
+	const struct segment_list *const raw = &store->tiers.at[0].segments;
+	const struct window later = { ingest->touched.at[0].start, END_OF_TIME };
 	for (size_t first = 0, end; first < raw->files.count; first = end) {
-		const struct window part = window_overlap(shelf_partition(raw, first, &end), later);
+		const struct window part = window_overlap(segments_partition(raw, first, &end), later);
 		if (!window_is_empty(part))
-			ranges_add(&intake->touched, part);
+			ranges_add(&ingest->touched, part);
 	}
 	while (store->bases.files.count > 0 &&
 	       store->bases.files.at[store->bases.files.count - 1].range.end > later.start)
@@ -315,32 +315,32 @@ static void touch_later_steps(struct intake *intake)
 }
 
 /* Days that a tier dropped before raw did are made again in full, since the coarser tiers are made from it. */
-static void revive_days(struct intake *intake, struct tier *tier)
+static void revive_days(struct ingest *ingest, struct tier *tier)
 {
 	for (struct window touched, rest = ALL_TIME;
-	     !window_is_empty(touched = ranges_first_in(&intake->touched, rest));) {
+	     !window_is_empty(touched = ranges_first_in(&ingest->touched, rest));) {
 		const struct window days = ranges_first_in(&tier->dropped, window_widened(touched, DAY));
 		if (window_is_empty(days)) {
 			rest.start = touched.end;
 		} else {
 			ranges_remove(&tier->dropped, days);
-			ranges_add(&intake->touched, days);
+			ranges_add(&ingest->touched, days);
 		}
 	}
 }
 
-void intake_finish(struct intake *intake)
+void ingest_finish(struct ingest *ingest)
 {
-	struct store *const store = intake->store;
-	intake_list_files(intake);
-	if (intake->touched.count > 0 && store_has_counters(store))
-		touch_later_steps(intake);
+	struct store *const store = ingest->store;
+	ingest_list_files(ingest);
+	if (ingest->touched.count > 0 && store_has_counters(store))
+		touch_later_steps(ingest);
 	struct tier *const end = store->tiers.at + store->tiers.count;
 	for (struct tier *tier = store->tiers.at + 1; tier < end; tier++)
-		revive_days(intake, tier);
+		revive_days(ingest, tier);
 	for (struct tier *tier = store->tiers.at + 1; tier < end; tier++)
-		for (size_t i = 0; i < intake->touched.count; i++)
-			ranges_add(&tier->pending, window_widened(intake->touched.at[i], tier->resolution.length));
-	free(intake->drafts.at);
-	free(intake->touched.at);
+		for (size_t i = 0; i < ingest->touched.count; i++)
+			ranges_add(&tier->pending, window_widened(ingest->touched.at[i], tier->resolution.length));
+	free(ingest->open_segments.at);
+	free(ingest->touched.at);
 }

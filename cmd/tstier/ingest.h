@@ -8,23 +8,23 @@
 #include "run/run.h"
 
 /* Start it with only the store set. */
-struct intake {
+struct ingest {
 	struct store *store;
-	LIST(struct draft) drafts; /* one for each day, in their order */
-	range_set touched;         /* holds the times of the rows */
+	LIST(struct segment_writer) open_segments; /* one for each day, in their order */
+	range_set touched;                         /* holds the times of the rows */
 };
 
-void intake_read(struct intake *intake, struct run *run, const char *input_name);
+void ingest_read(struct ingest *ingest, struct run *run, const char *input_name);
 
 /* Takes rows as they would be stored, in input order. The range holds their times, and lies within a day. */
 typedef void row_viewer(void *context, struct window range, struct span lines);
 
 /* Stores nothing, and shows the rows of dropped days too. The columns must have been fixed. */
-void intake_preview(struct intake *intake, struct run *run, const char *input_name, row_viewer *view, void *context);
+void ingest_preview(struct ingest *ingest, struct run *run, const char *input_name, row_viewer *view, void *context);
 
 const char *why_not_storable(const struct store *store, struct window range); /* or NULL */
 
-void intake_list_files(struct intake *intake); /* so that the raw tier has all rows so far */
+void ingest_list_files(struct ingest *ingest); /* so that the raw tier has all rows so far */
 
 /* Lists the files, and marks the bins that they change as pending. */
-void intake_finish(struct intake *intake);
+void ingest_finish(struct ingest *ingest);

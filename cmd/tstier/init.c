@@ -30,7 +30,7 @@ static const struct command command = {
 
 static struct tier *take_tiers(struct arena *arena, size_t *count)
 {
-	struct tier *const tiers = arena_take(arena, call.operands.count * sizeof *tiers);
+	struct tier *const tiers = arena_alloc(arena, call.operands.count * sizeof *tiers);
 	*count = 0;
 	do {
 		const char *const text = cli_operand("TIER");
@@ -42,7 +42,7 @@ static struct tier *take_tiers(struct arena *arena, size_t *count)
 		if (!problem)
 			problem = tier_misfit(tiers, (*count)++);
 		if (problem)
-			fail(EXIT_CALL, "the tier \"%s\" %s", show_name(text).text, problem);
+			fail(EXIT_USAGE, "the tier \"%s\" %s", show_name(text).text, problem);
 	} while (call.operands_taken < call.operands.count);
 	return tiers;
 }
@@ -63,7 +63,7 @@ static syntax_list parse_list(const char *option, const char *text, bool of_colu
 	        &(struct syntax_source){ option, text ? text : "", arena, may_be_name, NULL, of_columns });
 }
 
-static _Noreturn void refuse_aggregate(const struct syntax *item, const struct function *function)
+static _Noreturn void refuse_aggregate(const struct syntax *item, const struct agg_function *function)
 {
 	struct buf hint = { 0 };
 	if (function && function->stored) {
@@ -75,7 +75,7 @@ static _Noreturn void refuse_aggregate(const struct syntax *item, const struct f
 	} else {
 		buf_add(&hint, SPAN("count, sum, min, max, increase, hist or rollup; tsagg -m makes ratios of those"));
 	}
-	fail(EXIT_CALL, "--aggregates: \"%s\" cannot be combined from bins (store %s)", show(item->source).text,
+	fail(EXIT_USAGE, "--aggregates: \"%s\" cannot be combined from bins (store %s)", show(item->source).text,
 	     buf_string(&hint));
 }
 
@@ -84,12 +84,13 @@ static void check_aggregates(const char *text, struct arena *arena)
 {
 	const syntax_list items = parse_list("--aggregates", text, false, arena);
 	if (items.count == 0)
-		fail(EXIT_CALL, "--aggregates is empty (the default is rollup)");
+		fail(EXIT_USAGE, "--aggregates is empty (the default is rollup)");
 	for (size_t i = 0; i < items.count; i++) {
 		const struct syntax *const item = items.at[i].syntax;
 		struct number fraction;
 		const bool is_call = item->kind == SYNTAX_CALL || (item->kind == SYNTAX_NAME && !item->quoted);
-		const struct function *const function = is_call ? function_named(item->text, arena, &fraction) : NULL;
+		const struct agg_function *const function =
+		        is_call ? agg_function_named(item->text, arena, &fraction) : NULL;
 		const char *const stored = function && function->stored ? function->stored : "rollup";
 		if (!is_call || !span_equal_folded(item->text, span_of(stored)))
 			refuse_aggregate(item, function);
@@ -142,7 +143,7 @@ static void change_retentions(struct store *store, const struct tier *tiers, siz
 		tier->purpose = tiers[i].purpose;
 	}
 	if (changed)
-		fail(EXIT_CALL, "%s is a store already, so init can change its retentions and purposes, but not %s",
+		fail(EXIT_USAGE, "%s is a store already, so init can change its retentions and purposes, but not %s",
 		     show_name(store->path).text, changed);
 }
 
@@ -167,5 +168,5 @@ int verb_init(int argc, char **argv)
 	}
 	store_commit(store);
 	arena_free(&arena);
-	return EXIT_FINE;
+	return EXIT_OK;
 }

@@ -15,71 +15,73 @@
 
 enum { WINDOW_BYTES = 128 << 10, LINE_HEAD_BYTES = 4096 };
 
-static _Noreturn void fail_to_read(const struct offer *offer)
+static _Noreturn void fail_to_read(const struct input_file *input_file)
 {
-	fail(EXIT_DATA, "%s: %s", offer->name.text, strerror(errno));
+	fail(EXIT_DATA, "%s: %s", input_file->name.text, strerror(errno));
 }
 
-void offer_fail_truncated(const struct offer *offer)
+void input_file_fail_truncated(const struct input_file *input_file)
 {
-	fail(EXIT_DATA, "%s: the file was truncated while it was being read", offer->name.text);
+	fail(EXIT_DATA, "%s: the file was truncated while it was being read", input_file->name.text);
 }
 
-bool offer_is_standard_input(const struct offer *offer)
+bool input_file_is_standard_input(const struct input_file *input_file)
 {
-	return strcmp(offer->path, "-") == 0;
+	return strcmp(input_file->path, "-") == 0;
 }
 
-void offer_copy_stream(struct offer *offer, const struct store *store)
+void input_file_copy_stream(struct input_file *input_file, const struct store *store)
 {
-	const bool is_standard_input = offer_is_standard_input(offer);
-	offer->name = show_name(is_standard_input ? "standard input" : offer->path);
+	const bool is_standard_input = input_file_is_standard_input(input_file);
+	input_file->name = show_name(is_standard_input ? "standard input" : input_file->path);
 	struct stat status;
 	const bool is_at_start = !is_standard_input || lseek(STDIN_FILENO, 0, SEEK_CUR) == 0;
-	if ((is_standard_input ? fstat(STDIN_FILENO, &status) : stat(offer->path, &status)) == 0 &&
+	if ((is_standard_input ? fstat(STDIN_FILENO, &status) : stat(input_file->path, &status)) == 0 &&
 	    S_ISREG(status.st_mode) && is_at_start)
 		return;
-	const int from = is_standard_input ? STDIN_FILENO : open(offer->path, O_RDONLY);
+	const int from = is_standard_input ? STDIN_FILENO : open(input_file->path, O_RDONLY);
 	if (from < 0)
-		fail_to_read(offer);
+		fail_to_read(input_file);
 	platform_widen_pipe(from, PIPE_BYTES);
-	offer->fd = store_scratch_file(store);
-	offer->is_copied = true;
-	char *const portion = buf_reserve(&offer->window, WINDOW_BYTES);
-	for (ssize_t got; (got = read_some(from, portion, WINDOW_BYTES)) != 0; offer->size += got) {
+	input_file->fd = store_scratch_file(store);
+	input_file->is_copied = true;
+	char *const portion = buf_reserve(&input_file->window, WINDOW_BYTES);
+	for (ssize_t got; (got = read_some(from, portion, WINDOW_BYTES)) != 0; input_file->size += got) {
 		if (got < 0)
-			fail_to_read(offer);
-		if (!write_all(offer->fd, (struct span){ portion, (size_t)got }))
+			fail_to_read(input_file);
+		if (!write_all(input_file->fd, (struct span){ portion, (size_t)got }))
 			store_fail(store, "scratch");
 	}
 	if (!is_standard_input)
 		(void)close(from);
 }
 
-struct span offer_bytes(struct offer *offer, off_t offset, size_t least)
+struct span input_file_bytes(struct input_file *input_file, off_t offset, size_t least)
 {
-	const off_t needed_end = MIN(offset + (off_t)least, offer->size);
-	if (offset < offer->window_start || needed_end > offer->window_start + (off_t)offer->window.len) {
-		const size_t len = (size_t)MIN(offer->size - offset, WINDOW_BYTES);
-		offer->window.len = 0;
-		const ssize_t got = read_at(offer->fd, buf_reserve(&offer->window, len), len, offset);
+	const off_t needed_end = MIN(offset + (off_t)least, input_file->size);
+	if (offset < input_file->window_start ||
+	    needed_end > input_file->window_start + (off_t)input_file->window.len) {
+		const size_t len = (size_t)MIN(input_file->size - offset, WINDOW_BYTES);
+		input_file->window.len = 0;
+		const ssize_t got = read_at(input_file->fd, buf_reserve(&input_file->window, len), len, offset);
 		if (got < 0)
-			fail_to_read(offer);
+			fail_to_read(input_file);
 		if ((size_t)got < len)
-			offer_fail_truncated(offer);
-		offer->window.len = len;
-		offer->window_start = offset;
+			input_file_fail_truncated(input_file);
+		input_file->window.len = len;
+		input_file->window_start = offset;
 	}
-	return span_after(buf_span(&offer->window), (size_t)(offset - offer->window_start));
+	return span_after(buf_span(&input_file->window), (size_t)(offset - input_file->window_start));
 }
 
-off_t offer_line_start(struct offer *offer, off_t offset)
+off_t input_file_line_start(struct input_file *input_file, off_t offset)
 {
 	for (off_t end = offset, start; end > 0; end = start) {
 		/* At fixed places, so that going back line by line seldom moves the window. */
 		start = end - 1 - (end - 1) % (WINDOW_BYTES / 2);
 		const size_t len = (size_t)(end - start);
-		const size_t whole = through_last_line_end((struct span){ offer_bytes(offer, start, len).ptr, len });
+		const size_t whole =
+		        through_last_line_end((struct span){ input_file_bytes(input_file, start, len).ptr, len });
 		if (whole > 0)
 			return start + (off_t)whole;
 	}
@@ -87,44 +89,47 @@ off_t offer_line_start(struct offer *offer, off_t offset)
 }
 
 /* A NUL within the first line means gzip or the like, which the run refuses, and which waiting would not mend. */
-static bool is_text(struct offer *offer)
+static bool is_text(struct input_file *input_file)
 {
 	off_t start = 0;
-	const struct span head = offer_line_head(offer, &start);
+	const struct span head = input_file_line_head(input_file, &start);
 	return !memchr(head.ptr, '\0', head.len);
 }
 
-void offer_open(struct offer *offer, duration delay)
+void input_file_open(struct input_file *input_file, duration delay)
 {
 	struct stat status;
-	if (!offer->is_copied) {
-		offer->fd = offer_is_standard_input(offer) ? dup(STDIN_FILENO) : open(offer->path, O_RDONLY);
-		if (offer->fd < 0 || fstat(offer->fd, &status) != 0)
-			fail_to_read(offer);
-		offer->size = status.st_size;
+	if (!input_file->is_copied) {
+		input_file->fd =
+		        input_file_is_standard_input(input_file) ? dup(STDIN_FILENO) : open(input_file->path, O_RDONLY);
+		if (input_file->fd < 0 || fstat(input_file->fd, &status) != 0)
+			fail_to_read(input_file);
+		input_file->size = status.st_size;
 		const bool is_fresh = status.st_mtim.tv_sec * SECOND + status.st_mtim.tv_nsec > instant_now() - delay;
-		const off_t whole = is_fresh ? offer_line_start(offer, offer->size) : offer->size;
-		offer->size = whole > 0 || is_text(offer) ? whole : offer->size;
-		offer->window.len = 0;
-		if (offer->size < status.st_size)
-			note("%s: its last line is unfinished, and waits for the next put", offer->name.text);
+		const off_t whole = is_fresh ? input_file_line_start(input_file, input_file->size) : input_file->size;
+		input_file->size = whole > 0 || is_text(input_file) ? whole : input_file->size;
+		input_file->window.len = 0;
+		if (input_file->size < status.st_size)
+			note("%s: its last line is unfinished, and waits for the next put", input_file->name.text);
 	}
-	const struct span start = offer_bytes(offer, 0, WINDOW_BYTES);
-	offer->line_end = !memchr(start.ptr, '\n', start.len) && memchr(start.ptr, '\r', start.len) ? '\r' : '\n';
+	const struct span start = input_file_bytes(input_file, 0, WINDOW_BYTES);
+	input_file->line_end = !memchr(start.ptr, '\n', start.len) && memchr(start.ptr, '\r', start.len) ? '\r' : '\n';
 }
 
-void offer_close(struct offer *offer)
+void input_file_close(struct input_file *input_file)
 {
-	(void)close(offer->fd);
-	buf_free(&offer->window);
+	(void)close(input_file->fd);
+	buf_free(&input_file->window);
 }
 
-struct run *offer_rows(struct offer *offer, const struct store *store, off_t from, off_t to, enum purpose purpose)
+struct run *input_file_rows(struct input_file *input_file, const struct store *store, off_t from, off_t to,
+                            enum purpose purpose)
 {
-	struct run_settings *const settings = &offer->settings;
-	offer->source = (struct source){ offer->path, to == 0 ? EMPTY_SPAN : (struct span){ 0 }, to, offer->fd, from };
+	struct run_settings *const settings = &input_file->settings;
+	input_file->source = (struct source){ input_file->path, to == 0 ? EMPTY_SPAN : (struct span){ 0 }, to,
+		                              input_file->fd, from };
 	*settings = call.settings;
-	settings->input.sources = &offer->source;
+	settings->input.sources = &input_file->source;
 	settings->input.source_count = 1;
 	settings->bucket = NO_BUCKET;
 	if (!settings->time_names)
@@ -135,16 +140,16 @@ struct run *offer_rows(struct offer *offer, const struct store *store, off_t fro
 	return run_open(settings);
 }
 
-off_t offer_next_line(struct offer *offer, off_t offset)
+off_t input_file_next_line(struct input_file *input_file, off_t offset)
 {
-	while (offset < offer->size) {
-		const struct span bytes = offer_bytes(offer, offset, 1);
-		const char *const end = memchr(bytes.ptr, offer->line_end, bytes.len);
+	while (offset < input_file->size) {
+		const struct span bytes = input_file_bytes(input_file, offset, 1);
+		const char *const end = memchr(bytes.ptr, input_file->line_end, bytes.len);
 		if (end)
 			return offset + (end - bytes.ptr) + 1;
 		offset += (off_t)bytes.len;
 	}
-	return offer->size + 1;
+	return input_file->size + 1;
 }
 
 struct span line_head(struct span text)
@@ -157,26 +162,27 @@ struct span line_head(struct span text)
 	return text;
 }
 
-struct span offer_line_head(struct offer *offer, off_t *offset)
+struct span input_file_line_head(struct input_file *input_file, off_t *offset)
 {
 	for (;;) {
-		const struct span bytes = offer_bytes(offer, *offset, LINE_HEAD_BYTES), clean = without_debris(bytes);
+		const struct span bytes = input_file_bytes(input_file, *offset, LINE_HEAD_BYTES),
+		                  clean = without_bom_or_nul(bytes);
 		if (clean.len == bytes.len)
 			return line_head(bytes);
 		*offset += (off_t)(bytes.len - clean.len);
 	}
 }
 
-static bool is_within_line(struct offer *offer, off_t offset)
+static bool is_within_line(struct input_file *input_file, off_t offset)
 {
-	const char *const around = offer_bytes(offer, offset - 1, 2).ptr;
+	const char *const around = input_file_bytes(input_file, offset - 1, 2).ptr;
 	return !is_line_end(around[0]) && !is_line_end(around[1]);
 }
 
-static struct span next_filled_line(struct offer *offer, off_t offset)
+static struct span next_filled_line(struct input_file *input_file, off_t offset)
 {
-	for (; offset < offer->size; offset = offer_next_line(offer, offset)) {
-		const struct span line = offer_line_head(offer, &offset);
+	for (; offset < input_file->size; offset = input_file_next_line(input_file, offset)) {
+		const struct span line = input_file_line_head(input_file, &offset);
 		if (!is_blank(line, ' '))
 			return line;
 	}
@@ -184,16 +190,16 @@ static struct span next_filled_line(struct offer *offer, off_t offset)
 }
 
 /* For a format whose rows may have several lines. */
-static off_t record_start(struct offer *offer, struct framer *framer, off_t offset)
+static off_t record_start(struct input_file *input_file, struct framer *framer, off_t offset)
 {
 	const struct format *const format = framer->settings->format;
-	const struct span next = next_filled_line(offer, offset);
+	const struct span next = next_filled_line(input_file, offset);
 	const bool goes_on = next.len > 0 && !format->starts_record(framer, next);
-	if (!goes_on && !is_within_line(offer, offset))
+	if (!goes_on && !is_within_line(input_file, offset))
 		return offset;
 	for (off_t start = offset; start > 0;) {
-		off_t text_start = start = offer_line_start(offer, start - 1);
-		struct span line = offer_line_head(offer, &text_start);
+		off_t text_start = start = input_file_line_start(input_file, start - 1);
+		struct span line = input_file_line_head(input_file, &text_start);
 		line.len = MIN(line.len, (size_t)MAX(offset - text_start, 0));
 		if (line.len > 0 && format->starts_record(framer, line))
 			return start;
@@ -201,17 +207,17 @@ static off_t record_start(struct offer *offer, struct framer *framer, off_t offs
 	return offset;
 }
 
-off_t offer_row_start(struct offer *offer, off_t offset)
+off_t input_file_row_start(struct input_file *input_file, off_t offset)
 {
-	const struct input_call *const input = &call.settings.input;
+	const struct input_options *const input = &call.settings.input;
 	const struct format *const format = input->settings.format;
 	if (!format->starts_record)
-		return is_within_line(offer, offset) ? offer_line_start(offer, offset) : offset;
+		return is_within_line(input_file, offset) ? input_file_line_start(input_file, offset) : offset;
 	struct table table = { .form = input->form };
 	struct framer framer = { .settings = &input->settings,
 		                 .table = &table,
 		                 .own = allocate(1, format->framer_size) };
-	const off_t start = record_start(offer, &framer, offset);
+	const off_t start = record_start(input_file, &framer, offset);
 	format->release_framer(framer.own);
 	free(framer.own);
 	return start;

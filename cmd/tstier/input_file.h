@@ -7,7 +7,7 @@
 #include <sys/types.h>
 
 /* Zeroed but for its path at first. */
-struct offer {
+struct input_file {
 	const char *path; /* "-" is standard input */
 	struct shown name;
 	int fd;
@@ -22,34 +22,36 @@ struct offer {
 	struct source source;
 };
 
-bool offer_is_standard_input(const struct offer *offer);
+bool input_file_is_standard_input(const struct input_file *input_file);
 
 /* Copies all but a regular file. Call it before the store is locked, since a stream takes as long as it likes. */
-void offer_copy_stream(struct offer *offer, const struct store *store);
+void input_file_copy_stream(struct input_file *input_file, const struct store *store);
 
 /* Leaves out an unfinished last line, with a note, if the file has changed within the delay. */
-void offer_open(struct offer *offer, duration delay);
-void offer_close(struct offer *offer);
-_Noreturn void offer_fail_truncated(const struct offer *offer);
+void input_file_open(struct input_file *input_file, duration delay);
+void input_file_close(struct input_file *input_file);
+_Noreturn void input_file_fail_truncated(const struct input_file *input_file);
 
 /* A trial only looks at rows, so it writes no --reject file. A lenient one goes past bad rows whatever the call. */
 enum purpose { TO_STORE, TO_TRY, TO_TRY_LENIENTLY };
 
 /* A run on the rows between two offsets, with the call's options. Close it before the next is opened. */
-struct run *offer_rows(struct offer *offer, const struct store *store, off_t from, off_t to, enum purpose purpose);
+struct run *input_file_rows(struct input_file *input_file, const struct store *store, off_t from, off_t to,
+                            enum purpose purpose);
 
 /* Bytes from the offset on: `least` or more, unless it ends sooner. Valid until the next call. */
-struct span offer_bytes(struct offer *offer, off_t offset, size_t least);
+struct span input_file_bytes(struct input_file *input_file, off_t offset, size_t least);
 
 /* The offset just past the next line end, or more than its size if there is none. */
-off_t offer_next_line(struct offer *offer, off_t offset);
+off_t input_file_next_line(struct input_file *input_file, off_t offset);
 
-off_t offer_line_start(struct offer *offer, off_t offset); /* just past the last line end before it, or 0 */
+off_t input_file_line_start(struct input_file *input_file,
+                            off_t offset); /* just past the last line end before it, or 0 */
 
 /* The start of the row that has text on both sides of an offset within the input, else the offset. */
-off_t offer_row_start(struct offer *offer, off_t offset);
+off_t input_file_row_start(struct input_file *input_file, off_t offset);
 
 struct span line_head(struct span text); /* the start of its first line, which is what the ledger knows it by */
 
-/* The head of the line at *offset, which is moved past any debris. */
-struct span offer_line_head(struct offer *offer, off_t *offset);
+/* The head of the line at *offset, which is moved past any a BOM or NULs. */
+struct span input_file_line_head(struct input_file *input_file, off_t *offset);

@@ -5,68 +5,68 @@
 enum { JOINED_BYTES_MAX = 4 << 20 };
 
 /* A damaged file is left as it is, with its neighbours. Returns the index after the files, joined or not. */
-static size_t join(struct store *store, struct shelf *shelf, size_t first, size_t end, struct window range)
+static size_t join(struct store *store, struct segment_list *segments, size_t first, size_t end, struct window range)
 {
-	if (end - first < 2 || !files_verify(store, shelf, first, end))
+	if (end - first < 2 || !files_verify(store, segments, first, end))
 		return end;
-	struct draft draft = draft_start(store, shelf, range);
+	struct segment_writer writer = segment_writer_start(store, segments, range);
 	struct buf lines = { 0 };
 	for (size_t i = first; i < end; i++)
-		file_read(store, shelf, &shelf->files.at[i], &lines);
-	draft_add(&draft, buf_span(&lines));
+		file_read(store, segments, &segments->files.at[i], &lines);
+	segment_writer_add(&writer, buf_span(&lines));
 	buf_free(&lines);
-	draft_finish(&draft, first, end - first);
+	segment_writer_finish(&writer, first, end - first);
 	return first + 1;
 }
 
 /* From the newest file back, each takes in those before it that are not much larger than what it has so far. */
-void shelf_join(struct store *store, struct shelf *shelf, size_t first, size_t end, bool is_closed)
+void segments_join(struct store *store, struct segment_list *segments, size_t first, size_t end, bool is_closed)
 {
 	while (end > first) {
 		size_t start = end - 1;
-		uint64_t bytes = shelf->files.at[start].bytes;
-		struct window range = shelf->files.at[start].range;
+		uint64_t bytes = segments->files.at[start].bytes;
+		struct window range = segments->files.at[start].range;
 		for (; start > first; start--) {
-			const struct file *const earlier = &shelf->files.at[start - 1];
+			const struct file *const earlier = &segments->files.at[start - 1];
 			if (bytes + earlier->bytes > JOINED_BYTES_MAX ||
 			    (!is_closed && earlier->bytes > bytes + bytes / 4))
 				break;
 			bytes += earlier->bytes;
 			range = window_hull(range, earlier->range);
 		}
-		join(store, shelf, start, end, range);
+		join(store, segments, start, end, range);
 		end = start;
 	}
 }
 
-void shelf_join_within_days(struct store *store, struct shelf *shelf, instant closed_before)
+void segments_join_within_days(struct store *store, struct segment_list *segments, instant closed_before)
 {
-	for (size_t first = 0, end; first < shelf->files.count; first = end) {
-		const struct window days = shelf_partition(shelf, first, &end);
-		shelf_join(store, shelf, first, end, days.end <= closed_before);
-		shelf_partition(shelf, first, &end);
+	for (size_t first = 0, end; first < segments->files.count; first = end) {
+		const struct window days = segments_partition(segments, first, &end);
+		segments_join(store, segments, first, end, days.end <= closed_before);
+		segments_partition(segments, first, &end);
 	}
 }
 
 void tier_join_days(struct store *store, struct tier *tier, instant closed_before)
 {
 	enum { PARTS_OF_RETENTION = 8, DAYS_MAX = 32 };
-	struct shelf *const shelf = &tier->shelf;
+	struct segment_list *const segments = &tier->segments;
 	const duration retention = tier->keeps_for.length + tier->keeps_for.months * 30 * DAY;
 	const duration longest = MIN(retention > 0 ? retention / PARTS_OF_RETENTION : END_OF_TIME, DAYS_MAX * DAY);
 	const uint64_t most_bytes =
 	        MIN(tier->keeps_bytes > 0 ? tier->keeps_bytes / PARTS_OF_RETENTION : UINT64_MAX, JOINED_BYTES_MAX);
-	for (size_t first = 0; first < shelf->files.count;) {
+	for (size_t first = 0; first < segments->files.count;) {
 		size_t end, next_end;
-		struct window range = shelf_partition(shelf, first, &end);
+		struct window range = segments_partition(segments, first, &end);
 		const size_t first_end = end;
-		for (; end < shelf->files.count; end = next_end) {
-			const struct window next = shelf_partition(shelf, end, &next_end);
+		for (; end < segments->files.count; end = next_end) {
+			const struct window next = segments_partition(segments, end, &next_end);
 			if (next.start != range.end || next.end > closed_before || next.end - range.start > longest ||
-			    files_bytes(shelf, first, next_end) > most_bytes)
+			    files_bytes(segments, first, next_end) > most_bytes)
 				break;
 			range.end = next.end;
 		}
-		first = end > first_end ? join(store, shelf, first, end, range) : end;
+		first = end > first_end ? join(store, segments, first, end, range) : end;
 	}
 }

@@ -22,7 +22,7 @@ struct entry {
 
 /* The way through an input from some line on. The owner frees the trail. */
 struct walk {
-	struct offer *offer;
+	struct input_file *input_file;
 	off_t start, last_mark;
 	size_t marks;
 	struct checksum halves[2]; /* of the digest */
@@ -91,9 +91,9 @@ static struct entry *next_with(struct ledger *ledger, uint64_t head, const struc
 	return NULL;
 }
 
-static struct walk walk_from(struct offer *offer, off_t start)
+static struct walk walk_from(struct input_file *input_file, off_t start)
 {
-	return (struct walk){ offer, start, .last_mark = start, .halves[1].seed = 1 };
+	return (struct walk){ input_file, start, .last_mark = start, .halves[1].seed = 1 };
 }
 
 static off_t walk_offset(const struct walk *walk)
@@ -104,7 +104,7 @@ static off_t walk_offset(const struct walk *walk)
 static void walk_to(struct walk *walk, off_t end)
 {
 	for (off_t at; (at = walk_offset(walk)) < end;) {
-		const struct span bytes = offer_bytes(walk->offer, at, 1);
+		const struct span bytes = input_file_bytes(walk->input_file, at, 1);
 		for (size_t i = 0; i < COUNT_OF(walk->halves); i++)
 			checksum_add(&walk->halves[i], (struct span){ bytes.ptr, MIN(bytes.len, (size_t)(end - at)) });
 	}
@@ -126,7 +126,7 @@ static struct digest walk_digest(const struct walk *walk)
 static bool walk_to_mark(struct walk *walk, off_t limit)
 {
 	const off_t step = walk->marks < LINES_MARKED_EACH ? 0 : (walk->last_mark - walk->start) / STEP_DIVISOR;
-	const off_t mark = offer_next_line(walk->offer, walk->last_mark + step);
+	const off_t mark = input_file_next_line(walk->input_file, walk->last_mark + step);
 	if (mark > limit)
 		return false;
 	walk_to(walk, mark);
@@ -145,10 +145,10 @@ static enum likeness compare(struct walk *walk, const struct entry *entry)
 	(void)strtoull(entry->line.ptr, &at, 16);
 	const off_t end = walk->start + (off_t)strtoull(at, &at, 10);
 	const struct span digest_on = span_between(at + 1, span_end(entry->line)), trail = trail_of(entry);
-	while (walk_to_mark(walk, MIN(end, walk->offer->size)))
+	while (walk_to_mark(walk, MIN(end, walk->input_file->size)))
 		if (trail.len > 0 && !span_starts(trail, buf_span(&walk->trail)))
 			return DIFFERS;
-	if (end > walk->offer->size)
+	if (end > walk->input_file->size)
 		return ENDS_SOONER;
 	walk_to(walk, end);
 	return span_starts(digest_on, span_of(walk_digest(walk).text)) ? HOLDS_IT : DIFFERS;
@@ -157,71 +157,72 @@ static enum likeness compare(struct walk *walk, const struct entry *entry)
 /* A log may repeat its own beginning, so the entry that it has grown from does not count. */
 static void refuse_earlier_inputs(struct ledger *ledger)
 {
-	struct offer *const offer = ledger->walk.offer;
+	struct input_file *const input_file = ledger->walk.input_file;
 	const struct entry *const own = ledger->grown;
-	const off_t from = offer_next_line(offer, own ? walk_offset(&ledger->walk) - 1 : ledger->walk.start);
-	for (off_t at = from; ledger->entries.count > (own != NULL) && at < offer->size;
-	     at = offer_next_line(offer, at)) {
-		const uint64_t head = checksum_of(offer_line_head(offer, &at));
+	const off_t from = input_file_next_line(input_file, own ? walk_offset(&ledger->walk) - 1 : ledger->walk.start);
+	for (off_t at = from; ledger->entries.count > (own != NULL) && at < input_file->size;
+	     at = input_file_next_line(input_file, at)) {
+		const uint64_t head = checksum_of(input_file_line_head(input_file, &at));
 		for (const struct entry *entry = NULL; (entry = next_with(ledger, head, entry));) {
-			struct walk walk = walk_from(offer, at);
+			struct walk walk = walk_from(input_file, at);
 			if (entry != own && compare(&walk, entry) == HOLDS_IT)
 				fail(EXIT_DATA,
 				     "%s: from \"%s\" on it holds an input that was put before (put each file by "
 				     "itself)",
-				     offer->name.text, show(offer_line_head(offer, &at)).text);
+				     input_file->name.text, show(input_file_line_head(input_file, &at)).text);
 			buf_free(&walk.trail);
 		}
 	}
 }
 
-static off_t find_first_row(struct offer *offer, struct span row)
+static off_t find_first_row(struct input_file *input_file, struct span row)
 {
-	for (off_t at = 0; at < offer->size; at = offer_next_line(offer, at))
-		if (span_equal(offer_line_head(offer, &at), line_head(without_debris(row))))
+	for (off_t at = 0; at < input_file->size; at = input_file_next_line(input_file, at))
+		if (span_equal(input_file_line_head(input_file, &at), line_head(without_bom_or_nul(row))))
 			return at;
 	return 0; /* line ends of several kinds hide it, and so the input counts from its start */
 }
 
 /* Goes through the entries with a head, for one that the input starts with and those that outlast it. */
-static struct kinship compare_all(struct ledger *ledger, uint64_t head)
+static struct prefix_match compare_all(struct ledger *ledger, uint64_t head)
 {
-	struct kinship kinship = { 0 };
+	struct prefix_match prefix_match = { 0 };
 	for (struct entry *entry = NULL; (entry = next_with(ledger, head, entry));) {
-		struct walk walk = walk_from(ledger->walk.offer, ledger->walk.start);
+		struct walk walk = walk_from(ledger->walk.input_file, ledger->walk.start);
 		const enum likeness likeness = compare(&walk, entry);
 		/* No entry is the beginning of another, so what starts with one has no other kin. */
 		if (likeness == HOLDS_IT) {
 			ledger->grown = entry;
 			ledger->walk = walk;
-			return (struct kinship){ .known = walk_offset(&walk) };
+			return (struct prefix_match){ .known = walk_offset(&walk) };
 		}
 		if (likeness == ENDS_SOONER) {
-			kinship.may_be_copy = true;
-			kinship.alike = MAX(kinship.alike, trail_of(entry).len > 0 ? walk.last_mark : walk.start);
+			prefix_match.may_be_copy = true;
+			prefix_match.alike =
+			        MAX(prefix_match.alike, trail_of(entry).len > 0 ? walk.last_mark : walk.start);
 		}
 		buf_free(&walk.trail);
 	}
-	return kinship;
+	return prefix_match;
 }
 
-struct kinship ledger_find(struct ledger *ledger, struct offer *offer, struct span first_row)
+struct prefix_match ledger_find(struct ledger *ledger, struct input_file *input_file, struct span first_row)
 {
-	off_t start = find_first_row(offer, first_row);
-	const struct span head = offer_line_head(offer, &start);
+	off_t start = find_first_row(input_file, first_row);
+	const struct span head = input_file_line_head(input_file, &start);
 	ledger->head = checksum_of(head);
 	ledger->grown = NULL;
 	buf_free(&ledger->walk.trail);
-	ledger->walk = walk_from(offer, start);
-	const struct kinship kinship = compare_all(ledger, ledger->head);
+	ledger->walk = walk_from(input_file, start);
+	const struct prefix_match prefix_match = compare_all(ledger, ledger->head);
 	/* An earlier input may have ended within its first row. */
 	for (size_t len = 1; len < head.len && !ledger->grown; len++) {
-		const struct span part = { offer_bytes(offer, start, len).ptr, len };
-		const struct kinship of_part = compare_all(ledger, checksum_of(part));
+		const struct span part = { input_file_bytes(input_file, start, len).ptr, len };
+		const struct prefix_match of_part = compare_all(ledger, checksum_of(part));
 		if (ledger->grown)
 			return of_part;
 	}
-	return kinship;
+	return prefix_match;
 }
 
 void ledger_enter(struct ledger *ledger)
@@ -230,9 +231,9 @@ void ledger_enter(struct ledger *ledger)
 	refuse_earlier_inputs(ledger);
 	if (ledger->grown)
 		ledger->grown->is_replaced = true;
-	while (walk_to_mark(walk, walk->offer->size))
+	while (walk_to_mark(walk, walk->input_file->size))
 		continue;
-	walk_to(walk, walk->offer->size);
+	walk_to(walk, walk->input_file->size);
 	struct buf line = { 0 };
 	buf_printf(&line, "%016" PRIx64 "\t%" PRIu64 "\t%s\t%s\n", ledger->head, walk->halves[0].bytes,
 	           walk_digest(walk).text, buf_string(&walk->trail));
@@ -242,17 +243,17 @@ void ledger_enter(struct ledger *ledger)
 
 void ledger_confirm(const struct ledger *ledger)
 {
-	struct offer *const offer = ledger->walk.offer;
+	struct input_file *const input_file = ledger->walk.input_file;
 	off_t start = ledger->walk.start;
-	offer->window.len = 0;
-	if (checksum_of(offer_line_head(offer, &start)) != ledger->head || start != ledger->walk.start)
-		offer_fail_truncated(offer);
+	input_file->window.len = 0;
+	if (checksum_of(input_file_line_head(input_file, &start)) != ledger->head || start != ledger->walk.start)
+		input_file_fail_truncated(input_file);
 }
 
 /* Writes the entries of one file anew, if they have changed or are too old for their trails. */
 static void save_entries(struct ledger *ledger, size_t first, size_t end)
 {
-	struct shelf *const shelf = &ledger->store->ledger;
+	struct segment_list *const segments = &ledger->store->ledger;
 	const struct entry *const entries = ledger->entries.at;
 	const size_t file = entries[first].file;
 	const bool is_old = ledger->entries.count - end >= TRAILS_KEPT;
@@ -261,20 +262,21 @@ static void save_entries(struct ledger *ledger, size_t first, size_t end)
 		is_stale |= entries[i].is_replaced || (is_old && trail_of(&entries[i]).len > 0);
 	if (!is_stale)
 		return;
-	struct draft draft = draft_start(ledger->store, shelf, window_around(instant_now(), SECOND));
+	struct segment_writer writer =
+	        segment_writer_start(ledger->store, segments, window_around(instant_now(), SECOND));
 	for (const struct entry *entry = entries + first; entry < entries + end; entry++) {
 		if (entry->is_replaced)
 			continue;
-		draft_add(&draft, is_old ? span_between(entry->line.ptr, trail_of(entry).ptr) : entry->line);
-		draft_add(&draft, SPAN("\n"));
+		segment_writer_add(&writer, is_old ? span_between(entry->line.ptr, trail_of(entry).ptr) : entry->line);
+		segment_writer_add(&writer, SPAN("\n"));
 	}
-	draft_finish(&draft, MIN(file, shelf->files.count), file != NO_FILE);
+	segment_writer_finish(&writer, MIN(file, segments->files.count), file != NO_FILE);
 }
 
 /* The entries of one file are neighbours, and the new ones come last. So a log that grows rewrites only its own. */
 bool ledger_close(struct ledger *ledger)
 {
-	struct shelf *const shelf = &ledger->store->ledger;
+	struct segment_list *const segments = &ledger->store->ledger;
 	const struct entry *const entries = ledger->entries.at;
 	const bool has_changed = ledger->entries.count > 0 && entries[ledger->entries.count - 1].file == NO_FILE;
 	for (size_t end = ledger->entries.count, first; has_changed && end > 0; end = first) {
@@ -283,7 +285,7 @@ bool ledger_close(struct ledger *ledger)
 		save_entries(ledger, first, end);
 	}
 	if (has_changed)
-		shelf_join(ledger->store, shelf, 0, shelf->files.count, false);
+		segments_join(ledger->store, segments, 0, segments->files.count, false);
 	buf_free(&ledger->walk.trail);
 	free(ledger->entries.at);
 	keymap_free(&ledger->newest_by_head);

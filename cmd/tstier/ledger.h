@@ -12,13 +12,13 @@ struct ledger;
 struct ledger *ledger_open(struct store *store);
 
 /* What the ledger can say of an input. Offsets count from the start of its file. */
-struct kinship {
+struct prefix_match {
 	off_t known;      /* the end of an earlier input that it starts with, or 0 */
 	bool may_be_copy; /* of the beginning of a longer one, from which it differs after `alike` if at all */
 	off_t alike;
 };
 
-struct kinship ledger_find(struct ledger *ledger, struct offer *offer, struct span first_row);
+struct prefix_match ledger_find(struct ledger *ledger, struct input_file *input_file, struct span first_row);
 
 /* Enters the input that was looked for last. One that holds an earlier input further in ends the run. */
 void ledger_enter(struct ledger *ledger);

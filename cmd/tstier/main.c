@@ -26,11 +26,11 @@ static const struct command command = {
 	.example = "tstier init db -g host raw:14d 1h:forever; tstier put db cpu.tsv; tstier roll db",
 };
 
-const char *take_only_folder(void)
+const char *sole_folder_operand(void)
 {
 	const char *const folder = cli_operand("DIR");
 	if (call.operands_taken < call.operands.count)
-		fail(EXIT_CALL, "\"%s\" is one operand too many (--help shows the usage)",
+		fail(EXIT_USAGE, "\"%s\" is one operand too many (--help shows the usage)",
 		     show_name(cli_operand("")).text);
 	return folder;
 }
@@ -51,6 +51,6 @@ int main(int argc, char **argv)
 		if (strcmp(argv[1], verbs[i].name) == 0)
 			return verbs[i].run(argc - 1, argv + 1);
 	cli_parse(&command, MIN(argc, 2), (char *[]){ argv[0], argc > 1 ? argv[1] : NULL, NULL });
-	fail(EXIT_CALL, "\"%s\" is no verb (they are init, put, roll, get, status and check)",
+	fail(EXIT_USAGE, "\"%s\" is no verb (they are init, put, roll, get, status and check)",
 	     show_name(cli_operand("VERB")).text);
 }

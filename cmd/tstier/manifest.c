@@ -39,19 +39,20 @@ static void write_fields(struct buf *text, const char *word, const field_list *f
 		           role_names[fields->at[i].role]);
 }
 
-static void write_ranges(struct buf *text, const char *word, const struct shelf *shelf, const range_set *ranges)
+static void write_ranges(struct buf *text, const char *word, const struct segment_list *segments,
+                         const range_set *ranges)
 {
 	for (size_t i = 0; i < ranges->count; i++)
-		buf_printf(text, "%s\t%s\t%s\t%s\n", word, shelf->name, time_text(ranges->at[i].start).text,
+		buf_printf(text, "%s\t%s\t%s\t%s\n", word, segments->name, time_text(ranges->at[i].start).text,
 		           time_text(ranges->at[i].end).text);
 }
 
-static void write_files(struct buf *text, const struct shelf *shelf)
+static void write_files(struct buf *text, const struct segment_list *segments)
 {
-	for (size_t i = 0; i < shelf->files.count; i++) {
-		const struct file *const file = &shelf->files.at[i];
+	for (size_t i = 0; i < segments->files.count; i++) {
+		const struct file *const file = &segments->files.at[i];
 		buf_printf(text, "file\t%s\t%s\t%s\t%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\t%016" PRIx64 "\n",
-		           shelf->name, time_text(file->range.start).text, time_text(file->range.end).text,
+		           segments->name, time_text(file->range.start).text, time_text(file->range.end).text,
 		           file->serial, file->rows, file->bytes, file->checksum);
 	}
 }
@@ -68,7 +69,7 @@ void manifest_write(struct store *store, struct buf *text)
 	char delay[INTERVAL_TEXT_MAX], last_line[LAST_LINE_BYTES + 1];
 	buf_printf(text, "version\t%d\n", STORE_VERSION);
 	for (const struct tier *tier = store->tiers.at; tier < store->tiers.at + store->tiers.count; tier++)
-		buf_printf(text, "tier\t%s\t%s\t%s\n", tier->shelf.name, tier->retention, tier->purpose);
+		buf_printf(text, "tier\t%s\t%s\t%s\n", tier->segments.name, tier->retention, tier->purpose);
 	buf_printf(text, "delay\t%.*s\n", (int)interval_write(store->delay, delay), delay);
 	write_recipe(text, "given", &store->given);
 	write_recipe(text, "fixed", &store->fixed);
@@ -76,11 +77,11 @@ void manifest_write(struct store *store, struct buf *text)
 	write_fields(text, "binned", &store->binned);
 	buf_printf(text, "next\t%" PRIu64 "\n", store->next_serial);
 	for (const struct tier *tier = store->tiers.at; tier < store->tiers.at + store->tiers.count; tier++) {
-		write_ranges(text, "pending", &tier->shelf, &tier->pending);
-		write_ranges(text, "dropped", &tier->shelf, &tier->dropped);
+		write_ranges(text, "pending", &tier->segments, &tier->pending);
+		write_ranges(text, "dropped", &tier->segments, &tier->dropped);
 	}
-	for (size_t i = 0; i < store_shelf_count(store); i++)
-		write_files(text, store_shelf(store, i));
+	for (size_t i = 0; i < store_segment_list_count(store); i++)
+		write_files(text, store_segments(store, i));
 	spell_last_line(buf_span(text), last_line);
 	buf_add(text, span_of(last_line));
 }
@@ -132,7 +133,7 @@ static size_t take_shelf(struct line *line, struct store *store, size_t count)
 {
 	const struct span cell = take_cell(line);
 	for (size_t i = 0; i < count; i++)
-		if (span_equal(cell, span_of(store_shelf(store, i)->name)))
+		if (span_equal(cell, span_of(store_segments(store, i)->name)))
 			return i;
 	line->is_sound = false;
 	return 0;
@@ -172,14 +173,15 @@ static void read_range(struct store *store, struct line *line, bool is_pending)
 
 static void read_file(struct store *store, struct line *line)
 {
-	struct shelf *const shelf = store_shelf(store, take_shelf(line, store, store_shelf_count(store)));
+	struct segment_list *const segments =
+	        store_segments(store, take_shelf(line, store, store_segment_list_count(store)));
 	struct file file = { .range = take_range(line) };
 	file.serial = take_number(line, 10);
 	file.rows = take_number(line, 10);
 	file.bytes = take_number(line, 10);
 	file.checksum = take_number(line, 16);
 	line->is_sound &= file.serial > 0 && file.serial < store->next_serial;
-	LIST_ADD(shelf->files, file);
+	LIST_ADD(segments->files, file);
 }
 
 static bool read_line(struct store *store, struct span text)

@@ -32,7 +32,7 @@ static void record(struct rolling *rolling, const char *action, const struct tie
 {
 	rolling->has_changed = true;
 	if (dry_run)
-		buf_printf(&rolling->plan, "%s\t%s\t%s\t%s\n", action, tier->shelf.name, time_text(range.start).text,
+		buf_printf(&rolling->plan, "%s\t%s\t%s\t%s\n", action, tier->segments.name, time_text(range.start).text,
 		           time_text(range.end).text);
 }
 
@@ -63,52 +63,53 @@ static void copy_bins(struct store *store, size_t tier, struct window range, str
 static void replace_bins(struct rolling *rolling, size_t tier, struct window range)
 {
 	struct store *const store = rolling->store;
-	struct shelf *const shelf = &store->tiers.at[tier].shelf;
-	size_t end = shelf->files.count;
-	while (end > 0 && shelf->files.at[end - 1].range.start >= range.end)
+	struct segment_list *const segments = &store->tiers.at[tier].segments;
+	size_t end = segments->files.count;
+	while (end > 0 && segments->files.at[end - 1].range.start >= range.end)
 		end--;
 	size_t first = end;
 	struct window whole = range;
-	while (first > 0 && shelf->files.at[first - 1].range.end > range.start)
-		whole = window_hull(whole, shelf->files.at[--first].range);
-	struct draft draft = draft_start(store, shelf, whole);
-	copy_bins(store, tier, (struct window){ whole.start, range.start }, sink_to_draft(&draft));
-	make_bins(rolling, tier, range, sink_to_draft(&draft));
-	copy_bins(store, tier, (struct window){ range.end, whole.end }, sink_to_draft(&draft));
-	draft_finish(&draft, first, end - first);
+	while (first > 0 && segments->files.at[first - 1].range.end > range.start)
+		whole = window_hull(whole, segments->files.at[--first].range);
+	struct segment_writer writer = segment_writer_start(store, segments, whole);
+	copy_bins(store, tier, (struct window){ whole.start, range.start }, sink_to_segment(&writer));
+	make_bins(rolling, tier, range, sink_to_segment(&writer));
+	copy_bins(store, tier, (struct window){ range.end, whole.end }, sink_to_segment(&writer));
+	segment_writer_finish(&writer, first, end - first);
 }
 
 static void save_bases(struct store *store, const struct counter_bases *bases, struct window range)
 {
-	struct shelf *const shelf = &store->bases;
-	size_t index = shelf->files.count;
-	while (index > 0 && shelf->files.at[index - 1].range.end >= range.end)
+	struct segment_list *const segments = &store->bases;
+	size_t index = segments->files.count;
+	while (index > 0 && segments->files.at[index - 1].range.end >= range.end)
 		index--;
-	struct draft draft = draft_start(store, shelf, range);
-	draft_add(&draft, buf_span(&bases->lines));
-	draft_finish(&draft, index, index < shelf->files.count && shelf->files.at[index].range.end == range.end);
+	struct segment_writer writer = segment_writer_start(store, segments, range);
+	segment_writer_add(&writer, buf_span(&bases->lines));
+	segment_writer_finish(&writer, index,
+	                      index < segments->files.count && segments->files.at[index].range.end == range.end);
 }
 
 /* Late rows need the bases of each midnight since the last dropped day, and are served faster by the newest few. */
 static void prune_bases(struct store *store)
 {
 	enum { NEWEST_KEPT = 4 };
-	struct shelf *const shelf = &store->bases;
+	struct segment_list *const segments = &store->bases;
 	const range_set *const dropped = &store->tiers.at[0].dropped;
 	const instant oldest_needed = dropped->count > 0 ? dropped->at[dropped->count - 1].end : NO_TIME;
-	for (size_t i = shelf->files.count, newer = 0; i-- > 0; newer++) {
-		const instant time = shelf->files.at[i].range.end;
+	for (size_t i = segments->files.count, newer = 0; i-- > 0; newer++) {
+		const instant time = segments->files.at[i].range.end;
 		if (time < oldest_needed || (newer >= NEWEST_KEPT && time % DAY != 0))
-			shelf_remove(shelf, i, 1);
+			segments_remove(segments, i, 1);
 	}
 }
 
 /* The earliest pending bins that are due, within one day. Short gaps are bridged, as each range costs a file. */
 static struct window next_due(const struct tier *tier, instant closed_before)
 {
-	const instant horizon = window_around(closed_before, tier->resolution.length).start;
-	struct window due = ranges_first_in(&tier->pending, (struct window){ NO_TIME, horizon });
-	const instant limit = MIN(horizon, window_around(due.start, DAY).end);
+	const instant watermark = window_around(closed_before, tier->resolution.length).start;
+	struct window due = ranges_first_in(&tier->pending, (struct window){ NO_TIME, watermark });
+	const instant limit = MIN(watermark, window_around(due.start, DAY).end);
 	due.end = MIN(due.end, limit);
 	while (!window_is_empty(due)) {
 		const struct window next = ranges_first_in(&tier->pending, (struct window){ due.end, limit });
@@ -146,8 +147,8 @@ static bool is_found_again(struct rolling *rolling, size_t index, struct window 
 	const size_t next = next_holder(store, index, 1, day);
 	if (next == store->tiers.count)
 		return true;
-	if (!shelf_verify(store, &store->tiers.at[index].shelf, day) ||
-	    !shelf_verify(store, &store->tiers.at[next].shelf, day))
+	if (!segments_verify(store, &store->tiers.at[index].segments, day) ||
+	    !segments_verify(store, &store->tiers.at[next].segments, day))
 		return false;
 	struct checksum made = { 0 }, found = { 0 };
 	make_bins(rolling, next, day, (struct sink){ add_to_checksum, &made });
@@ -155,7 +156,7 @@ static bool is_found_again(struct rolling *rolling, size_t index, struct window 
 	if (checksum_value(&made) == checksum_value(&found))
 		return true;
 	note("%s: the %s bins from %s on differ from what %s gives, and are made again", show_name(store->path).text,
-	     store->tiers.at[next].shelf.name, time_text(day.start).text, store->tiers.at[index].shelf.name);
+	     store->tiers.at[next].segments.name, time_text(day.start).text, store->tiers.at[index].segments.name);
 	for (size_t tier = next; tier < store->tiers.count; tier = next_holder(store, tier, 1, day))
 		replace_bins(rolling, tier, day);
 	rolling->has_changed = true;
@@ -186,20 +187,20 @@ static bool has_expired(const struct rolling *rolling, size_t index, struct wind
 		return false;
 	if (interval_is_set(tier->keeps_for))
 		return days.end <= interval_add(tier->keeps_for, -1, rolling->now, zone_utc());
-	return tier->keeps_bytes > 0 && files_bytes(&tier->shelf, 0, tier->shelf.files.count) > tier->keeps_bytes;
+	return tier->keeps_bytes > 0 && files_bytes(&tier->segments, 0, tier->segments.files.count) > tier->keeps_bytes;
 }
 
 static void drop_expired(struct rolling *rolling, size_t index)
 {
 	struct store *const store = rolling->store;
 	struct tier *const tier = &store->tiers.at[index];
-	while (tier->shelf.files.count > 0) {
+	while (tier->segments.files.count > 0) {
 		size_t end;
-		const struct window days = shelf_partition(&tier->shelf, 0, &end);
+		const struct window days = segments_partition(&tier->segments, 0, &end);
 		if (!has_expired(rolling, index, days))
 			return;
 		if (!dry_run && !are_found_again(rolling, index, days)) {
-			note("%s: so %s keeps what it has from %s on", show_name(store->path).text, tier->shelf.name,
+			note("%s: so %s keeps what it has from %s on", show_name(store->path).text, tier->segments.name,
 			     time_text(days.start).text);
 			rolling->has_failed = true;
 			return;
@@ -207,7 +208,7 @@ static void drop_expired(struct rolling *rolling, size_t index)
 		if (!dry_run && store->tiers.count == 1 && store_has_counters(store))
 			carry_bases(rolling, days);
 		record(rolling, "drop", tier, days);
-		shelf_remove(&tier->shelf, 0, end);
+		segments_remove(&tier->segments, 0, end);
 		ranges_add(&tier->dropped, days);
 	}
 }
@@ -216,7 +217,7 @@ static void join_files(struct rolling *rolling)
 {
 	struct store *const store = rolling->store;
 	for (size_t i = 0; i < store->tiers.count; i++) {
-		shelf_join_within_days(store, &store->tiers.at[i].shelf, rolling->closed_before);
+		segments_join_within_days(store, &store->tiers.at[i].segments, rolling->closed_before);
 		if (i > 0)
 			tier_join_days(store, &store->tiers.at[i], rolling->closed_before);
 	}
@@ -234,7 +235,7 @@ static void write_plan(struct span plan)
 int verb_roll(int argc, char **argv)
 {
 	cli_parse(&command, argc, argv);
-	struct store *const store = store_open(take_only_folder(), dry_run ? TO_READ : TO_WRITE);
+	struct store *const store = store_open(sole_folder_operand(), dry_run ? TO_READ : TO_WRITE);
 	const instant now = call.settings.input.form.now;
 	struct rolling rolling = { store, now, .closed_before = now - store->delay.length };
 	for (size_t tier = 1; tier < store->tiers.count; tier++)
@@ -251,5 +252,5 @@ int verb_roll(int argc, char **argv)
 	}
 	buf_free(&rolling.plan);
 	buf_free(&rolling.bases.lines);
-	return rolling.has_failed ? EXIT_DATA : EXIT_FINE;
+	return rolling.has_failed ? EXIT_DATA : EXIT_OK;
 }

@@ -23,26 +23,26 @@ static const struct command check_command = {
 
 static void describe(const struct tier *tier, struct buf *line)
 {
-	const struct shelf *const shelf = &tier->shelf;
-	const struct window range = shelf_range(shelf);
+	const struct segment_list *const segments = &tier->segments;
+	const struct window range = segments_range(segments);
 	uint64_t rows = 0;
-	for (size_t i = 0; i < shelf->files.count; i++)
-		rows += shelf->files.at[i].rows;
-	buf_printf(line, "%s\t%s\t", shelf->name, tier->retention);
+	for (size_t i = 0; i < segments->files.count; i++)
+		rows += segments->files.at[i].rows;
+	buf_printf(line, "%s\t%s\t", segments->name, tier->retention);
 	buf_add_escaped(line, span_of(tier->purpose));
 	if (window_is_empty(range))
 		buf_add(line, SPAN("\t\t"));
 	else
 		buf_printf(line, "\t%s\t%s", time_text(range.start).text, time_text(range.end).text);
-	buf_printf(line, "\t%" PRIu64 "\t%" PRIu64 "\t%zu\n", rows, files_bytes(shelf, 0, shelf->files.count),
-	           shelf->files.count);
+	buf_printf(line, "\t%" PRIu64 "\t%" PRIu64 "\t%zu\n", rows, files_bytes(segments, 0, segments->files.count),
+	           segments->files.count);
 }
 
 int verb_status(int argc, char **argv)
 {
 	cli_parse(&status_command, argc, argv);
 	struct output *const output = cli_output(false);
-	const struct store *const store = store_open(take_only_folder(), TO_READ);
+	const struct store *const store = store_open(sole_folder_operand(), TO_READ);
 	struct buf lines = { 0 };
 	for (size_t i = 0; i < store->tiers.count; i++)
 		describe(&store->tiers.at[i], &lines);
@@ -50,15 +50,15 @@ int verb_status(int argc, char **argv)
 	output->write(output, buf_span(&lines));
 	output->end(output);
 	buf_free(&lines);
-	return EXIT_FINE;
+	return EXIT_OK;
 }
 
 int verb_check(int argc, char **argv)
 {
 	cli_parse(&check_command, argc, argv);
-	struct store *const store = store_open(take_only_folder(), TO_READ);
+	struct store *const store = store_open(sole_folder_operand(), TO_READ);
 	bool is_sound = true;
-	for (size_t i = 0; i < store_shelf_count(store); i++)
-		is_sound &= shelf_verify(store, store_shelf(store, i), ALL_TIME);
-	return is_sound ? EXIT_FINE : EXIT_DATA;
+	for (size_t i = 0; i < store_segment_list_count(store); i++)
+		is_sound &= segments_verify(store, store_segments(store, i), ALL_TIME);
+	return is_sound ? EXIT_OK : EXIT_DATA;
 }

@@ -29,20 +29,20 @@ void store_fail(const struct store *store, const char *name)
 char *keep_text(struct span text)
 {
 	static struct arena texts;
-	char *const kept = memcpy(arena_take(&texts, text.len + 1), text.ptr, text.len);
+	char *const kept = memcpy(arena_alloc(&texts, text.len + 1), text.ptr, text.len);
 	kept[text.len] = '\0';
 	return kept;
 }
 
-size_t store_shelf_count(const struct store *store)
+size_t store_segment_list_count(const struct store *store)
 {
 	return store->tiers.count + 2;
 }
 
-struct shelf *store_shelf(struct store *store, size_t index)
+struct segment_list *store_segments(struct store *store, size_t index)
 {
 	if (index < store->tiers.count)
-		return &store->tiers.at[index].shelf;
+		return &store->tiers.at[index].segments;
 	return index == store->tiers.count ? &store->ledger : &store->bases;
 }
 
@@ -54,22 +54,23 @@ bool store_has_counters(const struct store *store)
 	return false;
 }
 
-struct file_name file_name(const struct shelf *shelf, const struct file *file)
+struct file_name file_name(const struct segment_list *segments, const struct file *file)
 {
 	struct file_name name;
-	(void)snprintf(name.text, sizeof name.text, "%s/%.10s.%08" PRIu64 ".%s", shelf->name,
-	               time_text(file->range.start).text, file->serial, shelf->is_table ? "tsv" : "txt");
+	(void)snprintf(name.text, sizeof name.text, "%s/%.10s.%08" PRIu64 ".%s", segments->name,
+	               time_text(file->range.start).text, file->serial, segments->is_table ? "tsv" : "txt");
 	return name;
 }
 
 /* The serial in a name that file_name could have given, else 0. */
-static uint64_t serial_in(const struct shelf *shelf, const char *name)
+static uint64_t serial_in(const struct segment_list *segments, const char *name)
 {
 	for (const char *shape = "0000-00-00."; *shape; shape++, name++)
 		if (*shape == '0' ? !is_digit(*name) : *name != *shape)
 			return 0;
 	const size_t digits = strspn(name, "0123456789");
-	const bool fits = digits >= 8 && digits <= 18 && strcmp(name + digits, shelf->is_table ? ".tsv" : ".txt") == 0;
+	const bool fits =
+	        digits >= 8 && digits <= 18 && strcmp(name + digits, segments->is_table ? ".tsv" : ".txt") == 0;
 	return fits ? strtoull(name, NULL, 10) : 0;
 }
 
@@ -117,17 +118,17 @@ static int by_value(const void *a, const void *b)
 }
 
 /* Removes the files that no commit has listed, and unless `only_new` those that the latest no longer does. */
-static void sweep_shelf(const struct store *store, const struct shelf *shelf, bool only_new)
+static void sweep_shelf(const struct store *store, const struct segment_list *segments, bool only_new)
 {
-	const size_t count = only_new ? 0 : shelf->files.count;
+	const size_t count = only_new ? 0 : segments->files.count;
 	uint64_t *const listed = only_new ? NULL : NEW(uint64_t, count + 1);
 	for (size_t i = 0; i < count; i++)
-		listed[i] = shelf->files.at[i].serial;
+		listed[i] = segments->files.at[i].serial;
 	if (listed)
 		qsort(listed, count, sizeof *listed, by_value);
-	DIR *const folder = open_listing(store, shelf->name);
+	DIR *const folder = open_listing(store, segments->name);
 	for (const struct dirent *entry; folder && (entry = readdir(folder));) {
-		const uint64_t serial = serial_in(shelf, entry->d_name);
+		const uint64_t serial = serial_in(segments, entry->d_name);
 		if (serial >= store->first_new_serial ||
 		    (serial > 0 && listed && !bsearch(&serial, listed, count, sizeof *listed, by_value) &&
 		     !may_be_read(store, serial)))
@@ -141,8 +142,8 @@ static void sweep_shelf(const struct store *store, const struct shelf *shelf, bo
 /* What cannot be removed stays for the next writer to try. */
 static void sweep(struct store *store, bool only_new)
 {
-	for (size_t i = 0; i < store_shelf_count(store); i++)
-		sweep_shelf(store, store_shelf(store, i), only_new);
+	for (size_t i = 0; i < store_segment_list_count(store); i++)
+		sweep_shelf(store, store_segments(store, i), only_new);
 	DIR *const folder = open_listing(store, ".");
 	for (const struct dirent *entry; folder && (entry = readdir(folder));)
 		if (is_scratch(entry->d_name) || strcmp(entry->d_name, next_manifest) == 0)
@@ -182,7 +183,8 @@ static void require_empty(const struct store *store)
 		for (size_t i = 0; i < COUNT_OF(harmless); i++)
 			is_harmless |= strcmp(entry->d_name, harmless[i]) == 0;
 		if (!is_harmless && !has_manifest(store))
-			fail(EXIT_CALL, "%s is no store, and not empty: it holds %s (init needs a new or empty folder)",
+			fail(EXIT_USAGE,
+			     "%s is no store, and not empty: it holds %s (init needs a new or empty folder)",
 			     show_name(store->path).text, show_name(entry->d_name).text);
 	}
 	(void)closedir(folder);
@@ -258,13 +260,13 @@ struct store *store_open(const char *path, enum access access)
 
 static void sync_new_files(struct store *store)
 {
-	for (size_t i = 0; i < store_shelf_count(store); i++) {
-		const struct shelf *const shelf = store_shelf(store, i);
-		for (size_t file = 0; file < shelf->files.count; file++)
-			if (shelf->files.at[file].serial >= store->first_new_serial)
-				sync_file(store, file_name(shelf, &shelf->files.at[file]).text);
-		if (shelf->has_new_files)
-			sync_file(store, shelf->name);
+	for (size_t i = 0; i < store_segment_list_count(store); i++) {
+		const struct segment_list *const segments = store_segments(store, i);
+		for (size_t file = 0; file < segments->files.count; file++)
+			if (segments->files.at[file].serial >= store->first_new_serial)
+				sync_file(store, file_name(segments, &segments->files.at[file]).text);
+		if (segments->has_new_files)
+			sync_file(store, segments->name);
 	}
 	sync_file(store, ".");
 }

@@ -24,7 +24,7 @@ struct file {
 
 /* The files of one subfolder. Those of a tier are in the order of their days; within a day, raw ones are in the
  * order they were put, and the others in the order of their ranges, which do not overlap. */
-struct shelf {
+struct segment_list {
 	char name[INTERVAL_TEXT_MAX];
 	bool is_table; /* its files start with a header */
 	LIST(struct file) files;
@@ -32,8 +32,8 @@ struct shelf {
 };
 
 struct tier {
-	struct shelf shelf;         /* named after the resolution */
-	struct interval resolution; /* unset for raw */
+	struct segment_list segments; /* named after the resolution */
+	struct interval resolution;   /* unset for raw */
 	const char *retention, *purpose;
 	struct interval keeps_for; /* unset for a size, and for forever */
 	uint64_t keeps_bytes;      /* or 0 */
@@ -68,8 +68,8 @@ struct store {
 	field_list columns;  /* of the input; those joined to the time are not stored */
 	field_list binned;   /* the keys and statistics of a bin */
 
-	struct shelf ledger; /* see ledger.h */
-	struct shelf bases;  /* of the counters, each as of its range's end, in that order */
+	struct segment_list ledger; /* see ledger.h */
+	struct segment_list bases;  /* of the counters, each as of its range's end, in that order */
 };
 
 enum access { TO_READ, TO_WRITE, TO_CREATE };
@@ -83,14 +83,14 @@ _Noreturn void store_fail(const struct store *store, const char *name); /* a fil
 int store_scratch_file(const struct store *store);                      /* open, and with no name */
 char *keep_text(struct span text); /* with a NUL after it, for as long as the process lasts */
 
-size_t store_shelf_count(const struct store *store);
-struct shelf *store_shelf(struct store *store, size_t index); /* the tiers come first */
+size_t store_segment_list_count(const struct store *store);
+struct segment_list *store_segments(struct store *store, size_t index); /* the tiers come first */
 bool store_has_counters(const struct store *store);
 
 struct file_name {
 	char text[INTERVAL_TEXT_MAX + 64];
 };
-struct file_name file_name(const struct shelf *shelf, const struct file *file); /* within the store */
+struct file_name file_name(const struct segment_list *segments, const struct file *file); /* within the store */
 
 /* Sets the tier from RESOLUTION, RETENTION and PURPOSE. Returns NULL, or what is wrong with them. */
 const char *tier_parse(struct tier *tier, struct span resolution, const char *retention, const char *purpose);

@@ -21,13 +21,13 @@ static uint64_t parse_size(const char *text)
 
 const char *tier_parse(struct tier *tier, struct span resolution, const char *retention, const char *purpose)
 {
-	*tier = (struct tier){ .shelf = { "raw", .is_table = true }, .retention = retention, .purpose = purpose };
+	*tier = (struct tier){ .segments = { "raw", .is_table = true }, .retention = retention, .purpose = purpose };
 	if (!span_equal(resolution, SPAN("raw"))) {
 		if (interval_parse(resolution, false, &tier->resolution))
 			return "has a resolution that is neither raw nor an interval such as 5m";
 		if (tier->resolution.months != 0 || DAY % tier->resolution.length != 0)
 			return "has a resolution that does not divide a day";
-		tier->shelf.name[interval_write(tier->resolution, tier->shelf.name)] = '\0';
+		tier->segments.name[interval_write(tier->resolution, tier->segments.name)] = '\0';
 	}
 	tier->keeps_bytes = parse_size(retention);
 	if (tier->keeps_bytes == 0 && strcmp(retention, "forever") != 0 &&

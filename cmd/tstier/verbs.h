@@ -10,5 +10,5 @@ int verb_get(int argc, char **argv);
 int verb_status(int argc, char **argv);
 int verb_check(int argc, char **argv);
 
-const char *take_only_folder(void);                          /* DIR, for a verb that has no other operand */
+const char *sole_folder_operand(void);                       /* DIR, for a verb that has no other operand */
 void begin_table(struct output *output, struct span header); /* the names, between tabs */

@@ -2,7 +2,7 @@
 #include "cli/cli.h"
 #include "top_k.h"
 
-static struct top_call top;
+static struct top_spec top;
 
 static const struct option_spec own_options[] = {
 	{ 'b', "by", "COL", option_text, &top.by, "the N rows highest in this column instead" },
@@ -16,8 +16,8 @@ static const struct command command = {
 	.operands = "N [FILE...]",
 	.summary = "Keep the rows of the N newest buckets, newest first.",
 	.example = "tsagg -i 1h -g path count hits.tsv | tstop -g bucket -b count 10",
-	.tables = { own_options, key_options, time_options, zone_options, range_options, now_options, input_options,
-	            output_options, thread_options },
+	.tables = { own_options, key_options, time_options, zone_options, range_options, now_options,
+	            input_option_specs, output_options, thread_options },
 };
 
 int main(int argc, char **argv)
@@ -26,12 +26,12 @@ int main(int argc, char **argv)
 	cli_parse(&command, argc, argv);
 	const char *const limit = cli_operand("N");
 	if (!parse_count(limit, 1, UINT64_MAX, &top.limit))
-		fail(EXIT_CALL, "N \"%s\" is not a whole number from 1 up", show_name(limit).text);
+		fail(EXIT_USAGE, "N \"%s\" is not a whole number from 1 up", show_name(limit).text);
 	top.limit = MIN(top.limit, UINT64_MAX / 4); /* more than there can be, and safe to double */
 	top.keys = call.keys;
 	top.where = call.where;
 	struct output *const output = cli_output(false);
-	cli_take_files();
+	cli_use_files();
 
 	struct run *const run = run_open(&call.settings);
 	top_run(run, &top, output);

@@ -21,21 +21,21 @@ struct candidate {
 	char row[];
 };
 
-struct contest {
+struct top_k {
 	LIST(struct sort_item) candidates; /* of equals, the first read comes first */
 	size_t kept;                       /* by the last cut */
-	const struct candidate *bar;       /* NULL until the places are full */
+	const struct candidate *threshold; /* NULL until the places are full */
 	uint64_t first_position;
 };
 
 struct part {
-	struct keymap contests;
+	struct keymap by_key;
 	struct arena memory;
-	size_t bytes, bytes_beaten; /* of the candidates in that memory, and of those among them that were cut */
+	size_t bytes, bytes_cut; /* of the candidates in that memory, and of those among them that were cut */
 };
 
 struct top {
-	const struct top_call *call;
+	const struct top_spec *spec;
 	struct scope scope;
 	key_list keys;
 	struct expr *by;
@@ -69,34 +69,34 @@ static size_t candidate_size(size_t row_len)
 }
 
 /* Sorts the candidates, best first, and keeps those that have a place. */
-static void cut(const struct top *top, struct contest *contest, enum type type, size_t threads)
+static void cut(const struct top *top, struct top_k *top_k, enum type type, size_t threads)
 {
-	const struct top_call *const call = top->call;
-	struct sort_item *const items = contest->candidates.at;
-	const size_t count = contest->candidates.count;
+	const struct top_spec *const spec = top->spec;
+	struct sort_item *const items = top_k->candidates.at;
+	const size_t count = top_k->candidates.count;
 	/* Turned around before and after, so that equals keep their order. */
-	if (!call->reverse)
+	if (!spec->reverse)
 		reverse_items(items, count);
 	sort_items(items, count, rank_word, &type, threads);
-	if (!call->reverse)
+	if (!spec->reverse)
 		reverse_items(items, count);
-	size_t kept = call->by ? (size_t)MIN(call->limit, count) : 0;
+	size_t kept = spec->by ? (size_t)MIN(spec->limit, count) : 0;
 	uint64_t places = kept;
-	for (; kept < count && (call->ties || !call->by); kept++) {
+	for (; kept < count && (spec->ties || !spec->by); kept++) {
 		const bool is_tied = kept > 0 && items[kept].word == items[kept - 1].word &&
 		                     compare_ranks(type, items[kept].item, items[kept - 1].item) == 0;
-		if (!is_tied && places == call->limit)
+		if (!is_tied && places == spec->limit)
 			break;
 		places += !is_tied;
 	}
-	contest->candidates.count = contest->kept = kept;
-	contest->bar = places == call->limit ? items[kept - 1].item : NULL;
+	top_k->candidates.count = top_k->kept = kept;
+	top_k->threshold = places == spec->limit ? items[kept - 1].item : NULL;
 }
 
 static struct candidate *new_candidate(struct part *part, struct span row, union rank rank, uint64_t position,
                                        enum type type)
 {
-	struct candidate *const candidate = arena_take(&part->memory, candidate_size(row.len));
+	struct candidate *const candidate = arena_alloc(&part->memory, candidate_size(row.len));
 	*candidate = (struct candidate){ rank, position, (uint32_t)row.len };
 	copy_padded(candidate->row, row);
 	if (type == TYPE_NUMBER && rank.number.kind == NUMBER_BIG)
@@ -112,15 +112,15 @@ static void move_candidates(struct part *part, enum type type)
 {
 	struct arena old = part->memory;
 	part->memory = (struct arena){ 0 };
-	part->bytes = part->bytes_beaten = 0;
-	for (size_t id = 0; id < part->contests.keys.count; id++) {
-		struct contest *const contest = keymap_value(&part->contests, id);
-		for (size_t i = 0; i < contest->candidates.count; i++) {
-			const struct candidate *const from = contest->candidates.at[i].item;
-			contest->candidates.at[i].item = new_candidate(part, (struct span){ from->row, from->len },
-			                                               from->rank, from->position, type);
+	part->bytes = part->bytes_cut = 0;
+	for (size_t id = 0; id < part->by_key.keys.count; id++) {
+		struct top_k *const top_k = keymap_value(&part->by_key, id);
+		for (size_t i = 0; i < top_k->candidates.count; i++) {
+			const struct candidate *const from = top_k->candidates.at[i].item;
+			top_k->candidates.at[i].item = new_candidate(part, (struct span){ from->row, from->len },
+			                                             from->rank, from->position, type);
 		}
-		contest->bar = contest->bar ? contest->candidates.at[contest->kept - 1].item : NULL;
+		top_k->threshold = top_k->threshold ? top_k->candidates.at[top_k->kept - 1].item : NULL;
 	}
 	arena_free(&old);
 }
@@ -130,9 +130,8 @@ static union rank *read_ranks(const struct top *top, struct evaluation at, enum 
 	const struct span *const cells = expr_texts(top->by, at);
 	struct typing *const typing = expr_typing(top->by);
 	*type = typing->type;
-	const struct span *const texts = *type == TYPE_NUMBER || *type == TYPE_TIME
-	                                         ? NULL
-	                                         : typing_settled_values(typing, cells, at.batch, type);
+	const struct span *const texts =
+	        *type == TYPE_NUMBER || *type == TYPE_TIME ? NULL : typing_await_values(typing, cells, at.batch, type);
 	const struct number *const numbers = *type == TYPE_NUMBER ? expr_numbers(top->by, at) : NULL;
 	const instant *const times = *type == TYPE_TIME ? expr_times(top->by, at) : NULL;
 	union rank *const ranks = BATCH_VECTOR(at.batch, union rank);
@@ -143,7 +142,7 @@ static union rank *read_ranks(const struct top *top, struct evaluation at, enum 
 			ranks[row].since_no_time = times[row] - NO_TIME;
 		else
 			ranks[row].text = texts && texts[row].len > 0 ? texts[row] : (struct span){ 0 };
-		if (times && times[row] == NO_TIME && !top->call->by)
+		if (times && times[row] == NO_TIME && !top->spec->by)
 			batch_reject(at.batch, row,
 			             (struct bad_row){
 			                     .column = typing->name, .text = cells[row], .problem = "is no time" });
@@ -162,33 +161,34 @@ static void take(void *context, struct worker *worker, struct batch *batch)
 	const struct span *const keys = keys_join(&top->keys, at);
 	uint32_t *const ids = memset(BATCH_VECTOR(batch, uint32_t), 0, batch->count * sizeof *ids);
 	if (keys)
-		keymap_add_all(&part->contests, keys, batch->count, ids);
+		keymap_add_all(&part->by_key, keys, batch->count, ids);
 	else
-		keymap_add(&part->contests, EMPTY_SPAN);
-	const int direction = top->call->reverse ? -1 : 1;
-	const bool takes_equals = top->call->ties || !top->call->by;
-	const size_t slack = SLACK_BYTES / MAX(part->contests.keys.count, 1) / candidate_size(batch->rows[0].len);
+		keymap_add(&part->by_key, EMPTY_SPAN);
+	const int direction = top->spec->reverse ? -1 : 1;
+	const bool takes_equals = top->spec->ties || !top->spec->by;
+	const size_t slack = SLACK_BYTES / MAX(part->by_key.keys.count, 1) / candidate_size(batch->rows[0].len);
 	for (size_t row = 0; row < batch->count; row++) {
-		struct contest *const contest = (struct contest *)(void *)part->contests.values + ids[row];
+		struct top_k *const top_k = (struct top_k *)(void *)part->by_key.values + ids[row];
 		const int order =
-		        contest->bar ? COMPARE(compare_ranks(type, &ranks[row], &contest->bar->rank), 0) * direction
-		                     : 1;
+		        top_k->threshold
+		                ? COMPARE(compare_ranks(type, &ranks[row], &top_k->threshold->rank), 0) * direction
+		                : 1;
 		if (LIKELY(order < 0) || (order == 0 && !takes_equals) || batch->dropped[row])
 			continue;
-		if (contest->candidates.count == 0)
-			contest->first_position = batch->position + row;
-		LIST_ADD(contest->candidates,
+		if (top_k->candidates.count == 0)
+			top_k->first_position = batch->position + row;
+		LIST_ADD(top_k->candidates,
 		         (struct sort_item){ .item = new_candidate(part, batch->rows[row], ranks[row],
 		                                                   batch->position + row, type) });
-		if (contest->candidates.count < 2 * MAX(contest->kept, top->call->limit) + slack)
+		if (top_k->candidates.count < 2 * MAX(top_k->kept, top->spec->limit) + slack)
 			continue;
-		const size_t before = contest->candidates.count;
-		cut(top, contest, type, 1);
-		for (size_t i = contest->kept; i < before; i++)
-			part->bytes_beaten +=
-			        candidate_size(((const struct candidate *)contest->candidates.at[i].item)->len);
+		const size_t before = top_k->candidates.count;
+		cut(top, top_k, type, 1);
+		for (size_t i = top_k->kept; i < before; i++)
+			part->bytes_cut +=
+			        candidate_size(((const struct candidate *)top_k->candidates.at[i].item)->len);
 	}
-	if (part->bytes_beaten > part->bytes / 2 + BYTES_WORTH_MOVING)
+	if (part->bytes_cut > part->bytes / 2 + BYTES_WORTH_MOVING)
 		move_candidates(part, type);
 }
 
@@ -199,20 +199,20 @@ static uint64_t position_word(const void *context, const void *candidate, size_t
 	return ((const struct candidate *)candidate)->position << 1;
 }
 
-static uint64_t appearance_word(const void *context, const void *contest, size_t depth)
+static uint64_t appearance_word(const void *context, const void *top_k, size_t depth)
 {
 	(void)context;
 	(void)depth;
-	return ((const struct contest *)contest)->first_position << 1;
+	return ((const struct top_k *)top_k)->first_position << 1;
 }
 
 /* Moves every thread's candidates into the first part. */
 static void gather(const struct top *top)
 {
 	for (struct part *part = top->parts + 1; part < top->parts + top->threads; part++) {
-		for (size_t id = 0; id < part->contests.keys.count; id++) {
-			struct contest *const from = keymap_value(&part->contests, id);
-			struct contest *const into = keymap_value_of(&top->parts->contests, part->contests.keys.at[id]);
+		for (size_t id = 0; id < part->by_key.keys.count; id++) {
+			struct top_k *const from = keymap_value(&part->by_key, id);
+			struct top_k *const into = keymap_value_of(&top->parts->by_key, part->by_key.keys.at[id]);
 			if (from->candidates.count == 0)
 				continue;
 			if (into->candidates.count == 0 || from->first_position < into->first_position)
@@ -226,15 +226,15 @@ static void gather(const struct top *top)
 	}
 }
 
-static void decide(void *context, size_t id, size_t thread)
+static void rank_key(void *context, size_t id, size_t thread)
 {
 	(void)thread;
 	const struct top *const top = context;
-	struct contest *const contest = keymap_value(&top->parts->contests, id);
-	const size_t threads = top->parts->contests.keys.count == 1 ? top->threads : 1;
-	sort_items(contest->candidates.at, contest->candidates.count, position_word, NULL, threads);
-	if (contest->candidates.count > 0)
-		cut(top, contest, expr_typing(top->by)->type, threads);
+	struct top_k *const top_k = keymap_value(&top->parts->by_key, id);
+	const size_t threads = top->parts->by_key.keys.count == 1 ? top->threads : 1;
+	sort_items(top_k->candidates.at, top_k->candidates.count, position_word, NULL, threads);
+	if (top_k->candidates.count > 0)
+		cut(top, top_k, expr_typing(top->by)->type, threads);
 }
 
 static void make_lines(const void *context, const struct sort_item *candidates, size_t count, struct buf *out)
@@ -247,42 +247,42 @@ static void make_lines(const void *context, const struct sort_item *candidates, 
 	}
 }
 
-static void write_winners(struct top *top, struct output *output)
+static void write_top_rows(struct top *top, struct output *output)
 {
 	enum { BYTES_WORTH_THREADS = 1 << 20 };
 	gather(top);
-	const struct keymap *const contests = &top->parts->contests;
-	const size_t count = contests->keys.count;
-	parallel_for(top->parts->bytes > BYTES_WORTH_THREADS ? top->threads : 1, count, decide, top);
+	const struct keymap *const by_key = &top->parts->by_key;
+	const size_t count = by_key->keys.count;
+	parallel_for(top->parts->bytes > BYTES_WORTH_THREADS ? top->threads : 1, count, rank_key, top);
 	struct sort_item *const order = NEW(struct sort_item, count);
 	for (size_t id = 0; id < count; id++)
-		order[id].item = keymap_value(contests, id);
+		order[id].item = keymap_value(by_key, id);
 	sort_items(order, count, appearance_word, NULL, top->threads);
-	struct contest all = { 0 };
+	struct top_k all = { 0 };
 	for (size_t i = 0; i < count; i++) {
-		const struct contest *const contest = order[i].item;
-		for (size_t place = 0; all.candidates.at && place < contest->candidates.count; place++)
-			LIST_ADD(all.candidates, contest->candidates.at[place]);
+		const struct top_k *const top_k = order[i].item;
+		for (size_t place = 0; all.candidates.at && place < top_k->candidates.count; place++)
+			LIST_ADD(all.candidates, top_k->candidates.at[place]);
 		if (all.candidates.at)
-			free(contest->candidates.at);
+			free(top_k->candidates.at);
 		else
-			all = *contest;
+			all = *top_k;
 	}
 	write_lines(output, all.candidates.at, all.candidates.count, make_lines, NULL, top->threads);
 	free(all.candidates.at);
 	free(order);
 }
 
-static size_t ranked_column(struct run *run, const struct top_call *call)
+static size_t ranked_column(struct run *run, const struct top_spec *spec)
 {
 	struct table *const table = run_table(run);
 	const struct span bucket = run_settings(run)->bucket;
-	if (call->by)
-		return table_require(table, span_of(call->by));
+	if (spec->by)
+		return table_require(table, span_of(spec->by));
 	if (table_exact(table, bucket) == NO_COLUMN && !table->open_ended) {
 		struct buf names = { 0 };
 		table_list_names(table, &names);
-		fail(EXIT_CALL, "no column %s among %s (tsbucket adds it, or -b ranks rows by another)",
+		fail(EXIT_USAGE, "no column %s among %s (tsbucket adds it, or -b ranks rows by another)",
 		     show(bucket).text, buf_string(&names));
 	}
 	const size_t column = table_require(table, bucket);
@@ -291,29 +291,29 @@ static size_t ranked_column(struct run *run, const struct top_call *call)
 	return column;
 }
 
-void top_run(struct run *run, const struct top_call *call, struct output *output)
+void top_run(struct run *run, const struct top_spec *spec, struct output *output)
 {
 	struct table *const table = run_table(run);
-	struct top top = { call, scope_of_run(run), .threads = run_threads(run) };
+	struct top top = { spec, scope_of_run(run), .threads = run_threads(run) };
 	top.parts = NEW(struct part, top.threads);
 	for (size_t thread = 0; thread < top.threads; thread++)
-		top.parts[thread].contests = (struct keymap){ .value_size = sizeof(struct contest), .trims = true };
+		top.parts[thread].by_key = (struct keymap){ .value_size = sizeof(struct top_k), .trims = true };
 	table->whole_rows = true;
-	top.by = expr_of_column(&top.scope, ranked_column(run, call));
-	typing_vote(expr_typing(top.by));
+	top.by = expr_of_column(&top.scope, ranked_column(run, spec));
+	typing_await_vote(expr_typing(top.by));
 	run_find_time(run, table_exact(table, run_settings(run)->bucket));
-	where_add(&top.scope, call->where);
-	top.keys = keys_bind(&top.scope, "--group", call->keys, (struct span){ 0 });
+	where_add(&top.scope, spec->where);
+	top.keys = keys_bind(&top.scope, "--group", spec->keys, (struct span){ 0 });
 	run_rows(run, (struct step){ .take = take, .context = &top }, NULL);
 
 	struct span *const names = NEW(struct span, table->columns.count);
 	for (size_t column = 0; column < table->columns.count; column++)
 		names[column] = table->columns.at[column].name;
 	output->begin(output, &(struct heading){ .names = names, .count = table->columns.count });
-	write_winners(&top, output);
+	write_top_rows(&top, output);
 
 	for (size_t thread = 0; thread < top.threads; thread++) {
-		keymap_free(&top.parts[thread].contests);
+		keymap_free(&top.parts[thread].by_key);
 		arena_free(&top.parts[thread].memory);
 	}
 	free(names);

@@ -3,11 +3,11 @@
 
 #include "run/run.h"
 
-struct top_call {
+struct top_spec {
 	const char *keys, *where; /* NULL where not given */
 	const char *by;           /* NULL ranks whole buckets */
 	uint64_t limit;
 	bool reverse, ties;
 };
 
-void top_run(struct run *run, const struct top_call *call, struct output *output);
+void top_run(struct run *run, const struct top_spec *spec, struct output *output);

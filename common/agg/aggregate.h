@@ -9,32 +9,32 @@
 #include "value/sum.h"
 
 /* A family's state for one operand, at its place among the states of a group. */
-struct term {
-	const struct family *family;
+struct agg_slot {
+	const struct agg_ops *ops;
 	struct operand *operand; /* NULL for count(*) */
 	struct operand *counts;  /* under --merge, how many values each stored cell stands for; or NULL */
 	size_t offset;
-	enum term_condition {
+	enum slot_condition {
 		ALWAYS,
 		IF_NUMBER,  /* for a bare function on a column whose type is late */
 		WHILE_TEXT, /* for a late type these two take turns, since "-" is a value only in text */
 		UNLESS_TEXT,
 	} condition;
-	struct term *next; /* of the same operand */
+	struct agg_slot *next; /* of the same operand */
 };
 
 struct operand {
 	struct expr *expr;
 	struct span source; /* as it was typed */
 	size_t index;
-	struct term *terms;
+	struct agg_slot *slots;
 };
 
-enum type term_type(const struct term *term);
+enum type slot_type(const struct agg_slot *slot);
 
 /* A batch of values for one term. Only what the family takes is set. */
-struct feed {
-	const struct term *term;
+struct agg_input {
+	const struct agg_slot *slot;
 	size_t count;
 	char *const *states; /* of each row's group */
 	const struct span *texts;
@@ -45,9 +45,9 @@ struct feed {
 	struct arena *scratch;
 };
 
-#define FOR_FEED(feed) \
-	for (size_t row = 0, row_count = (feed)->count, offset = (feed)->term->offset; row < row_count; row++)
-#define ROW_STATE(feed) ((void *)((feed)->states[row] + offset))
+#define FOR_INPUT(input) \
+	for (size_t row = 0, row_count = (input)->count, offset = (input)->slot->offset; row < row_count; row++)
+#define ROW_STATE(input) ((void *)((input)->states[row] + offset))
 
 /* What the steps of one series add to one window. */
 struct steps {
@@ -56,7 +56,7 @@ struct steps {
 	duration span;
 };
 
-struct family {
+struct agg_ops {
 	size_t size;
 	enum takes {
 		TAKES_ROWS,
@@ -68,17 +68,17 @@ struct family {
 	} takes;
 	bool needs_row_time;
 	bool takes_lowest; /* of a family that chooses one cell */
-	const void *(*read)(const struct term *term, const struct span *texts,
+	const void *(*read)(const struct agg_slot *slot, const struct span *texts,
 	                    struct batch *batch); /* optional; may reject rows */
-	void (*add)(const struct feed *feed);
+	void (*add)(const struct agg_input *input);
 	void (*add_steps)(void *state, const struct steps *steps);
-	void (*merge)(const struct term *term, void *into, const void *from);
+	void (*merge)(const struct agg_slot *slot, void *into, const void *from);
 	void (*release)(void *state);        /* optional */
 	size_t (*weight)(const void *state); /* for a state that grows: how many values it holds */
 
 	/* For snapshots, one or the other. */
 	void (*remove)(void *from, const void *part);
-	bool (*beats)(const struct term *term, const void *a, const void *b);
+	bool (*beats)(const struct agg_slot *slot, const void *a, const void *b);
 };
 
 /* Text if it has a pointer, else a number, which may be NULL. */
@@ -87,16 +87,16 @@ struct value {
 	struct span text;
 };
 
-struct finishing {
-	const struct term *term;
+struct finish_context {
+	const struct agg_slot *slot;
 	struct number fraction; /* of a percentile */
 	struct arena *arena;    /* for the value */
 };
 
-struct function {
+struct agg_function {
 	const char *name;
-	const struct family *family;
-	struct value (*finish)(void *state, const struct finishing *finishing);
+	const struct agg_ops *ops;
+	struct value (*finish)(void *state, const struct finish_context *context);
 	enum suits { SUITS_NUMBERS, SUITS_ORDERED, SUITS_ANY } suits;
 	enum gives { GIVES_EXACT, GIVES_INEXACT, GIVES_CELL, GIVES_TEXT } gives;
 	/* In a filled row: what --fill says, 0, NULL unless --fill 0, NULL, or a running total that carries on. */
@@ -104,26 +104,26 @@ struct function {
 
 	/* Under --merge, f(x) is `merged` of the column stored_x. NULL if it cannot be merged. */
 	const char *stored;
-	const struct function *merged;
+	const struct agg_function *merged;
 	bool merge_needs_counts;
 	bool merge_heeds_counts;     /* count_x, where there is one, tells which stored cells stand for no values */
 	bool is_expected_of_numbers; /* so a bare one notes a column with some that it leaves out */
 };
 
 /* For p99.9 and the like, it sets *fraction too. NULL if there is none. */
-const struct function *function_named(struct span name, struct arena *arena, struct number *fraction);
-void function_list_names(struct buf *list);
+const struct agg_function *agg_function_named(struct span name, struct arena *arena, struct number *fraction);
+void agg_function_list_names(struct buf *list);
 
-extern const struct function count_rows_function;
+extern const struct agg_function count_rows_function;
 
 /* The value at a fraction of `count` ranks, interpolated as R's type 7 does. */
-struct number interpolate_rank(uint64_t count, const struct finishing *finishing,
+struct number interpolate_rank(uint64_t count, const struct finish_context *context,
                                struct number (*at_rank)(void *state, uint64_t rank), void *state);
 
 /* For families whose state is, or starts with, a struct sum. */
-extern const struct family sum_family;
-void add_to_sum(const struct feed *feed);
-void merge_sum(const struct term *term, void *into, const void *from);
+extern const struct agg_ops sum_ops;
+void add_to_sum(const struct agg_input *input);
+void merge_sum(const struct agg_slot *slot, void *into, const void *from);
 void release_sum(void *state);
-struct value finish_sum(void *state, const struct finishing *finishing);
-struct value finish_sum_from_zero(void *state, const struct finishing *finishing);
+struct value finish_sum(void *state, const struct finish_context *context);
+struct value finish_sum_from_zero(void *state, const struct finish_context *context);

@@ -18,11 +18,11 @@
 	X(total) \
 	X(hist)
 
-#define DECLARE(name) extern const struct function name##_function;
+#define DECLARE(name) extern const struct agg_function name##_function;
 EACH_FUNCTION(DECLARE)
 
 #define ADDRESS(name) &name##_function,
-static const struct function *const functions[] = { EACH_FUNCTION(ADDRESS) };
+static const struct agg_function *const functions[] = { EACH_FUNCTION(ADDRESS) };
 
 static bool is_percentile(struct span name, struct arena *arena, struct number *fraction)
 {
@@ -39,7 +39,7 @@ static bool is_percentile(struct span name, struct arena *arena, struct number *
 	return true;
 }
 
-const struct function *function_named(struct span name, struct arena *arena, struct number *fraction)
+const struct agg_function *agg_function_named(struct span name, struct arena *arena, struct number *fraction)
 {
 	*fraction = number_small(5, 1);
 	for (size_t i = 0; i < COUNT_OF(functions); i++)
@@ -48,7 +48,7 @@ const struct function *function_named(struct span name, struct arena *arena, str
 	return is_percentile(name, arena, fraction) ? &median_function : NULL;
 }
 
-void function_list_names(struct buf *list)
+void agg_function_list_names(struct buf *list)
 {
 	for (size_t i = 0; i < COUNT_OF(functions); i++)
 		buf_printf(list, "%s, ", functions[i]->name);

@@ -16,10 +16,10 @@ static void bind_merge(struct plan *plan, const struct windowing *windowing)
 	if (count != NO_COLUMN)
 		run_add_filter(plan->input.run, (struct step){ .take = drop_filled_rows,
 		                                               .context = expr_of_column(&plan->input, count) });
-	if (plan->call->grid && windowing->resolution_column == NO_COLUMN && !interval_is_set(windowing->resolution) &&
+	if (plan->spec->grid && windowing->resolution_column == NO_COLUMN && !interval_is_set(windowing->resolution) &&
 	    !table->open_ended)
-		fail(EXIT_CALL, "--merge with -i must know how wide the bins are (--resolution says, where no "
-		                "resolution column does)");
+		fail(EXIT_USAGE, "--merge with -i must know how wide the bins are (--resolution says, where no "
+		                 "resolution column does)");
 	plan->keeps_resolution = plan->bucket_column != NO_COLUMN && resolution != NO_COLUMN &&
 	                         !keys_have_column(&plan->keys, resolution);
 	if (plan->keeps_resolution)
@@ -48,28 +48,28 @@ static void suggest_merge(const struct table *table)
 
 void bind_windows_and_keys(struct plan *plan, struct windowing *windowing)
 {
-	const struct agg_call *const call = plan->call;
+	const struct agg_spec *const spec = plan->spec;
 	struct run *const run = plan->input.run;
 	struct table *const table = plan->input.table;
 	const size_t bucket = table_exact(table, plan->input.settings->bucket);
-	plan->bucket_column = call->grid || call->snapshot ? NO_COLUMN : bucket;
-	plan->has_windows = call->grid || call->snapshot || bucket != NO_COLUMN;
-	if (call->snapshot)
-		run_rule_out_time(run, table_find(table, span_of(call->snapshot)));
-	plan->time = run_find_time(run, plan->bucket_column != NO_COLUMN || call->merge ? bucket : NO_COLUMN);
-	if (call->grid) {
-		windowing_init(windowing, run, call->grid);
-		windowing_replace_bucket(windowing, run, call->resolution);
-	} else if (call->snapshot) {
+	plan->bucket_column = spec->grid || spec->snapshot ? NO_COLUMN : bucket;
+	plan->has_windows = spec->grid || spec->snapshot || bucket != NO_COLUMN;
+	if (spec->snapshot)
+		run_rule_out_time(run, table_find(table, span_of(spec->snapshot)));
+	plan->time = run_find_time(run, plan->bucket_column != NO_COLUMN || spec->merge ? bucket : NO_COLUMN);
+	if (spec->grid) {
+		windowing_init(windowing, run, spec->grid);
+		windowing_replace_bucket(windowing, run, spec->resolution);
+	} else if (spec->snapshot) {
 		run_need_time(run);
 	}
-	where_add(&plan->input, call->where);
-	plan->keys = keys_bind(&plan->input, "--group", call->keys,
+	where_add(&plan->input, spec->where);
+	plan->keys = keys_bind(&plan->input, "--group", spec->keys,
 	                       plan->has_windows ? plan->input.settings->bucket : (struct span){ 0 });
-	plan->series = keys_bind(&plan->input, "--series", call->series, (struct span){ 0 });
-	if (call->merge)
+	plan->series = keys_bind(&plan->input, "--series", spec->series, (struct span){ 0 });
+	if (spec->merge)
 		bind_merge(plan, windowing);
-	else if (bucket != NO_COLUMN && !call->quiet)
+	else if (bucket != NO_COLUMN && !spec->quiet)
 		suggest_merge(table);
 }
 
@@ -79,7 +79,7 @@ static void require_series(const struct plan *plan)
 	const struct table *const table = plan->input.table;
 	for (size_t column = 0; column < table->columns.count; column++)
 		if (!table->columns.at[column].used && column != plan->bucket_column)
-			fail(EXIT_CALL,
+			fail(EXIT_USAGE,
 			     "counters need --series, since the column \"%s\" may tell sources apart (name such "
 			     "columns, or give --series '' if the keys are the source)",
 			     show(table->columns.at[column].name).text);
@@ -92,7 +92,7 @@ void bind_row_times(struct plan *plan)
 		return;
 	if (plan->bucket_column != NO_COLUMN && time_column_has(plan->time, plan->bucket_column) &&
 	    !plan->input.settings->time_names)
-		fail(EXIT_CALL,
+		fail(EXIT_USAGE,
 		     "first, last and counters need each row's own time, which %s is not (use tsbucket -k and "
 		     "-t here, or -i here instead of tsbucket)",
 		     show(plan->input.settings->bucket).text);
@@ -100,6 +100,6 @@ void bind_row_times(struct plan *plan)
 	if (!plan->has_counters)
 		return;
 	run_keep_early_rows(run);
-	if (!plan->call->series)
+	if (!plan->spec->series)
 		require_series(plan);
 }

@@ -5,15 +5,15 @@
 #include "table/batch.h"
 
 /* Empty when zeroed. */
-struct spellings {
+struct bucket_labels {
 	struct keymap of_window;
 	struct arena texts;
 	int decimals; /* the most that any has */
 };
 
 /* `windows` has each row's time as read from `cells`. */
-void spellings_learn(struct spellings *spellings, const struct batch *batch, const struct span *cells,
-                     const instant *windows);
-void spellings_merge(struct spellings *into, const struct spellings *from);
-struct span spellings_text(const struct spellings *spellings, instant window);
-void spellings_free(struct spellings *spellings);
+void bucket_labels_learn(struct bucket_labels *labels, const struct batch *batch, const struct span *cells,
+                         const instant *windows);
+void bucket_labels_merge(struct bucket_labels *into, const struct bucket_labels *from);
+struct span bucket_labels_text(const struct bucket_labels *labels, instant window);
+void bucket_labels_free(struct bucket_labels *labels);

@@ -12,7 +12,7 @@
 struct local {
 	struct window_cursor cursor;
 	struct time_cursor buckets;
-	struct spellings spellings;
+	struct bucket_labels labels;
 };
 
 struct engine {
@@ -50,7 +50,7 @@ static const instant *find_windows(struct engine *engine, struct local *local, s
 {
 	if (engine->plan.bucket_column != NO_COLUMN)
 		return read_buckets(engine, local, batch);
-	if (!engine->plan.call->grid)
+	if (!engine->plan.spec->grid)
 		return NULL;
 	const instant *const panes = windowing_panes(&engine->windowing, &local->cursor, batch);
 	/* An aggregate sees the cells that tsbucket would have passed on. */
@@ -63,14 +63,14 @@ static const instant *find_windows(struct engine *engine, struct local *local, s
 /* A row is late once the oldest window that holds it is closed. */
 static void admit_live_rows(struct engine *engine, struct worker *worker, struct batch *batch, const instant *panes)
 {
-	const struct agg_call *const call = engine->plan.call;
+	const struct agg_spec *const spec = engine->plan.spec;
 	instant pane = NO_TIME, closing = NO_TIME;
 	for (size_t row = 0; row < batch->count; row++) {
 		if (batch->dropped[row])
 			continue;
 		if (panes[row] != pane) {
 			pane = panes[row];
-			closing = grid_first(call->grid, pane).end + call->delay;
+			closing = grid_first(spec->grid, pane).end + spec->delay;
 		}
 		if (run_admit_live_row(worker, batch, row, closing))
 			engine->due = MIN(engine->due, closing);
@@ -89,18 +89,18 @@ static void take(void *context, struct worker *worker, struct batch *batch)
 	const struct span *const keys = keys_join(&plan->keys, at);
 	const struct span *const series = engine->series ? series_keys(engine->series, keys, at) : NULL;
 	const instant *const ends = engine->snapshot ? snapshot_ends(engine->snapshot, at) : NULL;
-	struct feed *const feeds = feeds_read(plan, at);
+	struct agg_input *const inputs = agg_inputs_read(plan, at);
 	if (run_settings(engine->run)->live)
 		admit_live_rows(engine, worker, batch, windows);
 
 	const size_t groups_before = groups->all.count;
 	char *const *const states =
 	        ends ? snapshot_add_rows(groups, batch, keys, ends) : groups_find(groups, batch, keys, windows);
-	feeds_add(plan, feeds, batch, states, groups->ignored);
+	agg_inputs_add(plan, inputs, batch, states, groups->ignored);
 	if (series)
-		series_take(engine->series, series, feeds, windows, at);
+		series_take(engine->series, series, inputs, windows, at);
 	if (plan->bucket_column != NO_COLUMN && groups->all.count > groups_before)
-		spellings_learn(&local->spellings, batch, batch->cells[plan->bucket_column], windows);
+		bucket_labels_learn(&local->labels, batch, batch->cells[plan->bucket_column], windows);
 }
 
 static void combine(const void *plan, char *into, char *from)
@@ -112,34 +112,34 @@ static void combine(const void *plan, char *into, char *from)
 static void begin_results(struct engine *engine)
 {
 	const struct run_settings *const settings = run_settings(engine->run);
-	struct spellings *const spellings = &engine->locals->spellings;
+	struct bucket_labels *const labels = &engine->locals->labels;
 	for (size_t thread = 1; thread < engine->threads; thread++)
-		spellings_merge(spellings, &engine->locals[thread].spellings);
-	const struct grid *const grid = engine->plan.call->grid;
-	const bool keeps_spelling = !grid && !settings->zone_is_given && !settings->time_out;
+		bucket_labels_merge(labels, &engine->locals[thread].labels);
+	const struct grid *const grid = engine->plan.spec->grid;
+	const bool keeps_labels = !grid && !settings->zone_is_given && !settings->time_out;
 	results_begin(engine->results,
 	              (struct time_style){ settings->zone, settings->time_out,
-	                                   grid ? grid_decimals(grid) : spellings->decimals },
-	              keeps_spelling ? spellings : NULL);
+	                                   grid ? grid_decimals(grid) : labels->decimals },
+	              keeps_labels ? labels : NULL);
 }
 
-/* The end of the last window that ends by the horizon. No row before it can come any more. */
-static instant closed_before(const struct grid *grid, instant horizon)
+/* The end of the last window that ends by the watermark. No row before it can come any more. */
+static instant closed_before(const struct grid *grid, instant watermark)
 {
-	instant bound = grid_pane(grid, horizon).start;
-	while (grid_first(grid, bound - 1).end > horizon)
+	instant bound = grid_pane(grid, watermark).start;
+	while (grid_first(grid, bound - 1).end > watermark)
 		bound = grid_pane(grid, bound - 1).start;
 	return bound;
 }
 
-/* Writes the windows that end by the horizon, and keeps the other groups. */
-static void close_windows(struct engine *engine, instant horizon)
+/* Writes the windows that end by the watermark, and keeps the other groups. */
+static void close_windows(struct engine *engine, instant watermark)
 {
-	const struct grid *const grid = engine->plan.call->grid;
-	const instant bound = horizon == END_OF_TIME ? horizon : closed_before(grid, horizon);
+	const struct grid *const grid = engine->plan.spec->grid;
+	const instant bound = watermark == END_OF_TIME ? watermark : closed_before(grid, watermark);
 	if (engine->series)
 		series_step(engine->series, bound, engine->parts);
-	if (engine->series && horizon == END_OF_TIME)
+	if (engine->series && watermark == END_OF_TIME)
 		series_report(engine->series);
 	struct group_list groups = groups_order(engine->parts, engine->threads,
 	                                        (struct combiner){ combine, &engine->plan }, engine->threads);
@@ -147,14 +147,15 @@ static void close_windows(struct engine *engine, instant horizon)
 	while (closed > 0 && group_window(group_at(&groups, closed - 1)) >= bound)
 		closed--;
 	begin_results(engine);
-	bool more_to_write = engine->hop && hop_take(engine->hop, &groups, closed, horizon);
+	bool more_to_write = engine->hop && hop_take(engine->hop, &groups, closed, watermark);
 	if (!engine->hop)
 		results_take(engine->results, &groups, closed);
-	more_to_write |= results_close_through(engine->results, horizon);
+	more_to_write |= results_close_through(engine->results, watermark);
 	engine->due = END_OF_TIME;
 	if (more_to_write || closed < groups.items.count)
-		engine->due = grid_first(grid, more_to_write ? horizon : group_window(group_at(&groups, closed))).end +
-		              engine->plan.call->delay;
+		engine->due =
+		        grid_first(grid, more_to_write ? watermark : group_window(group_at(&groups, closed))).end +
+		        engine->plan.spec->delay;
 	groups_keep_from(engine->parts, &groups, closed);
 }
 
@@ -163,7 +164,7 @@ static instant tick(void *context, struct worker *worker, instant clock)
 	(void)worker;
 	struct engine *const engine = context;
 	if (clock >= engine->due)
-		close_windows(engine, clock - engine->plan.call->delay);
+		close_windows(engine, clock - engine->plan.spec->delay);
 	return engine->due;
 }
 
@@ -173,14 +174,14 @@ static void start_engine(struct engine *engine, struct output *output)
 	bind_windows_and_keys(plan, &engine->windowing);
 	if (plan->bucket_column != NO_COLUMN)
 		plan->input.table->columns.at[plan->bucket_column].used = true;
-	if (plan->call->snapshot)
+	if (plan->spec->snapshot)
 		engine->snapshot = snapshot_new(plan, engine->threads);
 	plan_aggregates(plan);
 	bind_row_times(plan);
 	engine->results = results_new(plan, output);
 	if (plan->has_counters)
 		engine->series = series_new(plan, engine->threads);
-	if (plan->call->grid && plan->call->grid->hopping)
+	if (plan->spec->grid && plan->spec->grid->hopping)
 		engine->hop = hop_new(plan, engine->results);
 	engine->locals = NEW(struct local, engine->threads);
 	engine->parts = NEW(struct groups, engine->threads);
@@ -195,7 +196,7 @@ static void free_engine(struct engine *engine)
 	for (size_t thread = 0; thread < engine->threads; thread++) {
 		groups_free(&engine->parts[thread]);
 		time_reader_free(engine->locals[thread].buckets.reader);
-		spellings_free(&engine->locals[thread].spellings);
+		bucket_labels_free(&engine->locals[thread].labels);
 	}
 	free(engine->parts);
 	free(engine->locals);
@@ -206,9 +207,9 @@ static void free_engine(struct engine *engine)
 	plan_free(&engine->plan);
 }
 
-void agg_run(struct run *run, const struct agg_call *call, struct output *output)
+void agg_run(struct run *run, const struct agg_spec *spec, struct output *output)
 {
-	struct engine engine = { .plan = { .call = call, .input = scope_of_run(run), .end_column = NO_COLUMN },
+	struct engine engine = { .plan = { .spec = spec, .input = scope_of_run(run), .end_column = NO_COLUMN },
 		                 .run = run,
 		                 .threads = run_threads(run),
 		                 .due = END_OF_TIME };

@@ -14,7 +14,7 @@ struct counter_bases {
 };
 
 /* The arguments of tsagg's options; NULL, unset or zero where one is not given. */
-struct agg_call {
+struct agg_spec {
 	const char *aggregates, *keys, *series, *where, *having, *snapshot, *empty;
 	const struct grid *grid;
 	bool merge;
@@ -29,7 +29,7 @@ struct agg_call {
 };
 
 /* Refuses options that do not go together, before any input is read, and settles the defaults of a live run. */
-void agg_prepare(struct agg_call *call, struct run_settings *settings);
+void agg_prepare(struct agg_spec *spec, struct run_settings *settings);
 
 /* Reads all rows of a run that was just opened, and writes the results, the header too. The output is not ended. */
-void agg_run(struct run *run, const struct agg_call *call, struct output *output);
+void agg_run(struct run *run, const struct agg_spec *spec, struct output *output);

@@ -10,7 +10,7 @@ struct newest {
 
 static struct group *new_group(struct arena *arena, size_t state_size, uint32_t key, instant window)
 {
-	struct group *const group = arena_take(arena, sizeof *group + state_size);
+	struct group *const group = arena_alloc(arena, sizeof *group + state_size);
 	*group = (struct group){ (uint64_t)window, (int32_t)(window >> 64), key };
 	memset(group->state, 0, state_size);
 	return group;

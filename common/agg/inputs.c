@@ -41,46 +41,46 @@ static const struct span *values_of(const struct reader *reader, const struct op
 	return *values;
 }
 
-static bool takes_part(const struct reader *reader, const struct term *term)
+static bool takes_part(const struct reader *reader, const struct agg_slot *slot)
 {
-	if (term->condition == ALWAYS)
+	if (slot->condition == ALWAYS)
 		return true;
 	const enum type type =
-	        typing_settle(expr_typing(term->operand->expr), texts_of(reader, term->operand), reader->at.batch);
+	        typing_await_type(expr_typing(slot->operand->expr), texts_of(reader, slot->operand), reader->at.batch);
 	const bool may_be_text = type == TYPE_TEXT || type == TYPE_UNKNOWN;
-	return term->condition == IF_NUMBER ? type == TYPE_NUMBER : may_be_text == (term->condition == WHILE_TEXT);
+	return slot->condition == IF_NUMBER ? type == TYPE_NUMBER : may_be_text == (slot->condition == WHILE_TEXT);
 }
 
-static void read_ordered(const struct reader *reader, const struct term *term, struct feed *feed)
+static void read_ordered(const struct reader *reader, const struct agg_slot *slot, struct agg_input *input)
 {
-	const struct operand *const operand = term->operand;
-	const enum type type = term_type(term);
+	const struct operand *const operand = slot->operand;
+	const enum type type = slot_type(slot);
 	if (type == TYPE_NUMBER) {
-		feed->numbers = numbers_of(reader, operand);
-		feed->texts = expr_computes_number(operand->expr) ? NULL : texts_of(reader, operand);
+		input->numbers = numbers_of(reader, operand);
+		input->texts = expr_computes_number(operand->expr) ? NULL : texts_of(reader, operand);
 		return;
 	}
-	feed->texts = values_of(reader, operand, type);
+	input->texts = values_of(reader, operand, type);
 	struct reading *const reading = &reader->readings[operand->index];
 	if (type == TYPE_TIME && !reading->times)
 		reading->times = expr_times(operand->expr, reader->at);
-	feed->times = type == TYPE_TIME ? reading->times : NULL;
+	input->times = type == TYPE_TIME ? reading->times : NULL;
 }
 
 /* A stored cell that stands for no values was written by --fill. */
-static void pass_over_uncounted(struct feed *feed, struct batch *batch)
+static void pass_over_uncounted(struct agg_input *input, struct batch *batch)
 {
 	struct number *numbers = NULL;
 	struct span *texts = NULL;
 	for (size_t row = 0; row < batch->count; row++) {
-		if (LIKELY(feed->counts[row].kind != NUMBER_SMALL || feed->counts[row].digits != 0))
+		if (LIKELY(input->counts[row].kind != NUMBER_SMALL || input->counts[row].digits != 0))
 			continue;
-		if (feed->numbers && !numbers)
-			feed->numbers = numbers = memcpy(BATCH_VECTOR(batch, struct number), feed->numbers,
-			                                 batch->count * sizeof *numbers);
-		if (feed->texts && !texts)
-			feed->texts = texts =
-			        memcpy(BATCH_VECTOR(batch, struct span), feed->texts, batch->count * sizeof *texts);
+		if (input->numbers && !numbers)
+			input->numbers = numbers = memcpy(BATCH_VECTOR(batch, struct number), input->numbers,
+			                                  batch->count * sizeof *numbers);
+		if (input->texts && !texts)
+			input->texts = texts =
+			        memcpy(BATCH_VECTOR(batch, struct span), input->texts, batch->count * sizeof *texts);
 		if (numbers)
 			numbers[row] = (struct number){ 0 };
 		if (texts)
@@ -88,48 +88,48 @@ static void pass_over_uncounted(struct feed *feed, struct batch *batch)
 	}
 }
 
-static void read_term(const struct reader *reader, const struct term *term, struct feed *feed)
+static void read_term(const struct reader *reader, const struct agg_slot *slot, struct agg_input *input)
 {
 	struct batch *const batch = reader->at.batch;
-	*feed = (struct feed){
-		.term = term, .row_times = batch->times, .position = batch->position, .scratch = &batch->scratch
+	*input = (struct agg_input){
+		.slot = slot, .row_times = batch->times, .position = batch->position, .scratch = &batch->scratch
 	};
-	const enum takes takes = term->family->takes;
+	const enum takes takes = slot->ops->takes;
 	if (takes == TAKES_NUMBERS || takes == TAKES_STEPS)
-		feed->numbers = numbers_of(reader, term->operand);
+		input->numbers = numbers_of(reader, slot->operand);
 	else if (takes == TAKES_VALUES)
-		feed->texts = values_of(reader, term->operand, term_type(term));
+		input->texts = values_of(reader, slot->operand, slot_type(slot));
 	else if (takes == TAKES_ORDERED)
-		read_ordered(reader, term, feed);
+		read_ordered(reader, slot, input);
 	else if (takes == TAKES_OWN)
-		feed->own = term->family->read(term, texts_of(reader, term->operand), batch);
-	if (term->counts) {
-		feed->counts = numbers_of(reader, term->counts);
-		pass_over_uncounted(feed, batch);
+		input->own = slot->ops->read(slot, texts_of(reader, slot->operand), batch);
+	if (slot->counts) {
+		input->counts = numbers_of(reader, slot->counts);
+		pass_over_uncounted(input, batch);
 	}
 }
 
-struct feed *feeds_read(const struct plan *plan, struct evaluation at)
+struct agg_input *agg_inputs_read(const struct plan *plan, struct evaluation at)
 {
 	const size_t size = plan->operands.count * sizeof(struct reading);
-	const struct reader reader = { at, memset(arena_take(&at.batch->scratch, size), 0, size) };
-	struct feed *const feeds = arena_take(&at.batch->scratch, plan->terms.count * sizeof *feeds);
-	for (size_t i = 0; i < plan->terms.count; i++) {
-		feeds[i].term = NULL;
-		if (takes_part(&reader, plan->terms.at[i]))
-			read_term(&reader, plan->terms.at[i], &feeds[i]);
+	const struct reader reader = { at, memset(arena_alloc(&at.batch->scratch, size), 0, size) };
+	struct agg_input *const inputs = arena_alloc(&at.batch->scratch, plan->slots.count * sizeof *inputs);
+	for (size_t i = 0; i < plan->slots.count; i++) {
+		inputs[i].slot = NULL;
+		if (takes_part(&reader, plan->slots.at[i]))
+			read_term(&reader, plan->slots.at[i], &inputs[i]);
 	}
-	return feeds;
+	return inputs;
 }
 
-void feeds_add(const struct plan *plan, struct feed *feeds, const struct batch *batch, char *const *states,
-               char *ignored)
+void agg_inputs_add(const struct plan *plan, struct agg_input *inputs, const struct batch *batch, char *const *states,
+                    char *ignored)
 {
-	for (struct feed *feed = feeds; feed < feeds + plan->terms.count; feed++) {
-		feed->count = batch->count;
-		feed->states = states;
-		if (feed->term && feed->term->family->add)
-			feed->term->family->add(feed);
+	for (struct agg_input *input = inputs; input < inputs + plan->slots.count; input++) {
+		input->count = batch->count;
+		input->states = states;
+		if (input->slot && input->slot->ops->add)
+			input->slot->ops->add(input);
 	}
 	if (batch->any_dropped) {
 		plan_release(plan, ignored);

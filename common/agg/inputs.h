@@ -5,8 +5,8 @@
 
 /* One feed for each term, in the batch's scratch. Every bad row is known once this returns. A term that sits this
  * batch out has no `term` in its feed. */
-struct feed *feeds_read(const struct plan *plan, struct evaluation at);
+struct agg_input *agg_inputs_read(const struct plan *plan, struct evaluation at);
 
 /* `ignored` is the state of the dropped rows, which is left empty. */
-void feeds_add(const struct plan *plan, struct feed *feeds, const struct batch *batch, char *const *states,
-               char *ignored);
+void agg_inputs_add(const struct plan *plan, struct agg_input *inputs, const struct batch *batch, char *const *states,
+                    char *ignored);

@@ -16,7 +16,7 @@ static size_t stored_column(const struct table *table, const char *prefix, struc
 	return column;
 }
 
-bool stored_is_subject(const void *plan, struct span text)
+bool merge_is_subject(const void *plan, struct span text)
 {
 	const struct table *const table = ((const struct plan *)plan)->input.table;
 	for (size_t column = 0; column < table->columns.count; column++) {
@@ -28,7 +28,8 @@ bool stored_is_subject(const void *plan, struct span text)
 	return false;
 }
 
-bool stored_offers(const struct plan *plan, const struct function *function, size_t column, struct span *subject)
+bool merge_finds_subject(const struct plan *plan, const struct agg_function *function, size_t column,
+                         struct span *subject)
 {
 	const struct table *const table = plan->input.table;
 	const struct span name = table->columns.at[column].name;
@@ -42,21 +43,21 @@ bool stored_offers(const struct plan *plan, const struct function *function, siz
 	return (function && !function->merge_needs_counts) || stored_column(table, "count", *subject) != NO_COLUMN;
 }
 
-void stored_refuse(const struct request *request, struct span subject)
+void merge_refuse(const struct request *request, struct span subject)
 {
-	const struct function *const function = request->function;
+	const struct agg_function *const function = request->function;
 	const struct shown name = show(request->typed), x = show(subject.ptr ? subject : SPAN("*"));
 	if (!function->stored)
-		fail(EXIT_CALL,
+		fail(EXIT_USAGE,
 		     "%s(%s) cannot be merged: only the raw rows give it (count, sum, avg, min, max, increase, total, "
 		     "hist, rollup, and percentiles from hist can be)",
 		     name.text, x.text);
 	if (function->merge_needs_counts)
-		fail(EXIT_CALL,
+		fail(EXIT_USAGE,
 		     "%s(%s) cannot be merged without sum_%s and count_%s, since an average of averages is wrong "
 		     "(store rollup, or sum and count(%s))",
 		     name.text, x.text, x.text, x.text, x.text);
-	fail(EXIT_CALL,
+	fail(EXIT_USAGE,
 	     "%s(%s) cannot be merged without a stored %s(%s) (store that, under the same NAME= if it has one)",
 	     name.text, x.text, function->stored, x.text);
 }
@@ -67,12 +68,12 @@ static bool stores_itself(const struct request *request)
 	return span_equal(request->typed, span_of(request->function->stored));
 }
 
-void stored_add(struct plan *plan, const struct request *request, struct span subject)
+void merge_add(struct plan *plan, const struct request *request, struct span subject)
 {
-	const struct function *const function = request->function;
+	const struct agg_function *const function = request->function;
 	const struct table *const table = plan->input.table;
 	if (!function->stored)
-		stored_refuse(request, subject);
+		merge_refuse(request, subject);
 	size_t column = request->name.ptr && stores_itself(request) ? table_exact(table, request->name) : NO_COLUMN;
 	size_t counts = NO_COLUMN;
 	if (column == NO_COLUMN) {
@@ -83,7 +84,7 @@ void stored_add(struct plan *plan, const struct request *request, struct span su
 			subject = span_after(table->columns.at[column].name, strlen(function->stored) + 1);
 	}
 	if (column == NO_COLUMN || (function->merge_needs_counts && counts == NO_COLUMN))
-		stored_refuse(request, subject);
+		merge_refuse(request, subject);
 	plan_add(plan, request, function->merged, plan_column_operand(plan, column),
 	         counts != NO_COLUMN ? plan_column_operand(plan, counts) : NULL, subject, false);
 }

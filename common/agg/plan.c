@@ -7,7 +7,7 @@ static const char *const rollup_parts[] = { "count", "sum", "min", "max" };
 
 static struct operand *new_operand(struct plan *plan, struct expr *expr, struct span source)
 {
-	struct operand *const operand = arena_take(&plan->result_table.memory, sizeof *operand);
+	struct operand *const operand = arena_alloc(&plan->result_table.memory, sizeof *operand);
 	*operand = (struct operand){ expr, source, plan->operands.count, NULL };
 	LIST_ADD(plan->operands, operand);
 	return operand;
@@ -34,7 +34,7 @@ static struct operand *computed_operand(struct plan *plan, const struct syntax *
 /* The column that tsbucket -k leaves after the bucket is a time too, though it may look like a number. */
 static bool is_kept_unix_time(const struct plan *plan, size_t column)
 {
-	const size_t bucket = plan->call->grid ? plan->time->columns[plan->time->count - 1] : plan->bucket_column;
+	const size_t bucket = plan->spec->grid ? plan->time->columns[plan->time->count - 1] : plan->bucket_column;
 	if (bucket == NO_COLUMN || column != bucket + 1)
 		return false;
 	const struct table *const table = plan->input.table;
@@ -46,7 +46,7 @@ static bool is_kept_unix_time(const struct plan *plan, size_t column)
 /* Whether a bare function leaves the column out. */
 static bool is_reserved(const struct plan *plan, size_t column)
 {
-	if (plan->call->merge) /* a stored min or max of times may pass for the time column */
+	if (plan->spec->merge) /* a stored min or max of times may pass for the time column */
 		return keys_have_column(&plan->keys, column);
 	/* With no rows the first column passes for the time, and a lone one would leave nothing to take. */
 	if (plan->input.table->columns.count == 1 && !plan->has_windows && !plan->input.settings->time_names &&
@@ -78,20 +78,20 @@ static void add_row_count(struct plan *plan, struct request request)
 {
 	request.function = &count_rows_function;
 	request.typed = SPAN("count");
-	if (plan->call->merge)
-		stored_add(plan, &request, (struct span){ 0 });
+	if (plan->spec->merge)
+		merge_add(plan, &request, (struct span){ 0 });
 	else
 		plan_add(plan, &request, request.function, NULL, NULL, (struct span){ 0 }, false);
 }
 
 static void start_rollup(struct plan *plan, const struct request *request)
 {
-	const struct grid *const grid = plan->call->grid;
+	const struct grid *const grid = plan->spec->grid;
 	if (request->name.ptr || !request->shown)
-		fail(EXIT_CALL,
+		fail(EXIT_USAGE,
 		     "rollup gives several columns, so it can neither be named nor be part of an expression");
 	if (grid && grid->hopping)
-		fail(EXIT_CALL, "rollup does not go with --hop, since bins that overlap cannot be merged");
+		fail(EXIT_USAGE, "rollup does not go with --hop, since bins that overlap cannot be merged");
 	if (plan->has_rollup)
 		return;
 	plan->has_rollup = true;
@@ -112,32 +112,32 @@ static void add_for_subject(struct plan *plan, const struct request *request, st
 {
 	for (size_t i = 0; i < (request->function ? 1 : COUNT_OF(rollup_parts)); i++) {
 		struct request part = *request;
-		const struct function *function = request->function;
+		const struct agg_function *function = request->function;
 		if (!function) {
 			part.typed = span_of(rollup_parts[i]);
-			function = function_named(part.typed, NULL, &part.fraction);
+			function = agg_function_named(part.typed, NULL, &part.fraction);
 		}
 		if (operand) {
 			plan_add(plan, &part, function, operand, NULL, subject, is_bare);
 		} else {
 			part.function = function;
-			stored_add(plan, &part, subject);
+			merge_add(plan, &part, subject);
 		}
 	}
 }
 
 static bool try_bare_column(struct plan *plan, const struct request *request, size_t column)
 {
-	const struct function *const function = request->function;
+	const struct agg_function *const function = request->function;
 	struct span subject = plan->input.table->columns.at[column].name;
-	if (plan->call->merge) {
-		const bool offers = stored_offers(plan, function, column, &subject);
+	if (plan->spec->merge) {
+		const bool offers = merge_finds_subject(plan, function, column, &subject);
 		if (offers)
 			add_for_subject(plan, request, NULL, subject, true);
 		return offers;
 	}
 	struct typing *const typing = plan->input.table->columns.at[column].typing;
-	const enum type type = typing_vote(typing);
+	const enum type type = typing_await_vote(typing);
 	if (type != TYPE_NUMBER && (!function || function->is_expected_of_numbers))
 		LIST_ADD(plan->left_out, typing);
 	if (type != TYPE_UNKNOWN && !type_suits(type, function ? function->suits : SUITS_NUMBERS))
@@ -163,7 +163,7 @@ static _Noreturn void refuse_none_suits(struct plan *plan, struct span function)
 	struct buf names = { 0 };
 	table_list_names(plan->input.table, &names);
 	note_left_out(plan);
-	fail(EXIT_CALL, "no column suits %s (the columns are %s; name one, or see --type)", show(function).text,
+	fail(EXIT_USAGE, "no column suits %s (the columns are %s; name one, or see --type)", show(function).text,
 	     buf_string(&names));
 }
 
@@ -176,12 +176,12 @@ static void add_bare(struct plan *plan, const struct request *request)
 		taken += !is_reserved(plan, column) && try_bare_column(plan, request, column);
 	/* A rollup of no numbers still counts the rows. */
 	if (taken == 0 && request->function && !table->open_ended) {
-		if (plan->call->merge)
-			stored_refuse(request, SPAN("COL"));
+		if (plan->spec->merge)
+			merge_refuse(request, SPAN("COL"));
 		refuse_none_suits(plan, request->typed);
 	}
 	if ((taken > 1 && request->name.ptr) || (taken != 1 && !request->shown))
-		fail(EXIT_CALL, "%s needs a column here, as in %s(COL)", show(request->typed).text,
+		fail(EXIT_USAGE, "%s needs a column here, as in %s(COL)", show(request->typed).text,
 		     show(request->typed).text);
 }
 
@@ -190,9 +190,9 @@ static void add_argument(struct plan *plan, const struct request *request, const
 	const struct span source = argument->source;
 	const bool is_column = argument->kind == SYNTAX_NAME || argument->kind == SYNTAX_NUMBER;
 	if (!is_column && request->shown && !request->name.ptr)
-		fail(EXIT_CALL, "\"%s\" is no column; an expression needs a name, as in NAME=%s(%s)", show(source).text,
-		     show(request->typed).text, show(source).text);
-	if (plan->call->merge) {
+		fail(EXIT_USAGE, "\"%s\" is no column; an expression needs a name, as in NAME=%s(%s)",
+		     show(source).text, show(request->typed).text, show(source).text);
+	if (plan->spec->merge) {
 		add_for_subject(plan, request, NULL, is_column ? argument->text : source, false);
 	} else if (is_column) {
 		const size_t column = table_require(plan->input.table, argument->text);
@@ -209,17 +209,17 @@ static bool add_aggregate(struct plan *plan, const struct syntax *syntax, struct
 	struct arena *const arena = &plan->result_table.memory;
 	if (syntax->kind != SYNTAX_CALL && (syntax->kind != SYNTAX_NAME || syntax->quoted))
 		return false;
-	char *const typed = arena_take(arena, syntax->text.len);
+	char *const typed = arena_alloc(arena, syntax->text.len);
 	for (size_t i = 0; i < syntax->text.len; i++)
 		typed[i] = lower_case(syntax->text.ptr[i]);
 	struct request request = { .typed = { typed, syntax->text.len }, .name = name, .shown = shown };
-	request.function = function_named(request.typed, arena, &request.fraction);
+	request.function = agg_function_named(request.typed, arena, &request.fraction);
 	if (!request.function && !span_equal(request.typed, SPAN("rollup")))
 		return false;
 	if (!request.function)
 		start_rollup(plan, &request);
 	if (syntax->argument_count > 1 && (name.ptr || !shown))
-		fail(EXIT_CALL, "\"%s\" gives several columns where one is needed", show(syntax->source).text);
+		fail(EXIT_USAGE, "\"%s\" gives several columns where one is needed", show(syntax->source).text);
 	if (syntax->argument_count == 0 && span_equal(request.typed, SPAN("count")))
 		add_row_count(plan, request);
 	else if (syntax->argument_count == 0)
@@ -232,8 +232,8 @@ static bool add_aggregate(struct plan *plan, const struct syntax *syntax, struct
 static _Noreturn void refuse_unknown(struct span name)
 {
 	struct buf names = { 0 };
-	function_list_names(&names);
-	fail(EXIT_CALL, "\"%s\" is no aggregate, nor an earlier output (the aggregates are %s)", show(name).text,
+	agg_function_list_names(&names);
+	fail(EXIT_USAGE, "\"%s\" is no aggregate, nor an earlier output (the aggregates are %s)", show(name).text,
 	     buf_string(&names));
 }
 
@@ -269,7 +269,7 @@ static void add_item(struct plan *plan, struct syntax_item item)
 		return;
 	const struct expr *const expr = expr_bind(&plan->result_scope, item.syntax);
 	if (!item.name.ptr)
-		fail(EXIT_CALL, "\"%s\" needs a name, as in NAME=%s", show(item.syntax->source).text,
+		fail(EXIT_USAGE, "\"%s\" needs a name, as in NAME=%s", show(item.syntax->source).text,
 		     show(item.syntax->source).text);
 	add_plain_result(plan, (struct result){ .name = item.name, .shown = true, .expr = expr });
 }
@@ -277,21 +277,21 @@ static void add_item(struct plan *plan, struct syntax_item item)
 void plan_aggregates(struct plan *plan)
 {
 	plan->operand_of_column = NEW(struct operand *, plan->input.table->columns.count);
-	plan->state_size = plan->call->snapshot ? sizeof(instant) : 0;
+	plan->state_size = plan->spec->snapshot ? sizeof(instant) : 0;
 	plan->result_table.form = plan->input.table->form;
 	plan->result_scope = (struct scope){ .table = &plan->result_table,
 		                             .settings = plan->input.settings,
 		                             .resolve = resolve,
 		                             .context = plan,
 		                             .limits = LIMITS_OF_SUMS };
-	struct syntax_source source = scope_source(&plan->input, "AGGREGATES", plan->call->aggregates);
-	if (plan->call->merge) {
-		source.is_name = stored_is_subject;
+	struct syntax_source source = scope_source(&plan->input, "AGGREGATES", plan->spec->aggregates);
+	if (plan->spec->merge) {
+		source.is_name = merge_is_subject;
 		source.context = plan;
 	}
 	const syntax_list items = syntax_parse_list(&source);
 	if (items.count == 0)
-		fail(EXIT_CALL, "AGGREGATES is empty (try count or avg)");
+		fail(EXIT_USAGE, "AGGREGATES is empty (try count or avg)");
 	for (size_t i = 0; i < items.count; i++)
 		add_item(plan, items.at[i]);
 	free(items.at);
@@ -299,14 +299,14 @@ void plan_aggregates(struct plan *plan)
 
 void plan_settle(struct plan *plan)
 {
-	for (size_t i = 0; i < plan->terms.count; i++)
-		if (plan->terms.at[i]->condition != ALWAYS)
-			typing_final(expr_typing(plan->terms.at[i]->operand->expr));
+	for (size_t i = 0; i < plan->slots.count; i++)
+		if (plan->slots.at[i]->condition != ALWAYS)
+			typing_final(expr_typing(plan->slots.at[i]->operand->expr));
 	const struct result *unsuited = NULL;
 	bool any_shown = false;
 	for (struct result *result = plan->results.at; result < plan->results.at + plan->results.count; result++) {
-		if (result->text_term && term_type(result->term) == TYPE_TEXT)
-			result->term = result->text_term;
+		if (result->text_slot && slot_type(result->slot) == TYPE_TEXT)
+			result->slot = result->text_slot;
 		if (result->tentative && !type_suits(result->tentative->type, result->suits)) {
 			result->shown = false;
 			unsuited = result;

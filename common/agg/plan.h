@@ -9,9 +9,9 @@
 struct result {
 	struct span name;
 	bool shown;
-	const struct function *function; /* NULL for an expression or a constant */
-	const struct term *term;
-	const struct term *text_term; /* the one to use if a late type turns out to be text, or NULL */
+	const struct agg_function *function; /* NULL for an expression or a constant */
+	const struct agg_slot *slot;
+	const struct agg_slot *text_slot; /* the one to use if a late type turns out to be text, or NULL */
 	struct number fraction;
 	const struct expr *expr; /* over the earlier results */
 	struct span constant;
@@ -20,7 +20,7 @@ struct result {
 };
 
 struct plan {
-	const struct agg_call *call;
+	const struct agg_spec *spec;
 	struct scope input;
 	key_list keys, series;
 	const struct time_column *time;
@@ -31,8 +31,8 @@ struct plan {
 
 	LIST(struct operand *) operands;
 	struct operand **operand_of_column;
-	LIST(struct term *) terms;
-	struct term *row_count;
+	LIST(struct agg_slot *) slots;
+	struct agg_slot *row_count;
 	size_t state_size; /* a snapshot's states start with the instant of their end */
 	bool has_counters, needs_row_time;
 	bool states_grow; /* some family has a weight */
@@ -62,8 +62,8 @@ size_t plan_weight(const struct plan *plan, const char *states);
 
 /* For plan.c and stored.c: one use of a function. */
 struct request {
-	const struct function *function; /* NULL for rollup */
-	struct span typed;               /* its name, in lower case */
+	const struct agg_function *function; /* NULL for rollup */
+	struct span typed;                   /* its name, in lower case */
 	struct number fraction;
 	struct span name; /* given with NAME=; no pointer otherwise */
 	bool shown;
@@ -72,11 +72,12 @@ struct request {
 struct operand *plan_column_operand(struct plan *plan, size_t column);
 
 /* Adds function(operand), named after `subject`. */
-void plan_add(struct plan *plan, const struct request *request, const struct function *function,
+void plan_add(struct plan *plan, const struct request *request, const struct agg_function *function,
               struct operand *operand, struct operand *counts, struct span subject, bool is_bare);
 
 /* Under --merge: f(subject) from its stored columns. `subject` has no pointer for count(*). */
-void stored_add(struct plan *plan, const struct request *request, struct span subject);
-bool stored_offers(const struct plan *plan, const struct function *function, size_t column, struct span *subject);
-bool stored_is_subject(const void *plan, struct span text);
-_Noreturn void stored_refuse(const struct request *request, struct span subject);
+void merge_add(struct plan *plan, const struct request *request, struct span subject);
+bool merge_finds_subject(const struct plan *plan, const struct agg_function *function, size_t column,
+                         struct span *subject);
+bool merge_is_subject(const void *plan, struct span text);
+_Noreturn void merge_refuse(const struct request *request, struct span subject);

@@ -25,7 +25,7 @@ static NEVER_INLINE struct chunk *new_chunk(struct readings *readings, struct ch
 	enum { LARGEST = 4096 };
 	const size_t stride = stride_of(readings),
 	             size = older ? older->size * (older->size < LARGEST ? 2 : 1) : stride;
-	struct chunk *const chunk = arena_take(&readings->memory, sizeof *chunk + size);
+	struct chunk *const chunk = arena_alloc(&readings->memory, sizeof *chunk + size);
 	*chunk = (struct chunk){ older, 0, (uint32_t)size };
 	return chunk;
 }

@@ -45,13 +45,13 @@ static struct value *finish_result(struct renderer *renderer, size_t index, cons
 	const struct result *const result = &renderer->plan->results.at[index];
 	struct batch *const batch = renderer->batch;
 	struct value *const values = BATCH_VECTOR(batch, struct value);
-	const struct finishing finishing = { result->term, result->fraction, &batch->scratch };
+	const struct finish_context context = { result->slot, result->fraction, &batch->scratch };
 	if (result->expr)
 		evaluate(renderer, result->expr, values);
 	for (size_t row = 0; !result->expr && row < batch->count; row++)
 		values[row] = result->function ? result->function->finish(((struct group *)groups[row].item)->state +
-		                                                                  result->term->offset,
-		                                                          &finishing)
+		                                                                  result->slot->offset,
+		                                                          &context)
 		                               : (struct value){ .text = result->constant };
 	for (size_t row = 0; batch->cells[index] && row < batch->count; row++) {
 		renderer->written.len = 0;
@@ -90,12 +90,12 @@ static void write_lead(struct renderer *renderer, struct span key, struct group 
 	const struct span resolution = plan->keeps_resolution ? span_cut_last(&key, '\t') : EMPTY_SPAN;
 	if (plan->keys.count > plan->keeps_resolution)
 		write_cell(out, key);
-	if (plan->has_windows && (!same_window || plan->call->snapshot))
-		*bucket = renderer->spellings ? spellings_text(renderer->spellings, group_window(group))
-		                              : time_writer_text(renderer->writer, group_window(group));
+	if (plan->has_windows && (!same_window || plan->spec->snapshot))
+		*bucket = renderer->labels ? bucket_labels_text(renderer->labels, group_window(group))
+		                           : time_writer_text(renderer->writer, group_window(group));
 	if (plan->has_windows)
 		write_cell(out, *bucket);
-	if (plan->call->snapshot)
+	if (plan->spec->snapshot)
 		write_cell(out, time_writer_text(renderer->writer, *window_end_in(group->state)));
 	if (plan->keeps_resolution)
 		write_cell(out, resolution);
@@ -107,7 +107,7 @@ static void render_batch(struct renderer *renderer, const struct group_list *gro
 	struct batch *const batch = renderer->batch;
 	for (size_t row = 0; row < batch->count; row++)
 		prefetch_group(group_at(groups, from + row), plan->state_size);
-	const struct value **const values = arena_take(&batch->scratch, plan->results.count * sizeof *values);
+	const struct value **const values = arena_alloc(&batch->scratch, plan->results.count * sizeof *values);
 	for (size_t i = 0; i < plan->results.count; i++)
 		values[i] = finish_result(renderer, i, groups->items.at + from);
 	for (size_t row = 0; row < batch->count; row++)

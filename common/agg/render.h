@@ -7,7 +7,7 @@
 struct renderer {
 	const struct plan *plan;
 	struct time_style style;
-	const struct spellings *spellings;
+	const struct bucket_labels *labels;
 	size_t thread;
 	int32_t precision;
 	struct batch *batch; /* of the result table; owned */

@@ -24,7 +24,7 @@ struct results {
 	const struct expr *having;
 	LIST(size_t) written; /* the columns that stay */
 
-	LIST(const struct term *) running;
+	LIST(const struct agg_slot *) running;
 	struct keymap totals; /* for each key, a sum for each running term */
 	struct fill *fill;
 	size_t built_weight;
@@ -38,7 +38,7 @@ struct results {
 static struct column *add_column(struct results *results, struct span name, struct typing *typing)
 {
 	if (table_exact(&results->table, name) != NO_COLUMN)
-		fail(EXIT_CALL, "two outputs have the name %s (NAME=... gives one another)", show(name).text);
+		fail(EXIT_USAGE, "two outputs have the name %s (NAME=... gives one another)", show(name).text);
 	const size_t index = table_add(&results->table, name);
 	struct column *const column = &results->table.columns.at[index];
 	column->typing = typing ? typing : column->typing;
@@ -52,7 +52,7 @@ static void add_window_columns(struct results *results)
 	buf_add(&end, bucket);
 	buf_add(&end, SPAN("_end"));
 	typing_declare(add_column(results, bucket, NULL)->typing, TYPE_TIME);
-	if (results->plan->call->snapshot)
+	if (results->plan->spec->snapshot)
 		typing_declare(add_column(results, buf_span(&end), NULL)->typing, TYPE_TIME);
 	buf_free(&end);
 }
@@ -86,31 +86,31 @@ struct results *results_new(struct plan *plan, struct output *output)
 	results->scope = (struct scope){ .table = &results->table, .settings = settings, .limits = LIMITS_OF_SUMS };
 	lay_out_columns(results);
 	results->table.open_ended = plan->input.table->open_ended;
-	if (plan->call->having) {
-		const struct syntax_source source = scope_source(&results->scope, "--having", plan->call->having);
+	if (plan->spec->having) {
+		const struct syntax_source source = scope_source(&results->scope, "--having", plan->spec->having);
 		results->having = expr_bind(&results->scope, syntax_parse(&source));
 	}
 	for (const struct result *result = plan->results.at; result < plan->results.at + plan->results.count;
 	     result++) {
 		bool is_new = result->function && result->function->gap == GAP_RUNNING;
 		for (size_t i = 0; is_new && i < results->running.count; i++)
-			is_new = results->running.at[i] != result->term;
+			is_new = results->running.at[i] != result->slot;
 		if (is_new)
-			LIST_ADD(results->running, result->term);
+			LIST_ADD(results->running, result->slot);
 	}
 	results->totals.value_size = results->running.count * sizeof(struct sum);
 	return results;
 }
 
 /* Interpolation must see the values before -p has rounded them. */
-static bool rounds_last(const struct agg_call *call)
+static bool rounds_last(const struct agg_spec *spec)
 {
-	return call->fill == FILL_LINEAR && call->precision != NO_PRECISION;
+	return spec->fill == FILL_LINEAR && spec->precision != NO_PRECISION;
 }
 
 static bool sifts(const struct results *results)
 {
-	return results->having || results->plan->call->empty || rounds_last(results->plan->call);
+	return results->having || results->plan->spec->empty || rounds_last(results->plan->spec);
 }
 
 static void round_cells(const struct results *results, struct local *local)
@@ -124,7 +124,7 @@ static void round_cells(const struct results *results, struct local *local)
 			if (number_parse(*cell, LIMITS_OF_SUMS, &batch->scratch, &number))
 				continue;
 			local->lines.len = 0;
-			render_number(&local->lines, number, false, results->plan->call->precision, &batch->scratch);
+			render_number(&local->lines, number, false, results->plan->spec->precision, &batch->scratch);
 			*cell = arena_copy(&batch->scratch, buf_span(&local->lines));
 		}
 	}
@@ -133,7 +133,7 @@ static void round_cells(const struct results *results, struct local *local)
 /* Applies --having and --empty to lines as they would be written. */
 static struct span sift(const struct results *results, struct local *local, struct span lines)
 {
-	const char *const empty = results->plan->call->empty;
+	const char *const empty = results->plan->spec->empty;
 	if (!sifts(results))
 		return lines;
 	struct batch *const batch = local->cells;
@@ -146,7 +146,7 @@ static struct span sift(const struct results *results, struct local *local, stru
 			for (size_t i = 0; i < results->written.count; i++)
 				span_split(&line, '\t', &batch->cells[results->written.at[i]][batch->count]);
 		}
-		if (rounds_last(results->plan->call))
+		if (rounds_last(results->plan->spec))
 			round_cells(results, local);
 		if (results->having)
 			expr_filter(results->having, batch, local->renderer.thread);
@@ -181,7 +181,7 @@ static struct batch *new_output_batch(const struct results *results)
 	return batch;
 }
 
-void results_begin(struct results *results, struct time_style style, const struct spellings *spellings)
+void results_begin(struct results *results, struct time_style style, const struct bucket_labels *labels)
 {
 	struct plan *const plan = results->plan;
 	if (results->begun)
@@ -199,18 +199,18 @@ void results_begin(struct results *results, struct time_style style, const struc
 	results->output->begin(results->output,
 	                       &(struct heading){ names, results->written.count,
 	                                          plan->keys.count - plan->keeps_resolution, plan->has_windows,
-	                                          plan->call->grid, plan->call->empty });
+	                                          plan->spec->grid, plan->spec->empty });
 	free(names);
 	for (size_t thread = 0; thread < results->threads; thread++)
 		results->locals[thread].renderer =
 		        (struct renderer){ .plan = plan,
 			                   .style = style,
-			                   .spellings = spellings,
+			                   .labels = labels,
 			                   .thread = thread,
 			                   .precision =
-			                           rounds_last(plan->call) ? NO_PRECISION : plan->call->precision };
+			                           rounds_last(plan->spec) ? NO_PRECISION : plan->spec->precision };
 	results->locals->cells = new_output_batch(results);
-	if (plan->call->fill != FILL_NONE)
+	if (plan->spec->fill != FILL_NONE)
 		results->fill = fill_new(plan, style, write_filled, results);
 }
 
@@ -223,12 +223,12 @@ static void run_totals(struct results *results, const struct group_list *groups,
 		if (results->plan->keeps_resolution)
 			span_cut_last(&key, '\t');
 		struct sum *const totals = keymap_value_of(&results->totals, key);
-		for (size_t term = 0; term < results->running.count; term++) {
+		for (size_t slot = 0; slot < results->running.count; slot++) {
 			struct sum *const own =
-			        (struct sum *)(void *)(group->state + results->running.at[term]->offset);
-			sum_merge(&totals[term], own);
+			        (struct sum *)(void *)(group->state + results->running.at[slot]->offset);
+			sum_merge(&totals[slot], own);
 			sum_release(own);
-			sum_merge(own, &totals[term]);
+			sum_merge(own, &totals[slot]);
 		}
 	}
 }
@@ -285,9 +285,9 @@ void results_take_built(struct results *results, struct group_list *built, bool 
 	results->built_weight = 0;
 }
 
-bool results_close_through(struct results *results, instant horizon)
+bool results_close_through(struct results *results, instant watermark)
 {
-	return results->fill && fill_write_through(results->fill, horizon);
+	return results->fill && fill_write_through(results->fill, watermark);
 }
 
 void results_free(struct results *results)

@@ -46,7 +46,7 @@ struct part {
 
 struct counter {
 	const struct operand *operand;
-	size_t term; /* the index of one that reads it */
+	size_t slot; /* the index of one that reads it */
 };
 
 struct series_stage {
@@ -65,7 +65,7 @@ struct series_stage {
 
 static void load_bases(struct series_stage *stage, const struct counter_bases *bases)
 {
-	for (struct span rest = buf_span(&bases->lines), line; take_line(&rest, &line);) {
+	for (struct span rest = buf_span(&bases->lines), line; next_line(&rest, &line);) {
 		struct span name = line, cell;
 		for (size_t counter = 0; counter < stage->counters.count; counter++)
 			span_cut_last(&name, '\t');
@@ -99,12 +99,12 @@ struct series_stage *series_new(const struct plan *plan, size_t threads)
 	struct series_stage *const stage = NEW(struct series_stage, 1);
 	*stage = (struct series_stage){ .plan = plan, .threads = threads, .parts = NEW(struct part, threads) };
 	bool *const is_listed = NEW(bool, plan->operands.count);
-	for (size_t i = 0; i < plan->terms.count; i++) {
-		const struct term *const term = plan->terms.at[i];
-		if (term->family->takes != TAKES_STEPS || is_listed[term->operand->index])
+	for (size_t i = 0; i < plan->slots.count; i++) {
+		const struct agg_slot *const slot = plan->slots.at[i];
+		if (slot->ops->takes != TAKES_STEPS || is_listed[slot->operand->index])
 			continue;
-		is_listed[term->operand->index] = true;
-		LIST_ADD(stage->counters, (struct counter){ term->operand, i });
+		is_listed[slot->operand->index] = true;
+		LIST_ADD(stage->counters, (struct counter){ slot->operand, i });
 	}
 	free(is_listed);
 	stage->readings = NEW(struct readings, threads);
@@ -114,8 +114,8 @@ struct series_stage *series_new(const struct plan *plan, size_t threads)
 			                                .has_buckets = plan->bucket_column != NO_COLUMN };
 		stage->parts[i].pending = NEW(struct steps, stage->counters.count);
 	}
-	if (plan->call->bases)
-		load_bases(stage, plan->call->bases);
+	if (plan->spec->bases)
+		load_bases(stage, plan->spec->bases);
 	return stage;
 }
 
@@ -127,13 +127,13 @@ const struct span *series_keys(const struct series_stage *stage, const struct sp
 	return batch_join(at.batch, parts, 2, '\t');
 }
 
-void series_take(struct series_stage *stage, const struct span *series, const struct feed *feeds,
+void series_take(struct series_stage *stage, const struct span *series, const struct agg_input *inputs,
                  const instant *windows, struct evaluation at)
 {
-	const struct number **const values = arena_take(&at.batch->scratch, stage->counters.count * sizeof *values);
+	const struct number **const values = arena_alloc(&at.batch->scratch, stage->counters.count * sizeof *values);
 	for (size_t counter = 0; counter < stage->counters.count; counter++) {
-		const struct feed *const feed = &feeds[stage->counters.at[counter].term];
-		values[counter] = feed->term ? feed->numbers : NULL;
+		const struct agg_input *const input = &inputs[stage->counters.at[counter].slot];
+		values[counter] = input->slot ? input->numbers : NULL;
 	}
 	readings_add(&stage->readings[at.thread], at.batch,
 	             (struct reading_rows){ series, values, windows, stage->plan->input.settings->since });
@@ -151,7 +151,7 @@ static void found(struct part *part, struct finding finding)
 static struct number step(const struct series_stage *stage, struct part *part, struct base *base, instant time,
                           struct number value, duration *span)
 {
-	const duration stale_after = stage->plan->call->stale_after;
+	const duration stale_after = stage->plan->spec->stale_after;
 	const bool counts = time >= stage->plan->input.settings->since;
 	struct number rise = { 0 };
 	*span = time - base->time;
@@ -185,9 +185,9 @@ static void add_pending(const struct series_stage *stage, size_t thread, struct 
 		if (sum_count(&steps->rise) == 0)
 			continue;
 		states = states ? states : groups_find_one(&stage->groups[thread], key, window);
-		for (const struct term *term = stage->counters.at[counter].operand->terms; term; term = term->next)
-			if (term->family->add_steps)
-				term->family->add_steps(states + term->offset, steps);
+		for (const struct agg_slot *slot = stage->counters.at[counter].operand->slots; slot; slot = slot->next)
+			if (slot->ops->add_steps)
+				slot->ops->add_steps(states + slot->offset, steps);
 		sum_release(&steps->rise);
 		steps->span = 0;
 	}
@@ -206,7 +206,7 @@ static void settle_base(const struct series_stage *stage, struct part *part, str
 	if (base->judged || base->steps < STEPS_TO_JUDGE || base->drops * 20 <= base->steps)
 		return;
 	base->judged = true;
-	about.kind = base->drops * 4 > base->steps && !stage->plan->call->series ? MOSTLY_DROPS : MANY_DROPS;
+	about.kind = base->drops * 4 > base->steps && !stage->plan->spec->series ? MOSTLY_DROPS : MANY_DROPS;
 	about.steps = base->steps;
 	about.drops = base->drops;
 	found(part, about);
@@ -240,7 +240,7 @@ ALWAYS_INLINE bool take_reading(const struct series_stage *stage, struct part *p
 		base->rise = step(stage, part, base, time, value, &base->span);
 	else if (time == base->time && number_compare(value, base->latest) != 0)
 		return time < stage->plan->input.settings->since;
-	else if (time < base->time || window == base->window || stage->plan->call->grid)
+	else if (time < base->time || window == base->window || stage->plan->spec->grid)
 		return true; /* it counts once, but after tsbucket --hop once in each of its windows */
 	base->window = window;
 	pending->span += base->rise.kind != NUMBER_NULL ? base->span : 0;
@@ -265,7 +265,7 @@ static void step_series(void *context, size_t index, size_t thread)
 		const instant time = reading->time;
 		if (time >= window.end) {
 			const struct window next =
-			        plan->call->grid ? grid_pane(plan->call->grid, time)
+			        plan->spec->grid ? grid_pane(plan->spec->grid, time)
 			                         : (struct window){ reading_bucket(stage->readings, reading), NO_TIME };
 			if (next.start != window.start)
 				add_pending(stage, thread, key, window.start);
@@ -273,7 +273,7 @@ static void step_series(void *context, size_t index, size_t thread)
 		}
 		series->newest = MAX(series->newest, time);
 		for (size_t counter = 0; counter < stage->counters.count; counter++) {
-			if (plan->call->tolerant || time < plan->input.settings->since)
+			if (plan->spec->tolerant || time < plan->input.settings->since)
 				put_highest_first(part, i, counter);
 			if (!take_reading(stage, part, &series->bases[counter], time, reading->values[counter],
 			                  window.start, &part->pending[counter]))
@@ -290,9 +290,9 @@ static void step_series(void *context, size_t index, size_t thread)
 static void report_finding(const struct series_stage *stage, struct finding finding)
 {
 	const struct run_settings *const settings = stage->plan->input.settings;
-	const struct agg_call *const call = stage->plan->call;
-	const bool stops = finding.kind != MANY_DROPS && !call->tolerant;
-	if (call->quiet && !stops && finding.kind != CONFLICT)
+	const struct agg_spec *const spec = stage->plan->spec;
+	const bool stops = finding.kind != MANY_DROPS && !spec->tolerant;
+	if (spec->quiet && !stops && finding.kind != CONFLICT)
 		return;
 	struct buf text = { 0 };
 	buf_printf(&text, "counter %s",
@@ -323,7 +323,7 @@ static bool keep_fresh_series(void *context, void *value)
 	const struct series_stage *const stage = context;
 	struct series *const series = value;
 	const bool is_fresh =
-	        stage->bound != END_OF_TIME && stage->bound - series->newest <= stage->plan->call->stale_after;
+	        stage->bound != END_OF_TIME && stage->bound - series->newest <= stage->plan->spec->stale_after;
 	for (size_t counter = 0; !is_fresh && counter < stage->counters.count; counter++)
 		arena_free(&series->bases[counter].bigs);
 	return is_fresh;
@@ -364,8 +364,8 @@ void series_step(struct series_stage *stage, instant bound, struct groups *parts
 	if (stage->parts->finding.kind != NOTHING)
 		report_finding(stage, stage->parts->finding);
 	stage->parts->finding.kind = NOTHING;
-	if (stage->plan->call->bases)
-		save_bases(stage, stage->plan->call->bases);
+	if (stage->plan->spec->bases)
+		save_bases(stage, stage->plan->spec->bases);
 	if (bound == END_OF_TIME || stage->series.keys.count > 2 * stage->series_after_drop) {
 		keymap_retain(&stage->series, keep_fresh_series, stage);
 		stage->series_after_drop = stage->series.keys.count;
@@ -380,7 +380,7 @@ void series_report(struct series_stage *stage)
 		jitters += stage->parts[i].jitters;
 		lost += stage->parts[i].lost;
 	}
-	if (jitters > 0 && !stage->plan->call->quiet)
+	if (jitters > 0 && !stage->plan->spec->quiet)
 		note("%" PRIu64 " drop%s of less than a tenth taken as jitter, and not as a reset", jitters,
 		     jitters == 1 ? "" : "s");
 	if (steps == 0 && lost > 0)

@@ -11,7 +11,7 @@ void series_free(struct series_stage *stage); /* takes NULL too */
 const struct span *series_keys(const struct series_stage *stage, const struct span *keys, struct evaluation at);
 
 /* Keeps the readings of the rows that are not dropped, and of those before --since. `windows` may be NULL. */
-void series_take(struct series_stage *stage, const struct span *series, const struct feed *feeds,
+void series_take(struct series_stage *stage, const struct span *series, const struct agg_input *inputs,
                  const instant *windows, struct evaluation at);
 
 /* Adds the steps of the readings before `bound` to the groups, using one table for each thread. */

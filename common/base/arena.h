@@ -12,7 +12,7 @@ struct arena {
 void arena_grow(struct arena *arena, size_t size);
 
 /* Not zeroed; aligned to 8 bytes. */
-static inline void *arena_take(struct arena *arena, size_t size)
+static inline void *arena_alloc(struct arena *arena, size_t size)
 {
 	size = (size + 7) & ~(size_t)7;
 	if (UNLIKELY(size >= arena->left))
@@ -25,12 +25,12 @@ static inline void *arena_take(struct arena *arena, size_t size)
 
 static inline struct span arena_copy(struct arena *arena, struct span text)
 {
-	return (struct span){ memcpy(arena_take(arena, text.len), text.ptr, text.len), text.len };
+	return (struct span){ memcpy(arena_alloc(arena, text.len), text.ptr, text.len), text.len };
 }
 
 static inline struct span arena_copy_padded(struct arena *arena, struct span padded)
 {
-	char *const copy = arena_take(arena, padded.len);
+	char *const copy = arena_alloc(arena, padded.len);
 	return span_between(copy, copy_padded(copy, padded));
 }
 

@@ -3,7 +3,7 @@
 
 #include "base/escape.h"
 
-enum exit_status { EXIT_FINE = 0, EXIT_DATA = 1, EXIT_CALL = 2 };
+enum exit_status { EXIT_OK = 0, EXIT_DATA = 1, EXIT_USAGE = 2 };
 
 extern const char *tool_name;
 

@@ -26,7 +26,7 @@ size_t count_line_ends(struct span text)
 	return count;
 }
 
-bool take_line(struct span *text, struct span *line)
+bool next_line(struct span *text, struct span *line)
 {
 	size_t len = 0;
 	while (len < text->len && !is_line_end(text->ptr[len]))
@@ -38,7 +38,7 @@ bool take_line(struct span *text, struct span *line)
 	return true;
 }
 
-struct span without_debris(struct span line)
+struct span without_bom_or_nul(struct span line)
 {
 	for (;;) {
 		if (line.len > 0 && line.ptr[0] == '\0')

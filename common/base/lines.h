@@ -13,7 +13,7 @@ size_t through_new_line_end(struct span text, size_t examined); /* the same, if 
 size_t count_line_ends(struct span text);                       /* CRLF is one */
 
 /* Cuts a whole line off *text, or returns false. For the few lines that are read one by one. */
-bool take_line(struct span *text, struct span *line);
+bool next_line(struct span *text, struct span *line);
 
 /* Without the NUL bytes that logrotate's copytruncate leaves before a line, and without a UTF-8 BOM. */
-struct span without_debris(struct span line);
+struct span without_bom_or_nul(struct span line);

@@ -4,16 +4,16 @@
 
 #include <stdlib.h>
 
-void kept_grow(struct kept *kept, size_t len)
+void small_string_grow(struct small_string *kept, size_t len)
 {
-	kept_release(kept);
+	small_string_release(kept);
 	kept->heap = reallocate(NULL, len + PADDING, 1);
 	kept->capacity = (uint32_t)len;
 }
 
-void kept_release(struct kept *kept)
+void small_string_release(struct small_string *kept)
 {
 	if (kept->capacity > 0)
 		free(kept->heap);
-	*kept = (struct kept){ 0 };
+	*kept = (struct small_string){ 0 };
 }

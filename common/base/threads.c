@@ -1,23 +1,24 @@
 #include "base/threads.h"
 
-bool crew_start(struct crew *crew, void *(*work)(void *), void *argument)
+bool thread_pool_start(struct thread_pool *thread_pool, void *(*work)(void *), void *argument)
 {
 	/* The default is 8 MiB of address space on glibc, and too little for regcomp on musl. */
 	enum { STACK_BYTES = 2 << 20 };
 	pthread_attr_t attributes;
-	if (crew->count == THREADS_MAX || pthread_attr_init(&attributes) != 0)
+	if (thread_pool->count == THREADS_MAX || pthread_attr_init(&attributes) != 0)
 		return false;
 	(void)pthread_attr_setstacksize(&attributes, STACK_BYTES);
-	const bool started = pthread_create(&crew->threads[crew->count], &attributes, work, argument) == 0;
+	const bool started =
+	        pthread_create(&thread_pool->threads[thread_pool->count], &attributes, work, argument) == 0;
 	pthread_attr_destroy(&attributes);
-	crew->count += started;
+	thread_pool->count += started;
 	return started;
 }
 
-void crew_join(struct crew *crew)
+void thread_pool_join(struct thread_pool *thread_pool)
 {
-	while (crew->count > 0)
-		pthread_join(crew->threads[--crew->count], NULL);
+	while (thread_pool->count > 0)
+		pthread_join(thread_pool->threads[--thread_pool->count], NULL);
 }
 
 struct shared_loop {
@@ -39,12 +40,12 @@ static void *take_jobs(void *argument)
 void parallel_for(size_t threads, size_t count, parallel_job *job, void *context)
 {
 	struct shared_loop loop = { .job = job, .context = context, .count = count };
-	struct crew crew;
-	crew.count = 0;
-	while (crew.count + 1 < MIN(threads, count) && crew_start(&crew, take_jobs, &loop))
+	struct thread_pool thread_pool;
+	thread_pool.count = 0;
+	while (thread_pool.count + 1 < MIN(threads, count) && thread_pool_start(&thread_pool, take_jobs, &loop))
 		continue;
 	take_jobs(&loop);
-	crew_join(&crew);
+	thread_pool_join(&thread_pool);
 }
 
 void turnstile_enter(struct turnstile *turnstile, size_t ticket)

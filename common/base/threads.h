@@ -9,13 +9,13 @@
 enum { THREADS_MAX = 256 };
 
 /* Empty when zeroed. */
-struct crew {
+struct thread_pool {
 	pthread_t threads[THREADS_MAX];
 	size_t count;
 };
 
-bool crew_start(struct crew *crew, void *(*work)(void *), void *argument);
-void crew_join(struct crew *crew);
+bool thread_pool_start(struct thread_pool *thread_pool, void *(*work)(void *), void *argument);
+void thread_pool_join(struct thread_pool *thread_pool);
 
 /* Calls job for every index below `count`, starting them in order. `thread` is below `threads`. */
 typedef void parallel_job(void *context, size_t index, size_t thread);

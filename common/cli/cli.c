@@ -101,7 +101,7 @@ static const char *option_style(void *target, const char *argument)
 
 #define SETTING(field) &call.settings.field
 
-const struct option_spec input_options[] = {
+const struct option_spec input_option_specs[] = {
 	{ 'f', "format", "FORMAT", option_format, SETTING(input.settings.format),
 	  "tsv, csv, jsonl, access, syslog or log" },
 	{ 'd', "delimiter", "CHAR", option_delimiter, SETTING(input.settings.delimiter),
@@ -188,7 +188,7 @@ static const struct zone *open_zone(const char *option, const char *name)
 {
 	const struct zone *const zone = zone_open(name);
 	if (!zone)
-		fail(EXIT_CALL, "%s \"%s\" is no known zone (give one like Europe/Berlin, +05:30 or local)", option,
+		fail(EXIT_USAGE, "%s \"%s\" is no known zone (give one like Europe/Berlin, +05:30 or local)", option,
 		     show_name(name).text);
 	return zone;
 }
@@ -199,7 +199,7 @@ static instant read_bound(const char *option, const char *text, instant now, ins
 	const char *const problem =
 	        text ? bound_parse(text, call.settings.input.form.format, call.settings.zone, now, &bound) : NULL;
 	if (problem)
-		fail(EXIT_CALL, "%s \"%s\" %s", option, show_name(text).text, problem);
+		fail(EXIT_USAGE, "%s \"%s\" %s", option, show_name(text).text, problem);
 	return bound;
 }
 
@@ -215,11 +215,11 @@ static void settle_times(struct run_settings *settings)
 	settings->since = read_bound("--since", since_text, now, NO_TIME);
 	settings->until = read_bound("--until", until_text, now, END_OF_TIME);
 	if (settings->since > settings->until)
-		fail(EXIT_CALL, "--since \"%s\" is after --until \"%s\"", show_name(since_text).text,
+		fail(EXIT_USAGE, "--since \"%s\" is after --until \"%s\"", show_name(since_text).text,
 		     show_name(until_text).text);
 }
 
-static void settle_input(struct input_call *input)
+static void settle_input(struct input_options *input)
 {
 	struct input_settings *const settings = &input->settings;
 	settings->format = settings->format ? settings->format : format_named("tsv");
@@ -230,9 +230,9 @@ static void settle_input(struct input_call *input)
 	                           : settings->columns && settings->format->columns ? "-c"
 	                                                                            : NULL;
 	if (misfit)
-		fail(EXIT_CALL, "%s does not go with -f %s", misfit, settings->format->name);
+		fail(EXIT_USAGE, "%s does not go with -f %s", misfit, settings->format->name);
 	if (settings->columns && (!settings->columns[0] || strpbrk(settings->columns, "\t\r\n")))
-		fail(EXIT_CALL, "--columns needs names, with commas between them");
+		fail(EXIT_USAGE, "--columns needs names, with commas between them");
 	settings->no_header &= !settings->columns;
 }
 
@@ -247,9 +247,9 @@ void cli_parse(const struct command *command, int argc, char **argv)
 		settings->threads = MIN(platform_cpu_count(), DEFAULT_THREADS_MAX);
 	settings->bucket = arena_copy(&copies, span_of(bucket_name ? bucket_name : "bucket"));
 	if (span_trim(settings->bucket).len == 0)
-		fail(EXIT_CALL, "--bucket needs a name");
+		fail(EXIT_USAGE, "--bucket needs a name");
 	if (call.delay >= 0 && !settings->live)
-		fail(EXIT_CALL, "--delay needs --live");
+		fail(EXIT_USAGE, "--delay needs --live");
 	settings->skip_bad |= settings->reject_path != NULL;
 	settle_times(settings);
 	settle_input(&settings->input);
@@ -258,7 +258,7 @@ void cli_parse(const struct command *command, int argc, char **argv)
 const char *cli_operand(const char *name)
 {
 	if (call.operands_taken == call.operands.count)
-		fail(EXIT_CALL, "%s is missing (--help shows the usage)", name);
+		fail(EXIT_USAGE, "%s is missing (--help shows the usage)", name);
 	return call.operands.at[call.operands_taken++];
 }
 
@@ -268,7 +268,7 @@ struct interval cli_interval_operand(void)
 	struct interval interval;
 	const char *const problem = option_interval(&interval, text);
 	if (problem)
-		fail(EXIT_CALL, "INTERVAL \"%s\" %s", show_name(text).text, problem);
+		fail(EXIT_USAGE, "INTERVAL \"%s\" %s", show_name(text).text, problem);
 	return interval;
 }
 
@@ -278,11 +278,11 @@ struct grid cli_grid(struct interval length)
 	const char *const problem =
 	        grid_init(&grid, length, call.hop, call.origin, call.settings.zone, call.settings.input.form.now);
 	if (problem)
-		fail(EXIT_CALL, "%s", problem);
+		fail(EXIT_USAGE, "%s", problem);
 	return grid;
 }
 
-void cli_take_files(void)
+void cli_use_files(void)
 {
 	while (call.operands_taken < call.operands.count)
 		LIST_ADD(sources, (struct source){ .path = cli_operand("FILE") });
@@ -295,7 +295,7 @@ void cli_take_files(void)
 struct output *cli_output(bool may_chart)
 {
 	if (call.style == STYLE_CHART && (!may_chart || call.settings.live))
-		fail(EXIT_CALL, "-o chart is for tsagg without --live");
+		fail(EXIT_USAGE, "-o chart is for tsagg without --live");
 	struct run_settings *const settings = &call.settings;
 	if (call.style != STYLE_CHART)
 		return call.style == STYLE_TABLE ? output_table(call.omit_header, settings->live)

@@ -20,7 +20,7 @@ struct call {
 extern struct call call;
 
 /* Tables for struct command. */
-extern const struct option_spec input_options[], time_options[], range_options[], now_options[], zone_options[],
+extern const struct option_spec input_option_specs[], time_options[], range_options[], now_options[], zone_options[],
         grid_options[], window_output_options[], key_options[], live_options[], output_options[], thread_options[];
 
 const char *option_cell_text(void *target, const char *argument); /* option_text, for what goes into a cell */
@@ -29,9 +29,9 @@ const char *option_condition(void *target, const char *argument); /* const char 
 /* Parses the arguments, and settles what follows from the shared options. */
 void cli_parse(const struct command *command, int argc, char **argv);
 
-const char *cli_operand(const char *name); /* the next one; without it the call is wrong */
+const char *cli_operand(const char *name); /* the next one; without it it is a usage error */
 struct interval cli_interval_operand(void);
 struct grid cli_grid(struct interval length); /* with --hop, --origin and -z */
 
-void cli_take_files(void); /* the operands that are left become the sources, or standard input does */
+void cli_use_files(void); /* the operands that are left become the sources, or standard input does */
 struct output *cli_output(bool may_chart);

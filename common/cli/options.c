@@ -29,7 +29,7 @@ const char *option_list(void *target, const char *argument)
 	static struct arena joined_lists;
 	const char **const list = target;
 	const size_t len = *list ? strlen(*list) : 0, size = len + strlen(argument) + sizeof ",";
-	char *const joined = arena_take(&joined_lists, size);
+	char *const joined = arena_alloc(&joined_lists, size);
 	(void)snprintf(joined, size, "%s%s%s", len > 0 ? *list : "", len > 0 && (*list)[len - 1] != ',' ? "," : "",
 	               argument);
 	*list = joined;
@@ -69,7 +69,7 @@ static _Noreturn void print_and_exit(struct buf *text)
 	stdout_write(buf_span(text));
 	stdout_close();
 	buf_free(text);
-	_Exit(EXIT_FINE);
+	_Exit(EXIT_OK);
 }
 
 enum { OPTION_WIDTH = 26 };
@@ -113,20 +113,20 @@ static const struct option_spec *find_option(const struct command *command, stru
 			if (typed.ptr[1] == '-' ? span_equal(span_after(typed, 2), span_of(option->name))
 			                        : typed.ptr[1] == option->letter)
 				return option;
-	fail(EXIT_CALL, "no option %s (--help lists them)", show(typed).text);
+	fail(EXIT_USAGE, "no option %s (--help lists them)", show(typed).text);
 }
 
 /* `attached` is what the option's own word holds for an argument, or NULL. */
 static void apply(const struct option_spec *option, const char *attached, char ***next)
 {
 	if (attached && !option->argument)
-		fail(EXIT_CALL, "--%s takes no argument", option->name);
+		fail(EXIT_USAGE, "--%s takes no argument", option->name);
 	if (option->argument && !attached && !**next)
-		fail(EXIT_CALL, "--%s needs %s", option->name, option->argument);
+		fail(EXIT_USAGE, "--%s needs %s", option->name, option->argument);
 	const char *const argument = !option->argument ? "" : attached ? attached : *(*next)++;
 	const char *const problem = option->parse(option->target, argument);
 	if (problem)
-		fail(EXIT_CALL, "--%s \"%s\" %s", option->name, show_name(argument).text, problem);
+		fail(EXIT_USAGE, "--%s \"%s\" %s", option->name, show_name(argument).text, problem);
 }
 
 static void parse_letters(const struct command *command, const char *letters, char ***next)

@@ -36,5 +36,5 @@ struct command {
 
 typedef LIST(const char *) operand_list;
 
-/* Parses argv[1] on, and returns the operands. It answers --help and --version, and exits on a wrong call. */
+/* Parses argv[1] on, and returns the operands. It answers --help and --version, and exits on a usage error. */
 operand_list options_parse(const struct command *command, int argc, char **argv);

@@ -14,7 +14,7 @@ void scope_free(struct scope *scope)
 		struct expr *const expr = scope->exprs.at[i];
 		for (size_t thread = 0; thread < scope->settings->threads; thread++) {
 			time_reader_free(expr->locals[thread].times.reader);
-			pattern_free(expr->locals[thread].pattern);
+			regex_free(expr->locals[thread].regex);
 			buf_free(&expr->locals[thread].written);
 		}
 		free(expr->locals);
@@ -81,11 +81,11 @@ static void read_literal(struct expr *literal, struct span text)
 	const char *const problem =
 	        number_parse(text, LIMITS_OF_INPUT, &literal->scope->table->memory, &literal->number);
 	if (problem && literal->kind == SYNTAX_NUMBER)
-		fail(EXIT_CALL, "\"%s\" %s", show(text).text, problem);
+		fail(EXIT_USAGE, "\"%s\" %s", show(text).text, problem);
 	literal->time = literal_time(literal->scope, text);
 	for (size_t i = 0; i < text.len; i++)
 		if (text.ptr[i] == '\t' || is_line_end(text.ptr[i]))
-			fail(EXIT_CALL,
+			fail(EXIT_USAGE,
 			     "\"%s\" holds a tab or a line end, which no cell does (cells spell them \\t and \\n)",
 			     show(text).text);
 }
@@ -93,7 +93,7 @@ static void read_literal(struct expr *literal, struct span text)
 void require_number(const struct expr *operand)
 {
 	if (operand->kind == SYNTAX_TEXT && operand->number.kind == NUMBER_NULL && operand->text.len > 0)
-		fail(EXIT_CALL, "\"%s\" is quoted text where a number is needed (backquotes name a column)",
+		fail(EXIT_USAGE, "\"%s\" is quoted text where a number is needed (backquotes name a column)",
 		     show(operand->text).text);
 }
 
@@ -106,7 +106,7 @@ static void prepare_arithmetic(struct expr *expr)
 		if (!may_be_times || operand->kind != SYNTAX_TEXT || operand->time == NO_TIME)
 			require_number(operand);
 		if (may_be_times)
-			typing_vote(operand->typing);
+			typing_await_vote(operand->typing);
 	}
 	expr->inexact |= expr->kind == SYNTAX_DIVIDE;
 }
@@ -123,10 +123,10 @@ static const struct scalar_function *function_for(const struct syntax *call)
 	if (!function) {
 		struct buf names = { 0 };
 		scalar_function_list_names(&names);
-		fail(EXIT_CALL, "no function \"%s\" here (there are %s)", show(call->text).text, buf_string(&names));
+		fail(EXIT_USAGE, "no function \"%s\" here (there are %s)", show(call->text).text, buf_string(&names));
 	}
 	if (call->argument_count < function->least_arguments || call->argument_count > function->most_arguments)
-		fail(EXIT_CALL, "\"%s\": %s takes %zu argument%s%s", show(call->source).text, function->name,
+		fail(EXIT_USAGE, "\"%s\": %s takes %zu argument%s%s", show(call->source).text, function->name,
 		     function->most_arguments, function->most_arguments > 1 ? "s" : "",
 		     function->least_arguments < function->most_arguments ? ", or one fewer" : "");
 	return function;
@@ -154,7 +154,7 @@ static struct scalar_function behaviour_of(const struct syntax *syntax)
 		return (struct scalar_function){ .operation = logic_operation, .prepare = prepare_logic };
 	case SYNTAX_MATCHES:
 	case SYNTAX_MATCHES_NOT:
-		return (struct scalar_function){ .operation = match_operation, .prepare = prepare_pattern };
+		return (struct scalar_function){ .operation = match_operation, .prepare = prepare_regex };
 	default:
 		return (struct scalar_function){ .operation = comparison_operation, .prepare = prepare_comparison };
 	}

@@ -14,7 +14,7 @@ static bool asks_equality(const struct expr *comparison)
 static void require_column(const struct expr *comparison)
 {
 	if (!comparison->reads_column)
-		fail(EXIT_CALL, "\"%s\" compares no column (quotes make text; backquotes name a column)",
+		fail(EXIT_USAGE, "\"%s\" compares no column (quotes make text; backquotes name a column)",
 		     show(comparison->typing->name).text);
 }
 
@@ -27,7 +27,7 @@ static bool type_matters(const struct expr *comparison, const struct expr *liter
 static void require_time(const struct expr *literal)
 {
 	if (literal->time == NO_TIME)
-		fail(EXIT_CALL, "\"%s\" is compared with a time, and is not one", show(literal->text).text);
+		fail(EXIT_USAGE, "\"%s\" is compared with a time, and is not one", show(literal->text).text);
 }
 
 void prepare_comparison(struct expr *comparison)
@@ -38,7 +38,7 @@ void prepare_comparison(struct expr *comparison)
 		if (other->computes_number)
 			require_number(one);
 		else if (!is_literal(other) || type_matters(comparison, other))
-			typing_vote(one->typing);
+			typing_await_vote(one->typing);
 		if (is_literal(other) && one->typing->type == TYPE_TIME &&
 		    !is_null(one->typing->nulls, other->text, TYPE_TIME))
 			require_time(other);
@@ -166,31 +166,31 @@ static const uint8_t *compare(const struct expr *expr, struct evaluation at)
 	return is_literal(left) || is_literal(right) ? with_literal(expr, at) : by_type(expr, at);
 }
 
-struct pattern *pattern_of(const struct expr *user, size_t thread)
+struct regex *regex_of(const struct expr *user, size_t thread)
 {
-	struct pattern **const pattern = &user->locals[thread].pattern;
-	if (!*pattern)
-		*pattern = pattern_new(user->arguments[1]->text);
-	return *pattern;
+	struct regex **const regex = &user->locals[thread].regex;
+	if (!*regex)
+		*regex = regex_new(user->arguments[1]->text);
+	return *regex;
 }
 
-void prepare_pattern(struct expr *user)
+void prepare_regex(struct expr *user)
 {
 	if (!is_literal(user->arguments[1]))
-		fail(EXIT_CALL, "\"%s\": a regex must be in quotes", show(user->typing->name).text);
+		fail(EXIT_USAGE, "\"%s\": a regex must be in quotes", show(user->typing->name).text);
 	if (user->kind != SYNTAX_CALL)
 		require_column(user);
-	pattern_of(user, 0);
+	regex_of(user, 0);
 }
 
 static const uint8_t *match(const struct expr *expr, struct evaluation at)
 {
 	const struct span *const texts = expr_plain_texts(expr->arguments[0], at);
-	struct pattern *const pattern = pattern_of(expr, at.thread);
+	struct regex *const regex = regex_of(expr, at.thread);
 	uint8_t *const truths = BATCH_VECTOR(at.batch, uint8_t);
 	FOR_ROWS (at)
 		truths[row] = (!at.active || at.active[row]) &&
-		              pattern_matches(pattern, texts[row]) == (expr->kind == SYNTAX_MATCHES);
+		              regex_matches(regex, texts[row]) == (expr->kind == SYNTAX_MATCHES);
 	return truths;
 }
 

@@ -19,7 +19,7 @@ const struct span *expr_texts(const struct expr *expr, struct evaluation at)
 
 const struct span *expr_values(const struct expr *expr, struct evaluation at, enum type *type)
 {
-	return typing_settled_values(expr->typing, expr_texts(expr, at), at.batch, type);
+	return typing_await_values(expr->typing, expr_texts(expr, at), at.batch, type);
 }
 
 const struct number *expr_numbers(const struct expr *expr, struct evaluation at)
@@ -119,7 +119,7 @@ static bool subtracts_times(const struct expr *expr, struct evaluation at)
 		const struct expr *const operand = expr->arguments[i];
 		enum type type = operand->typing->type;
 		if (type == TYPE_UNKNOWN)
-			type = typing_settle(operand->typing, expr_texts(operand, at), at.batch);
+			type = typing_await_type(operand->typing, expr_texts(operand, at), at.batch);
 		const bool is_time = type == TYPE_TIME || (operand->kind == SYNTAX_TEXT && operand->time != NO_TIME);
 		any_time |= is_time;
 		any_other |= !is_time && type != TYPE_UNKNOWN && type != TYPE_NUMBER;

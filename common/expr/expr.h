@@ -20,7 +20,7 @@ struct scope scope_of_run(struct run *run);
 void scope_free(struct scope *scope);
 struct syntax_source scope_source(struct scope *scope, const char *option, const char *text);
 
-/* Whatever is wrong with it is a wrong call. The columns that it reads are marked as used. */
+/* Whatever is wrong with it is a usage error. The columns that it reads are marked as used. */
 struct expr *expr_bind(struct scope *scope, const struct syntax *syntax);
 struct expr *expr_of_column(struct scope *scope, size_t column);
 bool expr_is_function(struct span name);

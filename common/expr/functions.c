@@ -19,7 +19,7 @@ static const struct span *change_case(const struct expr *call, struct evaluation
 	const struct span *const texts = expr_plain_texts(call->arguments[0], at);
 	struct span *const changed = BATCH_VECTOR(at.batch, struct span);
 	FOR_ROWS (at) {
-		char *const to = arena_take(&at.batch->scratch, texts[row].len);
+		char *const to = arena_alloc(&at.batch->scratch, texts[row].len);
 		for (size_t i = 0; i < texts[row].len; i += 8) {
 			uint64_t word;
 			memcpy(&word, texts[row].ptr + i, sizeof word);
@@ -103,10 +103,10 @@ static const struct span *split(const struct expr *call, struct evaluation at)
 static const struct span *match(const struct expr *call, struct evaluation at)
 {
 	const struct span *const texts = expr_plain_texts(call->arguments[0], at);
-	struct pattern *const pattern = pattern_of(call, at.thread);
+	struct regex *const regex = regex_of(call, at.thread);
 	struct span *const captured = BATCH_VECTOR(at.batch, struct span);
 	FOR_ROWS (at)
-		captured[row] = !at.active || at.active[row] ? pattern_capture(pattern, texts[row]) : EMPTY_SPAN;
+		captured[row] = !at.active || at.active[row] ? regex_capture(regex, texts[row]) : EMPTY_SPAN;
 	return captured;
 }
 
@@ -208,7 +208,7 @@ static void prepare_if(struct expr *call)
 
 static void prepare_coalesce(struct expr *call)
 {
-	typing_vote(call->arguments[0]->typing);
+	typing_await_vote(call->arguments[0]->typing);
 	prepare_choice(call, 0);
 }
 
@@ -234,7 +234,7 @@ static const struct scalar_function functions[] = {
 	{ "upper", 1, 1, { .texts = upper }, NULL },
 	{ "substr", 2, 3, { .texts = substr }, prepare_substr },
 	{ "split", 3, 3, { .texts = split }, prepare_last_numbers },
-	{ "match", 2, 2, { .texts = match }, prepare_pattern },
+	{ "match", 2, 2, { .texts = match }, prepare_regex },
 	{ "floor", 1, 1, { .numbers = floored }, prepare_floor },
 	{ "abs", 1, 1, { .numbers = absolute }, prepare_last_numbers },
 	{ "if", 2, 3, { .texts = if_texts, .numbers = if_numbers }, prepare_if },

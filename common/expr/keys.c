@@ -26,7 +26,7 @@ static struct key bind_key(struct scope *scope, struct syntax_item item)
 	const struct syntax *const syntax = item.syntax;
 	const bool is_computed = syntax->kind == SYNTAX_CALL || memchr(syntax->source.ptr, '(', syntax->source.len);
 	if (is_computed && syntax->kind != SYNTAX_NAME)
-		fail(EXIT_CALL, "the key \"%s\" needs a name, as in NAME=%s", show(syntax->source).text,
+		fail(EXIT_USAGE, "the key \"%s\" needs a name, as in NAME=%s", show(syntax->source).text,
 		     show(syntax->source).text);
 	const size_t column = table_require(scope->table, syntax->kind == SYNTAX_NAME ? syntax->text : syntax->source);
 	return (struct key){ scope->table->columns.at[column].name, expr_of_column(scope, column), column };
@@ -44,7 +44,7 @@ key_list keys_bind(struct scope *scope, const char *option, const char *list, st
 		const struct key key = bind_key(scope, items.at[i]);
 		for (size_t earlier = 0; earlier < keys.count; earlier++)
 			if (span_equal(keys.at[earlier].name, key.name))
-				fail(EXIT_CALL, "%s names \"%s\" twice", option, show(key.name).text);
+				fail(EXIT_USAGE, "%s names \"%s\" twice", option, show(key.name).text);
 		LIST_ADD(keys, key);
 	}
 	free(items.at);
@@ -63,7 +63,7 @@ const struct span *keys_join(const key_list *keys, struct evaluation at)
 {
 	if (keys->count == 0)
 		return NULL;
-	const struct span **const parts = arena_take(&at.batch->scratch, keys->count * sizeof *parts);
+	const struct span **const parts = arena_alloc(&at.batch->scratch, keys->count * sizeof *parts);
 	for (size_t i = 0; i < keys->count; i++)
 		parts[i] = expr_texts(keys->at[i].expr, at);
 	return batch_join(at.batch, parts, keys->count, '\t');

@@ -14,7 +14,7 @@ struct operation {
 /* What one thread keeps for one node. */
 struct expr_local {
 	struct time_cursor times;
-	struct pattern *pattern;
+	struct regex *regex;
 	struct buf written;
 };
 
@@ -45,9 +45,9 @@ const struct scalar_function *scalar_function_named(struct span name); /* or NUL
 void scalar_function_list_names(struct buf *list);
 
 void prepare_comparison(struct expr *comparison);
-void prepare_pattern(struct expr *user); /* whose second argument is the regex */
+void prepare_regex(struct expr *user); /* whose second argument is the regex */
 void require_number(const struct expr *operand);
-struct pattern *pattern_of(const struct expr *user, size_t thread);
+struct regex *regex_of(const struct expr *user, size_t thread);
 
 extern const struct operation column_operation, number_operation, text_operation, arithmetic_operation, logic_operation,
         comparison_operation, match_operation;

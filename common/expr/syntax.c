@@ -18,7 +18,7 @@ static _Noreturn void fail_here(const struct cursor *cursor, const char *problem
 	const struct span before = span_between(cursor->source->text, cursor->at);
 	enum { CONTEXT = 40 };
 	const size_t skipped = before.len - MIN(before.len, CONTEXT);
-	fail(EXIT_CALL, "%s: %s at character %zu: %s%s <here> %s", cursor->source->option, problem, before.len + 1,
+	fail(EXIT_USAGE, "%s: %s at character %zu: %s%s <here> %s", cursor->source->option, problem, before.len + 1,
 	     skipped > 0 ? "..." : "", show(span_after(before, skipped)).text, show(span_of(cursor->at)).text);
 }
 
@@ -39,12 +39,12 @@ static struct syntax *make(const struct cursor *cursor, enum syntax_kind kind, c
                            const struct syntax *const *arguments, size_t count)
 {
 	struct arena *const arena = cursor->source->arena;
-	struct syntax *const node = arena_take(arena, sizeof *node);
+	struct syntax *const node = arena_alloc(arena, sizeof *node);
 	*node = (struct syntax){ .kind = kind,
 		                 .text = arena_copy(arena, text),
 		                 .source = span_trim(span_between(start, cursor->at)),
 		                 .argument_count = count,
-		                 .arguments = arena_take(arena, count * sizeof(const struct syntax *)) };
+		                 .arguments = arena_alloc(arena, count * sizeof(const struct syntax *)) };
 	for (size_t i = 0; i < count; i++) {
 		node->arguments[i] = arguments[i];
 		node->height = MAX(node->height, arguments[i]->height + 1);
@@ -63,7 +63,7 @@ static bool is_name_byte(char c)
 static struct span quoted_text(struct cursor *cursor)
 {
 	const char *const start = cursor->at, quote = *start;
-	char *const text = arena_take(cursor->source->arena, strlen(start)), *to = text;
+	char *const text = arena_alloc(cursor->source->arena, strlen(start)), *to = text;
 	for (cursor->at++; *cursor->at != quote; *to++ = *cursor->at++) {
 		if (*cursor->at == '\0') {
 			cursor->at = start;

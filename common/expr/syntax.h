@@ -1,4 +1,4 @@
-/* Parses expressions, and lists of them. A syntax error is a wrong call, and its message shows the place. */
+/* Parses expressions, and lists of them. A syntax error is a usage error, and its message shows the place. */
 #pragma once
 
 #include "base/arena.h"

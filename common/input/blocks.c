@@ -124,12 +124,12 @@ static bool claim_piece(struct blocks *blocks, struct block *block, struct claim
 
 /* A log message ends only where the next one starts, and a stray quote never. A live run cannot wait for that, and
  * goes by a pause. It lets go sooner if something else is due, lest the record come too late for that. */
-static duration time_to_release(const struct blocks *blocks, duration patience)
+static duration time_to_release(const struct blocks *blocks, duration timeout)
 {
 	const duration least = SECOND / 4;
 	if (blocks->end_fd < 0 || !framing_holds_whole_lines(&blocks->framing))
-		return NO_HURRY;
-	const duration wanted = MIN(blocks->pause - blocks->held_for, patience);
+		return NO_TIMEOUT;
+	const duration wanted = MIN(blocks->pause - blocks->held_for, timeout);
 	return MAX(wanted, MAX(least - blocks->held_for, 0));
 }
 
@@ -147,14 +147,14 @@ static void account_for_wait(struct blocks *blocks, struct block *block, enum ar
 
 /* Runs in the block's turn. `got` is the result of reading a regular file, and `error` its errno. */
 static void take_turn(struct blocks *blocks, struct block *block, const struct claim *claim, ssize_t got, int error,
-                      duration patience)
+                      duration timeout)
 {
 	const struct source_file *const file = &claim->file->opened;
 	struct framer *const framer = &blocks->framing.framer;
-	patience = patience == NO_HURRY ? NO_HURRY : MAX(patience - blocks->owed, 0);
-	const duration release_in = time_to_release(blocks, patience);
+	timeout = timeout == NO_TIMEOUT ? NO_TIMEOUT : MAX(timeout - blocks->owed, 0);
+	const duration release_in = time_to_release(blocks, timeout);
 	const enum arrival arrival =
-	        error ? ARRIVED : source_await(file, blocks->end_fd, MIN(patience, release_in), &block->waited);
+	        error ? ARRIVED : source_await(file, blocks->end_fd, MIN(timeout, release_in), &block->waited);
 	if (!file->is_regular && !error && arrival == ARRIVED) {
 		got = read_some(file->fd, block->piece.ptr + HEADROOM, claim->len);
 		error = got < 0 ? errno : 0;
@@ -171,10 +171,10 @@ static void take_turn(struct blocks *blocks, struct block *block, const struct c
 	else if (should_frame)
 		framing_take(&blocks->framing, block, block->bytes_read = (size_t)got, at_end || ends_known || releases,
 		             arrival == TOLD_TO_END);
-	account_for_wait(blocks, block, arrival, release_in != NO_HURRY);
+	account_for_wait(blocks, block, arrival, release_in != NO_TIMEOUT);
 	if (file->source->resume_at > 0)
 		framing_pass_known_rows(&blocks->framing, block, claim->offset < file->source->resume_at);
-	blocks->over = arrival == TOLD_TO_END || framer->status != EXIT_FINE;
+	blocks->over = arrival == TOLD_TO_END || framer->status != EXIT_OK;
 	claim->file->ended = at_end || blocks->over;
 	/* Other threads may still be reading the later pieces of a regular file. */
 	const bool should_close = claim->is_last || (claim->file->ended && !file->is_regular);
@@ -185,7 +185,7 @@ static void take_turn(struct blocks *blocks, struct block *block, const struct c
 	framer->message.len = 0;
 }
 
-bool blocks_next(struct blocks *blocks, struct block *block, duration patience)
+bool blocks_next(struct blocks *blocks, struct block *block, duration timeout)
 {
 	struct claim claim;
 	if (!claim_piece(blocks, block, &claim))
@@ -208,7 +208,7 @@ bool blocks_next(struct blocks *blocks, struct block *block, duration patience)
 	if (block->starts_file)
 		framing_start_file(&blocks->framing, claim.file->name, file->is_standard_input);
 	if (!blocks->over && !claim.file->ended)
-		take_turn(blocks, block, &claim, got, error, patience);
+		take_turn(blocks, block, &claim, got, error, timeout);
 	turnstile_leave(&blocks->turns);
 	return true;
 }

@@ -18,8 +18,7 @@ struct block {
 	size_t bytes_read;
 	duration waited; /* for these bytes to arrive */
 
-	struct buf
-	        message; /* due before the text, about the file. Unless the status is EXIT_FINE, the run ends there */
+	struct buf message; /* due before the text, about the file. Unless the status is EXIT_OK, the run ends there */
 	enum exit_status status;
 
 	struct buf piece, joined;
@@ -29,9 +28,9 @@ struct blocks *blocks_open(const struct source *sources, size_t count, const str
                            struct table *table);
 void blocks_close(struct blocks *blocks);
 
-/* The next block, or false after the last. A stream that stays silent for `patience` gives an empty one.
+/* The next block, or false after the last. A stream that stays silent for `timeout` gives an empty one.
  * Several threads may call it at once. */
-bool blocks_next(struct blocks *blocks, struct block *block, duration patience);
+bool blocks_next(struct blocks *blocks, struct block *block, duration timeout);
 void block_free(struct block *block);
 
 /* Once `end_fd` can be read, the input ends after its last whole line. Whole lines that may be only part of a

@@ -1,11 +1,11 @@
 /* Finds where the last whole record of delimited text ends, without going through all of it. */
 #include "input/layout.h"
 
-/* Whether only debris comes before it in its line. */
+/* Whether only a BOM or NULs comes before it in its line. */
 static bool starts_line(struct span text, size_t at)
 {
 	while (at > 0 && (text.ptr[at - 1] == '\0' ||
-	                  (at >= 3 && without_debris((struct span){ text.ptr + at - 3, 3 }).len == 0)))
+	                  (at >= 3 && without_bom_or_nul((struct span){ text.ptr + at - 3, 3 }).len == 0)))
 		at -= text.ptr[at - 1] == '\0' ? 1 : 3;
 	return at == 0 || is_line_end(text.ptr[at - 1]);
 }
@@ -76,7 +76,7 @@ static void follow_fields(struct framer *framer, struct span block)
 	struct span rest = block, last = { 0 }, line;
 	for (const char *hash; (hash = memchr(rest.ptr, '#', rest.len));) {
 		rest = span_between(hash, span_end(block));
-		take_line(&rest, &line);
+		next_line(&rest, &line);
 		if (is_fields_line(line) && starts_line(block, (size_t)(hash - block.ptr)))
 			last = line;
 	}

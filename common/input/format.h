@@ -30,7 +30,7 @@ struct framer {
 	void *own;           /* the format's, for one file: zeroed, of its framer_size */
 	struct arena memory; /* lasts as long as the input */
 
-	/* A message that is due when the run gets this far, without the file's name. EXIT_FINE makes it a note. */
+	/* A message that is due when the run gets this far, without the file's name. EXIT_OK makes it a note. */
 	struct buf message;
 	enum exit_status status;
 };

@@ -86,7 +86,7 @@ static bool check_signature(struct framer *framer, struct span text, bool at_end
 	while (text.len > 0 && text.ptr[0] == '\0')
 		text = span_after(text, 1);
 	struct span rest = { text.ptr, MIN(text.len, LONGEST) }, start = rest;
-	if (!take_line(&rest, &start) && start.len < LONGEST && !at_end)
+	if (!next_line(&rest, &start) && start.len < LONGEST && !at_end)
 		return false;
 	for (size_t i = 0; i < COUNT_OF(signatures); i++)
 		if (span_starts(start, span_of(signatures[i].start)))
@@ -114,7 +114,7 @@ static bool reach_rows(struct framing *framing, struct block *block, struct span
 	const struct format *const format = framer->settings->format;
 	if (!framing->past_signature)
 		framing->past_signature = check_signature(framer, *text, at_end);
-	if (framing->in_rows || !framing->past_signature || framer->status != EXIT_FINE)
+	if (framing->in_rows || !framing->past_signature || framer->status != EXIT_OK)
 		return framing->in_rows;
 	if (!at_end && through_last_line_end(span_after(*text, MIN(framer->examined, text->len))) == 0)
 		return false;
@@ -122,7 +122,7 @@ static bool reach_rows(struct framing *framing, struct block *block, struct span
 	framing->in_rows = !format->begin || format->begin(framer, text, at_end);
 	block->lines_before = count_line_ends(span_between(start, text->ptr));
 	framer->examined = 0;
-	return framing->in_rows && framer->status == EXIT_FINE;
+	return framing->in_rows && framer->status == EXIT_OK;
 }
 
 static size_t cut_records(struct framer *framer, struct span text)
@@ -162,7 +162,7 @@ void framing_take(struct framing *framing, struct block *block, size_t got, bool
 		                      : "");
 	if (at_end)
 		whole = framing->in_rows ? text.len : 0;
-	block->text = (struct span){ text.ptr, framer->status == EXIT_FINE ? whole : 0 };
+	block->text = (struct span){ text.ptr, framer->status == EXIT_OK ? whole : 0 };
 	const struct span rest = at_end ? EMPTY_SPAN : span_after(text, whole);
 	framer->examined = whole > 0 ? 0 : rest.len;
 	framing->after_cr |= ends_with_cr && rest.len == 0;
@@ -174,18 +174,18 @@ void framing_pass_known_rows(struct framing *framing, struct block *block, bool 
 	struct framer *const framer = &framing->framer;
 	bool (*const starts_record)(struct framer *, struct span) = framer->settings->format->starts_record;
 	const char *const start = block->text.ptr;
-	if (framer->status != EXIT_FINE)
+	if (framer->status != EXIT_OK)
 		return;
 	if (is_known) {
 		block->text = span_after(block->text, block->text.len);
 		framer->message.len = 0;
 		framing->resuming = starts_record != NULL;
 	}
-	for (struct span rest = block->text, line; framing->resuming && take_line(&rest, &line);) {
+	for (struct span rest = block->text, line; framing->resuming && next_line(&rest, &line);) {
 		framing->resuming = !starts_record(framer, line);
 		block->text = framing->resuming ? rest : block->text;
 		if (framing->resuming && span_trim(line).len > 0 && framer->message.len == 0)
-			FRAMER_REPORT(framer, EXIT_FINE,
+			FRAMER_REPORT(framer, EXIT_OK,
 			              "left out the rest of a message that was read before, from \"%s\" on",
 			              show(line).text);
 	}

@@ -1,4 +1,4 @@
-/* Finds the header of a delimited file among comments and debris, and names what keeps it from being one. */
+/* Finds the header of a delimited file among comments and a BOM or NULs, and names what keeps it from being one. */
 #include "input/layout.h"
 #include "input/parser.h"
 
@@ -82,17 +82,17 @@ static void check_lone_name(struct framer *framer, const struct layout *layout, 
 	                                                          : NULL;
 	const bool wants_tabs = layout->width == 1 && !is_csv && !framer->settings->delimiter;
 	if (looks)
-		FRAMER_REPORT(framer, EXIT_CALL, "the header \"%s\" looks like %s", show(line).text, looks);
+		FRAMER_REPORT(framer, EXIT_USAGE, "the header \"%s\" looks like %s", show(line).text, looks);
 	else if (wants_tabs && time_len > 0 && time_len < line.len && strchr(" :", line.ptr[time_len]))
-		FRAMER_REPORT(framer, EXIT_CALL,
+		FRAMER_REPORT(framer, EXIT_USAGE,
 		              "the header \"%s\" looks like a log line (-f log or -f syslog reads it)",
 		              show(line).text);
 	else if (wants_tabs && holds(line, ','))
-		FRAMER_REPORT(framer, EXIT_CALL,
+		FRAMER_REPORT(framer, EXIT_USAGE,
 		              "the header \"%s\" has commas where tabs were expected (-f csv reads CSV)",
 		              show(line).text);
 	else if (wants_tabs && holds(line, ';'))
-		FRAMER_REPORT(framer, EXIT_CALL,
+		FRAMER_REPORT(framer, EXIT_USAGE,
 		              "the header \"%s\" has semicolons where tabs were expected (use -f csv, or -d ';')",
 		              show(line).text);
 }
@@ -146,10 +146,10 @@ static void adopt(struct framer *framer, const struct layout *layout)
 		add_columns(framer, layout);
 	if (framer->layout && same_dialect(framer->layout, layout))
 		return;
-	struct layout *const kept = memcpy(arena_take(&framer->memory, sizeof *kept), layout, sizeof *kept);
+	struct layout *const kept = memcpy(arena_alloc(&framer->memory, sizeof *kept), layout, sizeof *kept);
 	kept->header = arena_copy(&framer->memory, layout->header);
 	if (layout->names) {
-		struct span *const names = arena_take(&framer->memory, layout->width * sizeof *names);
+		struct span *const names = arena_alloc(&framer->memory, layout->width * sizeof *names);
 		for (size_t i = 0; i < layout->width; i++)
 			names[i] = arena_copy(&framer->memory, layout->names[i]);
 		kept->names = names;
@@ -182,7 +182,7 @@ static void adopt_without_header(struct framer *framer, struct layout *layout, s
 		layout->width = columns;
 	layout->header = EMPTY_SPAN;
 	if (layout->ambiguous)
-		FRAMER_REPORT(framer, EXIT_CALL, "more than one separator gives \"%s\" the columns of -c (-d chooses)",
+		FRAMER_REPORT(framer, EXIT_USAGE, "more than one separator gives \"%s\" the columns of -c (-d chooses)",
 		              show(row).text);
 	else
 		adopt(framer, layout);
@@ -224,7 +224,7 @@ static bool take_header(struct framer *framer, struct span *text, bool is_csv, s
 		if (own->last_comment.len > 0)
 			take_commented_header(own, &layout, arena, cells);
 		if (cells->count != layout.width || cells_are_data(cells->at, cells->count, form))
-			FRAMER_REPORT(framer, EXIT_CALL,
+			FRAMER_REPORT(framer, EXIT_USAGE,
 			              "the first line, \"%s\", is data and not a header (-c names the columns, -N "
 			              "numbers them)",
 			              show(first).text);
@@ -233,7 +233,7 @@ static bool take_header(struct framer *framer, struct span *text, bool is_csv, s
 		*text = rest;
 	}
 	layout.names = cells->at;
-	if (framer->status == EXIT_FINE)
+	if (framer->status == EXIT_OK)
 		adopt(framer, &layout);
 	return true;
 }
@@ -274,7 +274,7 @@ static bool take_preamble_line(struct framer *framer, struct span line, bool is_
 static struct span first_row_among(struct span passed, const struct layout *layout)
 {
 	struct span line;
-	for (struct span rest = passed; take_line(&rest, &line); passed = rest)
+	for (struct span rest = passed; next_line(&rest, &line); passed = rest)
 		if (span_count(line, layout->separator) + 1 == layout->width && !span_starts(line, SPAN("sep=")))
 			break;
 	return passed;
@@ -305,15 +305,15 @@ bool header_begin(struct framer *framer, struct span *text, bool at_end, bool is
 	const struct span all = *text;
 	struct span rest = all, line;
 	bool found = false;
-	for (*text = rest; !found && framer->status == EXIT_FINE && take_line(&rest, &line);) {
-		line = without_debris(line);
+	for (*text = rest; !found && framer->status == EXIT_OK && next_line(&rest, &line);) {
+		line = without_bom_or_nul(line);
 		found = !take_preamble_line(framer, line, is_csv);
 		*text = found ? span_between(line.ptr, span_end(all)) : rest;
 	}
 	struct arena arena = { 0 };
 	span_list cells = { 0 };
 	const bool numbered = framer->settings->no_header && !own->fields;
-	if (numbered && at_end && !found && own->last_comment.len > 0 && framer->status == EXIT_FINE) {
+	if (numbered && at_end && !found && own->last_comment.len > 0 && framer->status == EXIT_OK) {
 		struct span last = buf_span(&own->last_comment);
 		found = holds(last, choose_dialect(framer, last, is_csv).separator) &&
 		        take_header(framer, &last, is_csv, &arena, &cells);
@@ -323,10 +323,10 @@ bool header_begin(struct framer *framer, struct span *text, bool at_end, bool is
 		found = take_header(framer, text, is_csv, &arena, &cells);
 		if (!found && at_end)
 			FRAMER_REPORT(framer, EXIT_DATA, "a quote in \"%s\" is never closed", show(*text).text);
-	} else if (at_end && framer->status == EXIT_FINE) {
+	} else if (at_end && framer->status == EXIT_OK) {
 		end_without_header(framer, is_csv, &arena, &cells);
 	}
-	if (numbered && framer->status == EXIT_FINE) {
+	if (numbered && framer->status == EXIT_OK) {
 		if (found)
 			*text = span_between(first_row_among(span_between(all.ptr, text->ptr), framer->layout).ptr,
 			                     span_end(all));

@@ -6,13 +6,13 @@
 #include <stdlib.h>
 
 struct input {
-	struct input_call call;
+	struct input_options call;
 	struct table table;
 	struct blocks *blocks;
 
 	LIST(struct block) held;
 	atomic_size_t next_held;
-	bool at_end, out_of_patience;
+	bool at_end, timed_out;
 	duration silence; /* since the last held block */
 
 	/* Goes through the held blocks once, counting records and finding columns. */
@@ -30,7 +30,7 @@ struct input {
 void block_report(const struct block *block)
 {
 	const int len = (int)block->message.len;
-	if (block->status != EXIT_FINE)
+	if (block->status != EXIT_OK)
 		fail(block->status, "%s: %.*s", block->file, len, block->message.ptr);
 	if (len > 0)
 		note("%s: %.*s", block->file, len, block->message.ptr);
@@ -51,14 +51,14 @@ static void shrink(struct block *block)
 
 static bool hold_block(struct input *input)
 {
-	duration patience = NO_HURRY;
-	if (input->call.patience && input->rows_seen > 0 && !input->at_end && !input->out_of_patience)
-		patience = MAX(0, input->call.patience(input->call.context, input));
+	duration timeout = NO_TIMEOUT;
+	if (input->call.timeout && input->rows_seen > 0 && !input->at_end && !input->timed_out)
+		timeout = MAX(0, input->call.timeout(input->call.context, input));
 	struct block block = { 0 };
-	input->at_end = input->at_end || (!input->out_of_patience && !blocks_next(input->blocks, &block, patience));
-	if (input->at_end || input->out_of_patience)
+	input->at_end = input->at_end || (!input->timed_out && !blocks_next(input->blocks, &block, timeout));
+	if (input->at_end || input->timed_out)
 		return false;
-	input->out_of_patience = patience != NO_HURRY && block.bytes_read == 0 && block.waited >= patience;
+	input->timed_out = timeout != NO_TIMEOUT && block.bytes_read == 0 && block.waited >= timeout;
 	input->silence = block.text.len > 0 ? 0 : input->silence + block.waited;
 	shrink(&block);
 	LIST_ADD(input->held, block);
@@ -248,14 +248,14 @@ static void learn_columns(struct input *input)
 	if (table->columns.count > 0)
 		return;
 	for (size_t i = 0; i < input->held.count; i++)
-		if (input->held.at[i].status != EXIT_FINE)
+		if (input->held.at[i].status != EXIT_OK)
 			block_report(&input->held.at[i]);
 	if (!names_in_rows && !settings->no_header && !table->is_live)
 		fail(EXIT_DATA, "%s: no header", input->held.at[0].file);
 	table->open_ended = true;
 }
 
-struct input *input_open(const struct input_call *call)
+struct input *input_open(const struct input_options *call)
 {
 	struct input *const input = NEW(struct input, 1);
 	input->call = *call;
@@ -310,11 +310,11 @@ uint64_t input_total_bytes(const struct input *input)
 	return sources_total_bytes(input->call.sources, input->call.source_count);
 }
 
-bool input_next(struct input *input, struct block *block, duration patience)
+bool input_next(struct input *input, struct block *block, duration timeout)
 {
 	const size_t next = input->next_held < input->held.count ? input->next_held++ : input->held.count;
 	if (next >= input->held.count)
-		return blocks_next(input->blocks, block, patience);
+		return blocks_next(input->blocks, block, timeout);
 	block_free(block);
 	*block = input->held.at[next];
 	input->held.at[next] = (struct block){ 0 };

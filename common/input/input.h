@@ -6,22 +6,22 @@
 struct input;
 
 /* How much longer to wait for rows to learn from, given those that have come. Zero stops the waiting. */
-typedef duration input_patience(void *context, const struct input *input);
+typedef duration input_timeout(void *context, const struct input *input);
 
-struct input_call {
+struct input_options {
 	struct input_settings settings;
 	const struct source *sources;
 	size_t source_count;
 	struct nulls nulls;
 	struct time_form form;
-	bool zone_is_given;       /* by --input-zone, so that #Fields: does not make it UTC */
-	int end_fd;               /* see blocks_go_live; or -1 */
-	duration record_pause;    /* likewise */
-	input_patience *patience; /* NULL waits for as long as it takes. The first row is always waited for */
+	bool zone_is_given;     /* by --input-zone, so that #Fields: does not make it UTC */
+	int end_fd;             /* see blocks_go_live; or -1 */
+	duration record_pause;  /* likewise */
+	input_timeout *timeout; /* NULL waits for as long as it takes. The first row is always waited for */
 	void *context;
 };
 
-struct input *input_open(const struct input_call *call);
+struct input *input_open(const struct input_options *call);
 void input_note_missing_columns(const struct input *input); /* once all of it has been read */
 void input_close(struct input *input);
 struct table *input_table(const struct input *input);
@@ -30,12 +30,12 @@ uint64_t input_total_bytes(const struct input *input);
 /* Up to the first `rows` rows with all their cells, reading ahead as needed. Valid until the next call. */
 struct batch *input_sample(struct input *input, size_t rows);
 
-/* The same for the rows that have come so far, for an input_patience, which frees it. *silence is the time waited
+/* The same for the rows that have come so far, for an input_timeout, which frees it. *silence is the time waited
  * since. */
 struct batch *input_sample_so_far(const struct input *input, duration *silence);
 
 /* Like blocks_next, from the first block on. No sample can be taken afterwards. */
-bool input_next(struct input *input, struct block *block, duration patience);
+bool input_next(struct input *input, struct block *block, duration timeout);
 
 /* Prints the block's message, if it has one, and exits if that ends the run. */
 void block_report(const struct block *block);

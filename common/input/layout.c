@@ -9,7 +9,7 @@ bool decode_cell(struct span *cell, bool quoted, struct arena *arena, size_t *li
 	struct span text = *cell;
 	bool has_controls = !quoted || text.len == 0 || text.ptr[0] != '"', is_sound = true;
 	if (!has_controls) {
-		char *const start = arena_take(arena, text.len), *to = start;
+		char *const start = arena_alloc(arena, text.len), *to = start;
 		const char *at = text.ptr + 1, *const end = span_end(text);
 		for (; at < end; at++) {
 			if (*at == '"' && (++at == end || *at != '"'))
@@ -43,7 +43,7 @@ bool split_record(struct span *text, char separator, bool quoted, struct arena *
 	if (whole) {
 		struct span line_end;
 		*text = span_after(*text, scan.marks[scan.ends[0]] - 1);
-		take_line(text, &line_end);
+		next_line(text, &line_end);
 	}
 	scan_free(&scan);
 	return whole;
@@ -56,12 +56,12 @@ bool is_fields_line(struct span line)
 
 const struct layout *layout_from_fields(struct span line, struct arena *arena)
 {
-	struct layout *const layout = arena_take(arena, sizeof *layout);
+	struct layout *const layout = arena_alloc(arena, sizeof *layout);
 	*layout = (struct layout){ .separator = '\t', .by_name = true, .w3c = line.ptr[1] == 'F' };
 	layout->header = arena_copy(arena, line);
 	const struct span list = span_after(layout->header, sizeof "#Fields:" - 1);
 	const size_t most = MIN(span_count(list, '\t') + span_count(list, ' '), COLUMNS_MAX) + 1;
-	struct span *const names = arena_take(arena, most * sizeof *names);
+	struct span *const names = arena_alloc(arena, most * sizeof *names);
 	for (size_t at = 0, start = 0; at <= list.len && layout->width < most; at++) {
 		if (at < list.len && list.ptr[at] != '\t' && (list.ptr[at] != ' ' || !layout->w3c))
 			continue;

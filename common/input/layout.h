@@ -28,7 +28,7 @@ bool split_record(struct span *text, char separator, bool quoted, struct arena *
 bool is_fields_line(struct span line);
 const struct layout *layout_from_fields(struct span line, struct arena *arena);
 
-/* Whether a line, without debris, is the header again. */
+/* Whether a line, without a BOM or NULs, is the header again. */
 bool layout_repeats_header(const struct layout *layout, struct span line, const struct span *cells, size_t count);
 
 size_t count_unquoted(struct span line, char byte);

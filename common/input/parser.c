@@ -38,7 +38,7 @@ static void join_cells(struct batch *batch)
 		for (size_t row = 0; row < batch->count; row++)
 			size += batch->cells[column][row].len;
 	batch->rows = BATCH_VECTOR(batch, struct span);
-	char *to = arena_take(&batch->scratch, size);
+	char *to = arena_alloc(&batch->scratch, size);
 	for (size_t row = 0; row < batch->count; row++) {
 		const char *const start = to;
 		for (size_t column = 0; column < batch->column_count; column++) {
@@ -86,7 +86,8 @@ bool parser_next_odd_line(struct parser *parser, struct batch *batch, const char
 	while (!(ends = mask64(end, '\n') | mask64(end, '\r')))
 		end += 64;
 	end += first_bit(ends);
-	*line = (struct line){ without_debris(span_between(parser->text.ptr, end)), find_byte(from, end, '\t') < end };
+	*line = (struct line){ without_bom_or_nul(span_between(parser->text.ptr, end)),
+		               find_byte(from, end, '\t') < end };
 	parser_pass_line(parser, end);
 	if (!line->has_tabs || !is_error_line(line->text))
 		return true;
@@ -145,11 +146,11 @@ char *write_escaped(char *to, struct span text)
 
 struct span escape_cell(struct span text, struct arena *arena)
 {
-	char *const start = arena_take(arena, 2 * text.len + 1), *end = start;
+	char *const start = arena_alloc(arena, 2 * text.len + 1), *end = start;
 	bool starts_line = false;
 	for (size_t i = 0; i < text.len; i++) {
 		if (starts_line && text.ptr[i] == '\0')
-			continue; /* debris, which framing may have dropped already */
+			continue; /* a BOM or NULs, which framing may have dropped already */
 		starts_line = is_line_end(text.ptr[i]);
 		end = put_cell_byte(end, text.ptr[i]);
 	}

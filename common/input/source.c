@@ -84,16 +84,16 @@ bool source_has_changed_size(const struct source_file *file)
 	return fstat(file->fd, &status) != 0 || status.st_size != file->size;
 }
 
-enum arrival source_await(const struct source_file *file, int end_fd, duration patience, duration *waited)
+enum arrival source_await(const struct source_file *file, int end_fd, duration timeout, duration *waited)
 {
-	if (patience == NO_HURRY && end_fd < 0)
+	if (timeout == NO_TIMEOUT && end_fd < 0)
 		return ARRIVED;
 	const duration millisecond = SECOND / 1000, start = monotonic_now();
 	struct pollfd watched[] = { { file->fd, POLLIN, 0 }, { end_fd, POLLIN, 0 } };
 	int ready = poll(watched, COUNT_OF(watched), 0);
-	while (ready <= 0 && *waited < patience) {
+	while (ready <= 0 && *waited < timeout) {
 		ready = poll(watched, COUNT_OF(watched),
-		             (int)MIN((patience - *waited + millisecond - 1) / millisecond, INT_MAX));
+		             (int)MIN((timeout - *waited + millisecond - 1) / millisecond, INT_MAX));
 		*waited = monotonic_now() - start;
 		if (ready < 0 && errno != EINTR)
 			return ARRIVED; /* the read will tell */

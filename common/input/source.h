@@ -32,9 +32,9 @@ void source_close(const struct source_file *file);
 ssize_t source_read_at(const struct source_file *file, char *to, size_t len, off_t offset);
 bool source_has_changed_size(const struct source_file *file);
 
-#define NO_HURRY END_OF_TIME
+#define NO_TIMEOUT END_OF_TIME
 
 enum arrival { ARRIVED, SILENT, TOLD_TO_END };
 
 /* Waits for bytes, or for `end_fd`, which may be -1, to become readable. *waited starts at 0. */
-enum arrival source_await(const struct source_file *file, int end_fd, duration patience, duration *waited);
+enum arrival source_await(const struct source_file *file, int end_fd, duration timeout, duration *waited);

@@ -41,9 +41,9 @@ enum title_verdict title_judge(const struct layout *layout, struct span rows, bo
 	size_t names_above = 0; /* how many, if the line above was NAMES */
 	enum title_verdict verdict = NEEDS_MORE_LINES;
 	for (size_t lines = 1; verdict == NEEDS_MORE_LINES; lines++) {
-		rows = without_debris(rows);
+		rows = without_bom_or_nul(rows);
 		struct span rest = rows, line;
-		if (!take_line(&rest, &line))
+		if (!next_line(&rest, &line))
 			break;
 		const char found = (char)(layout->guessed ? first_held(line, ";\t") : 0);
 		if (!split_record(&rows, (char)(found ? found : layout->separator), layout->quoted, &arena, &cells))

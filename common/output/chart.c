@@ -40,7 +40,7 @@ static void begin(struct output *output, const struct heading *heading)
 {
 	(void)output;
 	if (!heading->has_bucket)
-		fail(EXIT_CALL, "-o chart needs windows (-i INTERVAL makes them; -o table needs none)");
+		fail(EXIT_USAGE, "-o chart needs windows (-i INTERVAL makes them; -o table needs none)");
 	sheet_begin(&chart.sheet, heading);
 	chart.key_count = heading->key_count;
 	chart.grid = heading->grid ? *heading->grid : chart.grid;
@@ -161,7 +161,7 @@ static void find_lines(void)
 			add_line(*(size_t *)keymap_value(&first_rows, key), column);
 	keymap_free(&first_rows);
 	if (chart.lines.count == 0)
-		fail(EXIT_CALL, "-o chart needs an aggregate that is a number, such as count (-o table shows any)");
+		fail(EXIT_USAGE, "-o chart needs an aggregate that is a number, such as count (-o table shows any)");
 	qsort(chart.lines.at, chart.lines.count, sizeof *chart.lines.at, compare_lines);
 }
 
@@ -215,7 +215,7 @@ static const char *glyph(const struct line *line, struct number value)
 static void draw_blocks(const struct line *line, struct buf *out)
 {
 	const size_t size = chart.axis.cells * sizeof(struct number);
-	struct number *const highest = memset(arena_take(&chart.scratch, size), 0, size);
+	struct number *const highest = memset(arena_alloc(&chart.scratch, size), 0, size);
 	for (size_t row = line->first_row; row < chart.sheet.row_count; row = chart.next_rows[row]) {
 		const struct number value = value_at(row, line->column);
 		for (size_t cell = chart.axis.marks[row].from; cell < chart.axis.marks[row].to; cell++)

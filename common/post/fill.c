@@ -18,7 +18,7 @@ struct row {
 
 /* What one column of one key has to go on. */
 struct known {
-	struct kept text; /* the last that was not NULL */
+	struct small_string text; /* the last that was not NULL */
 	instant window;
 	size_t ahead; /* for linear: no row before this one has a value still to come */
 };
@@ -52,9 +52,9 @@ struct fill *fill_new(const struct plan *plan, struct time_style style, void (*w
 {
 	struct fill *const fill = NEW(struct fill, 1);
 	*fill = (struct fill){ .plan = plan,
-		               .grid = plan->call->grid,
+		               .grid = plan->spec->grid,
 		               .live = plan->input.settings->live,
-		               .remembers = plan->call->fill >= FILL_PREVIOUS,
+		               .remembers = plan->spec->fill >= FILL_PREVIOUS,
 		               .write = write,
 		               .context = context,
 		               .writer = time_writer_new(style) };
@@ -110,7 +110,7 @@ static void write_real(struct fill *fill, struct track *track)
 	for (struct known *known = track->columns; span_split(&rest, '\t', &cell); known++) {
 		if (cell.len == 0)
 			continue;
-		kept_set(&known->text, cell);
+		small_string_set(&known->text, cell);
 		known->window = row->window;
 	}
 }
@@ -132,7 +132,7 @@ static void write_interpolated(struct fill *fill, struct track *track, size_t co
 	        &fill->plan->result_table.columns.at[fill->shown.at[column] - fill->plan->results.at];
 	struct number before, after;
 	if (result->typing->type != TYPE_NUMBER ||
-	    number_parse(kept_text(&known->text), LIMITS_OF_SUMS, arena, &before) ||
+	    number_parse(small_string_text(&known->text), LIMITS_OF_SUMS, arena, &before) ||
 	    number_parse(cell, LIMITS_OF_SUMS, arena, &after))
 		return;
 	const instant later = fill->rows.at[known->ahead].window;
@@ -146,9 +146,9 @@ static void write_interpolated(struct fill *fill, struct track *track, size_t co
 
 static void write_missing(struct fill *fill, struct track *track, size_t column, instant window)
 {
-	const enum fill_kind kind = fill->plan->call->fill;
+	const enum fill_kind kind = fill->plan->spec->fill;
 	const struct result *const result = fill->shown.at[column];
-	const struct span previous = kept_text(&track->columns[column].text);
+	const struct span previous = small_string_text(&track->columns[column].text);
 	if (result->constant.ptr) {
 		buf_add(&fill->out, result->constant);
 		return;
@@ -191,7 +191,7 @@ static void write_gap(struct fill *fill, struct track *track, struct span key, s
 
 static bool is_filled_at(const struct fill *fill, const struct track *track, instant window)
 {
-	return track->started && (!fill->live || window - track->last_window < fill->plan->call->stale_after);
+	return track->started && (!fill->live || window - track->last_window < fill->plan->spec->stale_after);
 }
 
 static struct window window_starting_at(const struct grid *grid, instant start)
@@ -233,8 +233,8 @@ static void refuse_endless(const struct fill *fill, struct window window, instan
 	const size_t keys = MAX(fill->tracks.keys.count, 1), most_windows = (FILLED_ROWS_MAX + fill->rows.count) / keys;
 	for (size_t windows = 0; window.start < until; window = grid_next(fill->grid, window))
 		if (++windows > most_windows)
-			fail(EXIT_CALL, "--fill would write over 10 million rows (if that is meant, give both --since "
-			                "and --until)");
+			fail(EXIT_USAGE, "--fill would write over 10 million rows (if that is meant, give both --since "
+			                 "and --until)");
 }
 
 /* A running total outlives its key's staleness in the results, so nothing is lost with the track. */
@@ -244,11 +244,11 @@ static bool keep_track(void *context, void *value)
 	struct track *const track = value;
 	const bool keep = !fill->finished && is_filled_at(fill, track, fill->next.start);
 	for (size_t column = 0; !keep && column < fill->shown.count; column++)
-		kept_release(&track->columns[column].text);
+		small_string_release(&track->columns[column].text);
 	return keep;
 }
 
-bool fill_write_through(struct fill *fill, instant horizon)
+bool fill_write_through(struct fill *fill, instant watermark)
 {
 	const struct run_settings *const settings = fill->plan->input.settings;
 	const struct row *const rows = fill->rows.at;
@@ -265,7 +265,7 @@ bool fill_write_through(struct fill *fill, instant horizon)
 		window = has_since ? grid_first(fill->grid, settings->since)
 		                   : window_starting_at(fill->grid, rows[0].window);
 	instant until = settings->until;
-	if (horizon == END_OF_TIME && !has_until)
+	if (watermark == END_OF_TIME && !has_until)
 		until = row_count > 0 ? rows[row_count - 1].window + 1 : NO_TIME;
 	if (!fill->live && !(has_since && has_until))
 		refuse_endless(fill, window, until);
@@ -274,7 +274,7 @@ bool fill_write_through(struct fill *fill, instant horizon)
 	for (size_t i = 0; i < fill->tracks.keys.count; i++)
 		keys[i].item = &fill->tracks.keys.at[i];
 	sort_items(keys, fill->tracks.keys.count, span_order_word, NULL, 1);
-	for (size_t next_row = 0; window.start < until && window.end <= horizon;) {
+	for (size_t next_row = 0; window.start < until && window.end <= watermark;) {
 		const size_t lines = write_window(fill, keys, window.start);
 		while (next_row < row_count && rows[next_row].window <= window.start)
 			next_row++;
@@ -289,7 +289,7 @@ bool fill_write_through(struct fill *fill, instant horizon)
 	fill->out.len = fill->rows.count = 0;
 	arena_reset(&fill->lines);
 	fill->next = window;
-	fill->finished = horizon == END_OF_TIME || window.start >= until;
+	fill->finished = watermark == END_OF_TIME || window.start >= until;
 	keymap_retain(&fill->tracks, keep_track, fill);
 	if (fill->tracks.keys.count == 0)
 		fill->next = (struct window){ 0 };

@@ -13,5 +13,5 @@ void fill_free(struct fill *fill);
 /* One line for each group from `from` on. */
 void fill_take(struct fill *fill, const struct group_list *groups, size_t from, struct span lines);
 
-/* Writes the windows that end by the horizon; END_OF_TIME ends the output. Returns whether a key is left to fill. */
-bool fill_write_through(struct fill *fill, instant horizon);
+/* Writes the windows that end by the watermark; END_OF_TIME ends the output. Returns whether a key is left to fill. */
+bool fill_write_through(struct fill *fill, instant watermark);

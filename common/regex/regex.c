@@ -21,7 +21,7 @@ struct answer {
 	uint32_t start, len;
 };
 
-struct pattern {
+struct regex {
 	regex_t regex;
 	LIST(struct clues) alternatives;
 	unsigned char stand_in[256]; /* for each byte, the first that the pattern takes for the same */
@@ -65,7 +65,7 @@ static void translate(struct span source, struct buf *posix)
 		}
 		/* Each libc has other ideas about the escapes that POSIX leaves open. */
 		if (class_for(next) ? in_brackets && is_upper : !next || is_letter(next) || is_digit(next))
-			fail(EXIT_CALL, "regex \"%s\": \"%s\" has no meaning here (\\d, \\s and \\w have)",
+			fail(EXIT_USAGE, "regex \"%s\": \"%s\" has no meaning here (\\d, \\s and \\w have)",
 			     show(source).text, show((struct span){ source.ptr + at, next ? 2 : 1 }).text);
 		if (!class_for(next))
 			buf_printf(posix, "%s%c", strchr("^.[$()|*+?{\\", next) ? "\\" : "", next);
@@ -106,7 +106,7 @@ static struct clues find_clues(struct span posix, size_t *at, struct arena *aren
 {
 	struct clues clues = { EMPTY_SPAN, EMPTY_SPAN, EMPTY_SPAN, PLAIN };
 	bool at_start = *at < posix.len && posix.ptr[*at] == '^', at_end = false;
-	char *to = arena_take(arena, posix.len);
+	char *to = arena_alloc(arena, posix.len);
 	struct span run = { to, 0 };
 	for (*at += at_start; *at < posix.len && posix.ptr[*at] != '|';) {
 		const char c = posix.ptr[*at];
@@ -141,7 +141,7 @@ static void compile(regex_t *regex, struct span posix, struct span source)
 		return;
 	char problem[128];
 	regerror(error, regex, problem, sizeof problem);
-	fail(error == REG_ESPACE ? EXIT_DATA : EXIT_CALL, "regex \"%s\": %s", show(source).text, problem);
+	fail(error == REG_ESPACE ? EXIT_DATA : EXIT_USAGE, "regex \"%s\": %s", show(source).text, problem);
 }
 
 static bool run_regex(const regex_t *regex, const char *text, size_t wanted, regmatch_t *found)
@@ -155,7 +155,7 @@ static bool run_regex(const regex_t *regex, const char *text, size_t wanted, reg
 }
 
 /* Splits every class of bytes by whether they match one byte or bracket expression of the pattern. */
-static void tell_apart(struct pattern *pattern, struct span atom, bool is_bracket, struct span source)
+static void tell_apart(struct regex *pattern, struct span atom, bool is_bracket, struct span source)
 {
 	regex_t bracket;
 	if (is_bracket)
@@ -171,9 +171,9 @@ static void tell_apart(struct pattern *pattern, struct span atom, bool is_bracke
 		regfree(&bracket);
 }
 
-struct pattern *pattern_new(struct span source)
+struct regex *regex_new(struct span source)
 {
-	struct pattern *const pattern = NEW(struct pattern, 1);
+	struct regex *const pattern = NEW(struct regex, 1);
 	pattern->answers.value_size = sizeof(struct answer);
 	struct buf translated = { 0 };
 	translate(source, &translated);
@@ -193,7 +193,7 @@ struct pattern *pattern_new(struct span source)
 	return pattern;
 }
 
-void pattern_free(struct pattern *pattern)
+void regex_free(struct regex *pattern)
 {
 	if (!pattern)
 		return;
@@ -223,7 +223,7 @@ ALWAYS_INLINE bool has_clues(const struct clues *clues, struct span text)
 	return (starts & ends) && (clues->within.len == 0 || span_find(text, clues->within));
 }
 
-static NEVER_INLINE struct answer ask_libc(struct pattern *pattern, struct span text, bool capturing)
+static NEVER_INLINE struct answer ask_libc(struct regex *pattern, struct span text, bool capturing)
 {
 	enum { REMEMBERED_BYTES_MAX = 4 << 20, BYTES_FOR_ENTRY = 48 };
 	if (pattern->remembered_bytes > REMEMBERED_BYTES_MAX) {
@@ -252,7 +252,7 @@ static NEVER_INLINE struct answer ask_libc(struct pattern *pattern, struct span 
 	return *answer;
 }
 
-ALWAYS_INLINE struct answer answer_for(struct pattern *pattern, struct span text, bool capturing)
+ALWAYS_INLINE struct answer answer_for(struct regex *pattern, struct span text, bool capturing)
 {
 	for (size_t i = 0; i < pattern->alternatives.count; i++) {
 		const struct clues *const clues = &pattern->alternatives.at[i];
@@ -263,12 +263,12 @@ ALWAYS_INLINE struct answer answer_for(struct pattern *pattern, struct span text
 	return (struct answer){ .matches = false };
 }
 
-bool pattern_matches(struct pattern *pattern, struct span text)
+bool regex_matches(struct regex *pattern, struct span text)
 {
 	return answer_for(pattern, text, false).matches;
 }
 
-struct span pattern_capture(struct pattern *pattern, struct span text)
+struct span regex_capture(struct regex *pattern, struct span text)
 {
 	const struct answer answer = answer_for(pattern, text, true);
 	return (struct span){ text.ptr + answer.start, answer.len };

@@ -3,9 +3,9 @@
 
 #include "base/span.h"
 
-struct pattern *pattern_new(struct span source); /* a broken one is a wrong call */
-void pattern_free(struct pattern *pattern);      /* takes NULL too */
+struct regex *regex_new(struct span source); /* a broken one is a usage error */
+void regex_free(struct regex *pattern);      /* takes NULL too */
 
 /* The text is padded. */
-bool pattern_matches(struct pattern *pattern, struct span text);
-struct span pattern_capture(struct pattern *pattern, struct span text); /* the first group, else the match; or empty */
+bool regex_matches(struct regex *pattern, struct span text);
+struct span regex_capture(struct regex *pattern, struct span text); /* the first group, else the match; or empty */

@@ -18,14 +18,14 @@ static _Noreturn void fail_to_reject(const struct report *report)
 /* Appending to a file that is being read would change the input, and feed the next run its own bad rows. */
 static void refuse_input_as_reject(const struct report *report)
 {
-	const struct input_call *const input = &report->settings->input;
+	const struct input_options *const input = &report->settings->input;
 	struct stat reject, source;
 	if (fstat(report->reject_fd, &reject) != 0 || !S_ISREG(reject.st_mode))
 		return;
 	for (size_t i = 0; i < input->source_count; i++) {
 		if (source_stat(&input->sources[i], &source) && source.st_dev == reject.st_dev &&
 		    source.st_ino == reject.st_ino)
-			fail(EXIT_CALL, "--reject %s is also an input", show_name(report->settings->reject_path).text);
+			fail(EXIT_USAGE, "--reject %s is also an input", show_name(report->settings->reject_path).text);
 	}
 }
 
@@ -119,7 +119,7 @@ void report_bad_rows(struct report *report, const struct block *block, struct ba
 		}
 		if (ends_run) {
 			flush_rejected(report);
-			fail(bad->severity == BAD_CALL ? EXIT_CALL : EXIT_DATA, "%s", buf_string(&text));
+			fail(bad->severity == BAD_USAGE ? EXIT_USAGE : EXIT_DATA, "%s", buf_string(&text));
 		}
 		if (!skips)
 			note_with_text(bad->line, "%s; left out:", buf_string(&text));
@@ -176,5 +176,5 @@ enum exit_status report_close(struct report *report)
 	buf_free(&report->first_bad);
 	buf_free(&report->rejected);
 	keymap_free(&report->late_names);
-	return report->bad_rows > 0 && !skips ? EXIT_DATA : EXIT_FINE;
+	return report->bad_rows > 0 && !skips ? EXIT_DATA : EXIT_OK;
 }

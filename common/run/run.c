@@ -112,7 +112,7 @@ static void read_times(struct thread *thread, struct batch *batch)
 	if (findings.off_utc_at < batch->count && run->offsets_need_zone) {
 		struct bad_row bad = about_time(run, batch, findings.off_utc_at, "is a window of another zone than UTC",
 		                                "-z names that zone");
-		bad.severity = BAD_CALL;
+		bad.severity = BAD_USAGE;
 		batch_reject(batch, findings.off_utc_at, bad);
 	}
 	batch->times = times;
@@ -173,7 +173,7 @@ static void take_batch(struct thread *thread, struct batch *batch)
 	const size_t rows = batch->count, bad_lines = batch->bad.count;
 	for (size_t i = 0; i < run->late_columns.count; i++) {
 		const size_t column = run->late_columns.at[i];
-		typing_settle(run_table(run)->columns.at[column].typing, batch->cells[column], batch);
+		typing_await_type(run_table(run)->columns.at[column].typing, batch->cells[column], batch);
 	}
 	if (run->filters.count > 0 && has_range(run->settings))
 		apply_range_first(thread, batch);
@@ -257,22 +257,23 @@ static void *work(void *argument)
 	thread.batch->order = &run->order;
 	thread.batch->excused_before = run->keeps_early_rows ? settings->since : NO_TIME;
 	size_t bytes = 0;
-	for (duration patience = NO_HURRY; input_next(run->input, &thread.block, patience);) {
+	for (duration timeout = NO_TIMEOUT; input_next(run->input, &thread.block, timeout);) {
 		if (thread.worker.index == 0 && bytes < BYTES_WORTH_THREADS &&
 		    (bytes += thread.block.bytes_read) >= BYTES_WORTH_THREADS)
-			while (run->crew.count + 1 < run_threads(run) && crew_start(&run->crew, work, run))
+			while (run->thread_pool.count + 1 < run_threads(run) &&
+			       thread_pool_start(&run->thread_pool, work, run))
 				continue;
 		if (settings->live)
 			clock_wait(&run->clock, thread.block.waited);
 		follow_now(&thread);
 		take_block(&thread);
 		if (settings->live) {
-			patience = clock_time_until(
+			timeout = clock_time_until(
 			        &run->clock, run->step.tick(run->step.context, &thread.worker, run->clock.reading));
 			flush(&thread);
 		} else if (settings->streams && run->output->waited) {
 			run->output->waited(run->output, thread.block.waited);
-			patience = SECOND / 4;
+			timeout = SECOND / 4;
 		}
 		turnstile_leave(&run->order);
 	}
@@ -298,7 +299,7 @@ void run_rows(struct run *run, struct step step, struct output *output)
 	run->output = output;
 	report_open(&run->report, settings, input_total_bytes(run->input));
 	work(run);
-	crew_join(&run->crew);
-	if (report_close(&run->report) != EXIT_FINE)
+	thread_pool_join(&run->thread_pool);
+	if (report_close(&run->report) != EXIT_OK)
 		run_mark_failed(run);
 }

@@ -41,7 +41,7 @@ const struct time_column *run_find_time(struct run *run, size_t preferred);
 
 void run_rule_out_time(struct run *run, size_t column); /* it is no candidate */
 
-/* Has batch->times set, from run_find_time's column; without one the call is wrong. Under --ending each time is a
+/* Has batch->times set, from run_find_time's column; without one it is a usage error. Under --ending each time is a
  * nanosecond earlier than written, which puts it in the window that it closes. */
 const struct time_column *run_need_time(struct run *run);
 

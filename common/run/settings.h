@@ -10,7 +10,7 @@ struct declared_type {
 };
 
 struct run_settings {
-	struct input_call input; /* its end_fd and patience are the run's to set */
+	struct input_options input; /* its end_fd and patience are the run's to set */
 	LIST(struct declared_type) types;
 	size_t threads;
 

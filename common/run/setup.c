@@ -49,9 +49,9 @@ struct run *run_open(const struct run_settings *settings)
 	struct run *const run = NEW(struct run, 1);
 	*run = (struct run){ .settings = settings, .not_time = NO_COLUMN, .order = TURNSTILE_INIT };
 	run->clock = clock_start(settings->input.form.now, settings->now_is_given);
-	struct input_call call = settings->input;
+	struct input_options call = settings->input;
 	call.end_fd = settings->live ? stop_signals_catch() : -1;
-	call.patience = settings->live ? until_first_output : settings->streams ? a_second : NULL;
+	call.timeout = settings->live ? until_first_output : settings->streams ? a_second : NULL;
 	call.context = run;
 	run->input = input_open(&call);
 	run->table = input_table(run->input);
@@ -167,7 +167,7 @@ const struct time_column *run_need_time(struct run *run)
 	if (run_find_time(run, NO_COLUMN)->count == 0 && run->table->open_ended)
 		run->time = (struct time_column){ { table_require(run->table, SPAN("time")) }, 1 };
 	if (run->time.count == 0)
-		fail(EXIT_CALL, "%s", buf_string(&run->why_no_time));
+		fail(EXIT_USAGE, "%s", buf_string(&run->why_no_time));
 	if (!run->time_typing)
 		type_time_column(run);
 	if (run->settings->ending && !run->reads_time && span_equal(run->time_typing->name, run->settings->bucket))

@@ -21,7 +21,7 @@ struct run {
 	struct step step;
 	LIST(size_t) late_columns;
 
-	struct crew crew;
+	struct thread_pool thread_pool;
 	atomic_size_t next_worker;
 	struct stream_clock clock;
 

@@ -20,7 +20,7 @@ void windowing_replace_bucket(struct windowing *windowing, struct run *run, stru
 	if (bucket == NO_COLUMN)
 		return;
 	if (!time_column_has(windowing->time, bucket))
-		fail(EXIT_CALL,
+		fail(EXIT_USAGE,
 		     "the input has a column %s of its own (--bucket names the new one, or -t %s windows it again)",
 		     show(name).text, show(name).text);
 	windowing->resolution_column = table_exact(table, SPAN("resolution"));

@@ -116,7 +116,7 @@ const struct span *batch_join(struct batch *batch, const struct span *const *par
 	for (size_t part = 0; part < part_count; part++)
 		for (size_t row = 0; row < count; row++)
 			size += parts[part][row].len;
-	char *to = arena_take(&batch->scratch, size);
+	char *to = arena_alloc(&batch->scratch, size);
 	for (size_t row = 0; row < count; row++) {
 		const char *const start = to;
 		for (size_t part = 0; part < part_count; part++) {

@@ -10,9 +10,9 @@
 enum { BATCH_ROWS = 512 };
 
 enum severity {
-	BAD_ROW,  /* --skip-bad can go past it */
-	BAD_DATA, /* ends the run whatever the options */
-	BAD_CALL, /* likewise, as a wrong call */
+	BAD_ROW,   /* --skip-bad can go past it */
+	BAD_DATA,  /* ends the run whatever the options */
+	BAD_USAGE, /* likewise, as a usage error */
 };
 
 struct bad_row {
@@ -50,7 +50,7 @@ void batch_use_column(struct batch *batch, size_t column);
 void batch_clear(struct batch *batch);
 void batch_forget_bad(struct batch *batch);
 
-#define BATCH_VECTOR(batch, type) ((type *)arena_take(&(batch)->scratch, (batch)->count * sizeof(type)))
+#define BATCH_VECTOR(batch, type) ((type *)arena_alloc(&(batch)->scratch, (batch)->count * sizeof(type)))
 
 static inline void batch_drop(struct batch *batch, size_t row)
 {

@@ -6,7 +6,7 @@
 
 struct typing *table_new_typing(struct table *table, struct span name)
 {
-	struct typing *const typing = arena_take(&table->memory, sizeof *typing);
+	struct typing *const typing = arena_alloc(&table->memory, sizeof *typing);
 	*typing = (struct typing){ .name = name,
 		                   .nulls = &table->nulls,
 		                   .sample = table->sample,
@@ -59,7 +59,7 @@ static size_t sole_match(const struct table *table, struct span name, bool (*mat
 		if (!matches(table->columns.at[column].name, name))
 			continue;
 		if (found != NO_COLUMN)
-			fail(EXIT_CALL, "the name \"%s\" fits columns %zu and %zu (give its position instead)",
+			fail(EXIT_USAGE, "the name \"%s\" fits columns %zu and %zu (give its position instead)",
 			     show(name).text, found + 1, column + 1);
 		found = column;
 	}
@@ -97,7 +97,7 @@ size_t table_require(struct table *table, struct span name)
 		return table_add(table, span_trim(name));
 	struct buf names = { 0 };
 	table_list_names(table, &names);
-	fail(EXIT_CALL, "no column \"%s\" (the columns are %s%s)", show(name).text, buf_string(&names),
+	fail(EXIT_USAGE, "no column \"%s\" (the columns are %s%s)", show(name).text, buf_string(&names),
 	     table->is_by_name ? "; -c can name one that the first 1,000 lines lack" : "");
 }
 

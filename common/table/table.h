@@ -43,9 +43,9 @@ struct typing *table_new_typing(struct table *table, struct span name);
 /* The first column of just this name, or NO_COLUMN. Threads may call it at once. */
 size_t table_exact(const struct table *table, struct span name);
 
-/* By name, else by name in another letter case, else by position from 1. A name that fits two is a wrong call. */
+/* By name, else by name in another letter case, else by position from 1. A name that fits two is a usage error. */
 size_t table_find(const struct table *table, struct span name);
-size_t table_require(struct table *table, struct span name); /* one that is not there is a wrong call too */
+size_t table_require(struct table *table, struct span name); /* one that is not there is a usage error too */
 
 /* Appends the names, escaped, for a message. */
 void table_list_names(const struct table *table, struct buf *list);

@@ -17,7 +17,7 @@ struct time_column time_column_named(const struct table *table, const char *name
 		if (name.len >= 2 && name.ptr[0] == '`' && span_end(name)[-1] == '`')
 			name = (struct span){ name.ptr + 1, name.len - 2 };
 		if (time.count == COUNT_OF(time.columns))
-			fail(EXIT_CALL, "-t joins at most %zu columns", COUNT_OF(time.columns));
+			fail(EXIT_USAGE, "-t joins at most %zu columns", COUNT_OF(time.columns));
 		*missing = name;
 		time.columns[time.count] = table_find(table, name);
 		if (time.columns[time.count++] == NO_COLUMN)

@@ -31,7 +31,7 @@ static void cast(const struct typing *typing, struct vote *vote, struct span cel
 	vote_cast(vote, cell, typing->nulls, &form);
 }
 
-enum type typing_vote(struct typing *typing)
+enum type typing_await_vote(struct typing *typing)
 {
 	if (typing->voted)
 		return typing->type;
@@ -44,7 +44,7 @@ enum type typing_vote(struct typing *typing)
 	return typing->type;
 }
 
-enum type typing_settle(struct typing *typing, const struct span *cells, const struct batch *batch)
+enum type typing_await_type(struct typing *typing, const struct span *cells, const struct batch *batch)
 {
 	for (size_t row = 0; typing->type == TYPE_UNKNOWN && row < batch->count; row++) {
 		if (is_null(typing->nulls, cells[row], TYPE_UNKNOWN))
@@ -60,14 +60,14 @@ enum type typing_settle(struct typing *typing, const struct span *cells, const s
 	return typing->type;
 }
 
-const struct span *typing_settled_values(struct typing *typing, const struct span *cells, struct batch *batch,
-                                         enum type *type)
+const struct span *typing_await_values(struct typing *typing, const struct span *cells, struct batch *batch,
+                                       enum type *type)
 {
 	/* Whether "-" is a value here depends on what the earlier blocks find. */
 	for (size_t row = 0; typing->type == TYPE_UNKNOWN && row < batch->count; row++)
 		if (cells[row].len > 0)
 			batch_await_turn(batch);
-	*type = typing_settle(typing, cells, batch);
+	*type = typing_await_type(typing, cells, batch);
 	struct span *const values = typing_values(typing, cells, *type, batch);
 	const bool holds_first = typing->late && *type == TYPE_TEXT && batch->block == typing->first_value_block;
 	for (size_t row = 0; holds_first && row < batch->count && batch->lines[row].ptr < typing->first_value_line;

@@ -27,10 +27,10 @@ struct typing {
 };
 
 void typing_declare(struct typing *typing, enum type type);
-enum type typing_vote(struct typing *typing); /* before the run; TYPE_UNKNOWN if it is late */
+enum type typing_await_vote(struct typing *typing); /* before the run; TYPE_UNKNOWN if it is late */
 
-/* The type as of these cells, after typing_vote. While it is TYPE_UNKNOWN, every cell so far spells NULL. */
-enum type typing_settle(struct typing *typing, const struct span *cells, const struct batch *batch);
+/* The type as of these cells, after typing_await_vote. While it is TYPE_UNKNOWN, every cell so far spells NULL. */
+enum type typing_await_type(struct typing *typing, const struct span *cells, const struct batch *batch);
 
 /* A column that never had a value is a number. Call it when no thread is reading. */
 enum type typing_final(struct typing *typing);
@@ -43,8 +43,8 @@ struct span *typing_values(const struct typing *typing, const struct span *cells
                            struct batch *batch); /* trimmed, and empty for NULL */
 
 /* typing_values by the settled type. Before the first value of a late type, every word for NULL is NULL. */
-const struct span *typing_settled_values(struct typing *typing, const struct span *cells, struct batch *batch,
-                                         enum type *type);
+const struct span *typing_await_values(struct typing *typing, const struct span *cells, struct batch *batch,
+                                       enum type *type);
 
 /* What one thread keeps for reading one column of times. Empty when zeroed; free the reader. */
 struct time_cursor {

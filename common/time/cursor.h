@@ -24,7 +24,7 @@ static inline char peek(const struct cursor *cursor, size_t ahead)
 	return ahead < (size_t)(cursor->end - cursor->at) ? cursor->at[ahead] : '\0';
 }
 
-static inline bool take_byte(struct cursor *cursor, char byte)
+static inline bool consume_byte(struct cursor *cursor, char byte)
 {
 	if (cursor->at == cursor->end || *cursor->at != byte)
 		return false;
@@ -35,7 +35,7 @@ static inline bool take_byte(struct cursor *cursor, char byte)
 static inline bool take_spaces(struct cursor *cursor)
 {
 	const char *const start = cursor->at;
-	while (take_byte(cursor, ' '))
+	while (consume_byte(cursor, ' '))
 		;
 	return cursor->at != start;
 }
@@ -91,7 +91,7 @@ static inline bool take_offset(struct cursor *cursor, int *offset)
 	int *const parts[] = { &minutes, &seconds };
 	for (size_t i = 0; i < COUNT_OF(parts); i++) {
 		struct cursor part = next;
-		if ((colons && !take_byte(&part, ':')) || !take_number(&part, 2, 2, parts[i]))
+		if ((colons && !consume_byte(&part, ':')) || !take_number(&part, 2, 2, parts[i]))
 			break;
 		next = part;
 	}

@@ -79,8 +79,8 @@ static const struct time_fault *place_in_zone(struct fields *fields, const struc
 static const struct time_fault *place_in_latest_year(struct fields *fields, const struct time_form *form,
                                                      struct timestamp *stamp)
 {
-	const instant horizon = form->now + LEEWAY;
-	const int64_t horizon_second = whole_seconds(horizon);
+	const instant watermark = form->now + LEEWAY;
+	const int64_t horizon_second = whole_seconds(watermark);
 	const int latest = MIN(calendar_date(floor_divide(horizon_second + OFFSET_LIMIT, SECONDS_IN_DAY)).year, 9999);
 	/* Eight years may pass without a 29 February. */
 	for (int year = latest; year >= MAX(latest - 9, 1); year--) {
@@ -89,7 +89,7 @@ static const struct time_fault *place_in_latest_year(struct fields *fields, cons
 			continue;
 		const struct time_fault *const fault = place_in_zone(fields, form->zone, stamp);
 		const int64_t ahead = whole_seconds(stamp->time) - horizon_second;
-		if (stamp->time <= horizon) {
+		if (stamp->time <= watermark) {
 			places_limit(&fields->places, INT32_MAX, -ahead - 1);
 			return fault;
 		}

@@ -31,7 +31,7 @@ const char *time_format_problem(const char *format)
 
 static void skip_blanks(struct cursor *cursor)
 {
-	while (take_byte(cursor, ' ') || take_byte(cursor, '\t'))
+	while (consume_byte(cursor, ' ') || consume_byte(cursor, '\t'))
 		;
 }
 
@@ -147,7 +147,7 @@ static bool match_directive(struct cursor *cursor, struct directive directive, s
 		skip_blanks(cursor);
 		return true;
 	case '%':
-		return take_byte(cursor, '%');
+		return consume_byte(cursor, '%');
 	default:
 		return directive_expansion(directive.letter) &&
 		       match(cursor, directive_expansion(directive.letter), fields, loose);
@@ -160,7 +160,7 @@ static bool match(struct cursor *cursor, const char *format, struct fields *fiel
 		const char byte = *format++;
 		if (byte == ' ' || byte == '\t')
 			skip_blanks(cursor);
-		else if (byte != '%' ? !take_byte(cursor, byte)
+		else if (byte != '%' ? !consume_byte(cursor, byte)
 		                     : !match_directive(cursor, directive_take(&format), fields, loose))
 			return false;
 	}

@@ -76,16 +76,16 @@ static const char *add_amount(struct interval *interval, int128 amount, uint32_t
 static const char *parse_parts(struct span text, struct interval *interval)
 {
 	struct cursor cursor = cursor_over(text);
-	const bool iso = take_byte(&cursor, 'P');
+	const bool iso = consume_byte(&cursor, 'P');
 	bool after_t = false;
 	size_t next_unit = 0;
 	do {
-		after_t = after_t || (iso && take_byte(&cursor, 'T'));
+		after_t = after_t || (iso && consume_byte(&cursor, 'T'));
 		const struct span digits = take_digits(&cursor);
 		if (digits.len == 0)
 			return not_an_interval;
 		struct fields fraction = { .nanos = 0 };
-		const bool has_point = take_byte(&cursor, '.') || take_byte(&cursor, ',');
+		const bool has_point = consume_byte(&cursor, '.') || consume_byte(&cursor, ',');
 		if (has_point && !fields_take_fraction(&cursor, FRACTION_DIGITS, &fraction))
 			return not_an_interval;
 		if (!iso && cursor.at == cursor.end)

@@ -54,11 +54,11 @@ static void lay_out_count(struct span digits, size_t decimals, struct digit_plac
 
 bool time_scan_count(struct cursor *cursor, enum time_unit unit, bool with_fraction, struct fields *fields)
 {
-	const bool before_1970 = take_byte(cursor, '-');
+	const bool before_1970 = consume_byte(cursor, '-');
 	const struct span written = take_digits(cursor), digits = without_leading_zeros(written);
 	if (written.len == 0)
 		return false;
-	if (with_fraction && is_digit(peek(cursor, 1)) && take_byte(cursor, '.'))
+	if (with_fraction && is_digit(peek(cursor, 1)) && consume_byte(cursor, '.'))
 		fields_take_fraction(cursor, SIZE_MAX, fields);
 
 	int128 count = 0;
@@ -78,8 +78,8 @@ bool time_scan_count(struct cursor *cursor, enum time_unit unit, bool with_fract
 bool time_is_bare_number(struct span text)
 {
 	struct cursor cursor = cursor_over(text);
-	take_byte(&cursor, '-');
-	return take_digits(&cursor).len > 0 && (!take_byte(&cursor, '.') || take_digits(&cursor).len > 0) &&
+	consume_byte(&cursor, '-');
+	return take_digits(&cursor).len > 0 && (!consume_byte(&cursor, '.') || take_digits(&cursor).len > 0) &&
 	       cursor.at == cursor.end;
 }
 
@@ -109,7 +109,7 @@ static bool spells_recent_date(struct cursor cursor)
 const struct time_fault *time_scan_bare_number(struct cursor *cursor, enum time_unit column, struct fields *fields)
 {
 	struct cursor digits = *cursor;
-	const bool is_negative = take_byte(&digits, '-');
+	const bool is_negative = consume_byte(&digits, '-');
 	const size_t size = without_leading_zeros((struct span){ digits.at, digits_ahead(&digits) }).len;
 	if (column == UNIT_WRITTEN && (size < LEAST_SURE_DIGITS || is_negative))
 		return &too_small;

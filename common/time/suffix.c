@@ -48,7 +48,7 @@ static bool at_word_end(const struct cursor *cursor)
 bool time_take_half_day(struct cursor *cursor, int hour)
 {
 	struct cursor next = *cursor;
-	take_byte(&next, ' ');
+	consume_byte(&next, ' ');
 	const struct span word = take_word(&next);
 	if (!looks_like_half_day(word) || !at_word_end(&next) || (word.ptr[1] == 'm' && (hour < 1 || hour > 12)))
 		return false;
@@ -59,7 +59,7 @@ bool time_take_half_day(struct cursor *cursor, int hour)
 bool time_take_zone_name(struct cursor *cursor, struct fields *fields)
 {
 	struct cursor next = *cursor;
-	const bool spaced = take_byte(&next, ' ');
+	const bool spaced = consume_byte(&next, ' ');
 	const struct span word = take_word(&next);
 	const bool zulu = span_equal(word, SPAN("Z")) || (!spaced && span_equal(word, SPAN("z")));
 	if (!zulu && !looks_like_zone(word))
@@ -86,7 +86,7 @@ bool time_take_zone_name(struct cursor *cursor, struct fields *fields)
 bool time_take_zone(struct cursor *cursor, bool in_line, struct fields *fields)
 {
 	struct cursor next = *cursor;
-	const bool spaced = take_byte(&next, ' ');
+	const bool spaced = consume_byte(&next, ' ');
 	int offset;
 	if (!take_offset(&next, &offset))
 		return time_take_zone_name(cursor, fields);
@@ -102,11 +102,11 @@ bool time_take_zone(struct cursor *cursor, bool in_line, struct fields *fields)
 bool time_surely_ends_before(struct span rest)
 {
 	struct cursor cursor = cursor_over(rest);
-	if (rest.len == 0 || take_byte(&cursor, '\t') || take_byte(&cursor, '['))
+	if (rest.len == 0 || consume_byte(&cursor, '\t') || consume_byte(&cursor, '['))
 		return true;
-	if (take_byte(&cursor, ',') || take_byte(&cursor, ':'))
+	if (consume_byte(&cursor, ',') || consume_byte(&cursor, ':'))
 		return !is_digit(peek(&cursor, 0));
-	if (!take_byte(&cursor, ' ') || is_digit(peek(&cursor, 0)))
+	if (!consume_byte(&cursor, ' ') || is_digit(peek(&cursor, 0)))
 		return false;
 	if (is_sign(peek(&cursor, 0)))
 		return !is_digit(peek(&cursor, 1));

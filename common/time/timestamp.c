@@ -39,8 +39,8 @@ static const struct time_fault *scan_unordered(struct cursor *cursor, bool in_li
 	if (!time_scan_unordered_date(cursor))
 		return &time_not_a_time;
 	struct cursor clock = *cursor;
-	take_byte(&clock, ',');
-	const bool has_clock = (take_byte(&clock, 'T') || take_spaces(&clock)) && time_scan_clock(&clock, fields);
+	consume_byte(&clock, ',');
+	const bool has_clock = (consume_byte(&clock, 'T') || take_spaces(&clock)) && time_scan_clock(&clock, fields);
 	if (has_clock) {
 		time_take_half_day(&clock, fields->hour);
 		time_take_zone(&clock, in_line, fields);

@@ -16,7 +16,7 @@ static bool take_pair(struct cursor *cursor, int *value, const char **place)
 
 static void take_any_fraction(struct cursor *cursor, struct fields *fields)
 {
-	if (is_digit(peek(cursor, 1)) && (take_byte(cursor, '.') || take_byte(cursor, ',')))
+	if (is_digit(peek(cursor, 1)) && (consume_byte(cursor, '.') || consume_byte(cursor, ',')))
 		fields_take_fraction(cursor, SIZE_MAX, fields);
 }
 
@@ -26,9 +26,9 @@ bool time_scan_clock(struct cursor *cursor, struct fields *fields)
 	struct digit_places *const places = &fields->places;
 	if (!take_pair(cursor, &fields->hour, &places->hour) && !take_number(cursor, 1, 1, &fields->hour))
 		return false;
-	if (!take_byte(cursor, ':') || !take_pair(cursor, &fields->minute, &places->minute))
+	if (!consume_byte(cursor, ':') || !take_pair(cursor, &fields->minute, &places->minute))
 		return false;
-	if (is_digit(peek(cursor, 1)) && take_byte(cursor, ':')) {
+	if (is_digit(peek(cursor, 1)) && consume_byte(cursor, ':')) {
 		if (!take_pair(cursor, &fields->second, &places->second))
 			return false;
 		take_any_fraction(cursor, fields);
@@ -40,7 +40,7 @@ bool time_scan_clock(struct cursor *cursor, struct fields *fields)
 static bool scan_any_clock(struct cursor *cursor, char separator, bool in_line, struct fields *fields)
 {
 	struct cursor clock = *cursor;
-	if ((take_byte(&clock, separator) || take_spaces(&clock)) && is_digit(peek(&clock, 0))) {
+	if ((consume_byte(&clock, separator) || take_spaces(&clock)) && is_digit(peek(&clock, 0))) {
 		*cursor = clock;
 		if (!time_scan_clock(cursor, fields))
 			return false;
@@ -73,8 +73,8 @@ static bool scan_year_first(struct cursor *cursor, bool in_line, struct fields *
 {
 	take_year(cursor, fields);
 	const char separator = peek(cursor, 0);
-	return is_date_separator(separator) && take_byte(cursor, separator) &&
-	       take_number(cursor, 1, 2, &fields->date.month) && take_byte(cursor, separator) &&
+	return is_date_separator(separator) && consume_byte(cursor, separator) &&
+	       take_number(cursor, 1, 2, &fields->date.month) && consume_byte(cursor, separator) &&
 	       take_number(cursor, 1, 2, &fields->date.day) && !is_digit(peek(cursor, 0)) &&
 	       scan_any_clock(cursor, peek(cursor, 0) == 't' ? 't' : 'T', in_line, fields);
 }
@@ -97,8 +97,8 @@ void time_take_basic_clock(struct cursor *cursor, struct fields *fields)
 static bool scan_basic(struct cursor *cursor, bool in_line, struct fields *fields)
 {
 	time_take_basic_date(cursor, fields);
-	const bool marked = take_byte(cursor, 'T');
-	if (!marked && !take_byte(cursor, ' '))
+	const bool marked = consume_byte(cursor, 'T');
+	if (!marked && !consume_byte(cursor, ' '))
 		return false;
 	const size_t digits = digits_ahead(cursor);
 	if (digits == 6 || (digits == 4 && marked)) {
@@ -118,8 +118,8 @@ static bool scan_day_first(struct cursor *cursor, bool in_line, struct fields *f
 	if (!take_number(cursor, 1, 2, &fields->date.day))
 		return false;
 	const char separator = peek(cursor, 0);
-	return (separator == ' ' || is_date_separator(separator)) && take_byte(cursor, separator) &&
-	       take_month_name(cursor, fields) && take_byte(cursor, separator) && take_year(cursor, fields) &&
+	return (separator == ' ' || is_date_separator(separator)) && consume_byte(cursor, separator) &&
+	       take_month_name(cursor, fields) && consume_byte(cursor, separator) && take_year(cursor, fields) &&
 	       scan_any_clock(cursor, ':', in_line, fields);
 }
 
@@ -128,7 +128,7 @@ static bool scan_month_first(struct cursor *cursor, bool in_line, bool after_wee
 {
 	if (!take_month_name(cursor, fields) || !take_spaces(cursor) || !take_number(cursor, 1, 2, &fields->date.day))
 		return false;
-	const bool comma = take_byte(cursor, ',');
+	const bool comma = consume_byte(cursor, ',');
 	if (!take_spaces(cursor))
 		return false;
 	if (take_year(cursor, fields))
@@ -138,7 +138,7 @@ static bool scan_month_first(struct cursor *cursor, bool in_line, bool after_wee
 	const bool zoned = time_take_zone(cursor, in_line, fields);
 	/* After syslog's time, a number is a host or starts the message. */
 	struct cursor year = *cursor;
-	if ((after_weekday || !in_line) && take_byte(&year, ' ') && take_year(&year, fields)) {
+	if ((after_weekday || !in_line) && consume_byte(&year, ' ') && take_year(&year, fields)) {
 		*cursor = year;
 		if (!zoned)
 			time_take_zone(cursor, in_line, fields);
@@ -157,7 +157,7 @@ bool time_scan_written(struct cursor *cursor, bool in_line, struct fields *field
 	int weekday;
 	const bool has_weekday = digits == 0 && time_take_name(cursor, calendar_weekdays, 7, &weekday);
 	if (has_weekday) {
-		take_byte(cursor, ',');
+		consume_byte(cursor, ',');
 		if (!take_spaces(cursor))
 			return false;
 	}
@@ -172,8 +172,8 @@ bool time_scan_unordered_date(struct cursor *cursor)
 	if (!take_number(cursor, 1, 2, &number))
 		return false;
 	const char separator = peek(cursor, 0);
-	if (!is_date_separator(separator) || !take_byte(cursor, separator) || !take_number(cursor, 1, 2, &number) ||
-	    !take_byte(cursor, separator))
+	if (!is_date_separator(separator) || !consume_byte(cursor, separator) || !take_number(cursor, 1, 2, &number) ||
+	    !consume_byte(cursor, separator))
 		return false;
 	const size_t year_digits = take_digits(cursor).len;
 	return year_digits == 2 || year_digits == 4;

@@ -87,7 +87,7 @@ static const struct zone *open_named(const char *name)
 static bool is_posix_rule(const char *value)
 {
 	struct cursor cursor = cursor_over(span_of(value));
-	if (take_byte(&cursor, '<'))
+	if (consume_byte(&cursor, '<'))
 		return strchr(value, '>') != NULL;
 	return take_word(&cursor).len >= 3 && is_digit(peek(&cursor, is_sign(peek(&cursor, 0))));
 }

@@ -38,7 +38,7 @@ const struct big *big_of_wide(int128 digits, int32_t scale, struct big_room *roo
 
 struct big *big_new(int32_t low, int32_t count, bool negative, struct arena *arena)
 {
-	struct big *const big = arena_take(arena, sizeof *big + (size_t)count * sizeof *big->limbs);
+	struct big *const big = arena_alloc(arena, sizeof *big + (size_t)count * sizeof *big->limbs);
 	*big = (struct big){ (uint32_t *)(big + 1), low, count, negative };
 	return big;
 }

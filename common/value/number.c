@@ -26,7 +26,7 @@ const int64_t powers_of_ten[19] = {
 
 struct number number_widest(int128 digits, int32_t scale, struct arena *arena)
 {
-	struct big_room *const room = arena_take(arena, sizeof *room);
+	struct big_room *const room = arena_alloc(arena, sizeof *room);
 	const struct big *const big = big_of_wide(digits, scale, room);
 	if (big_bottom(big) > -scale) /* without its trailing zeros it may be small */
 		return big_finish(&room->big);

@@ -62,7 +62,7 @@ static bool take_amount(struct span *rest)
 	const size_t whole = take_digits(rest).len;
 	const char *const group_mark = whole >= 1 && whole <= 3 ? take_groups(rest) : NULL;
 	struct span after = *rest;
-	const bool marked = take_byte(&after, '.') || take_byte(&after, ',');
+	const bool marked = consume_byte(&after, '.') || consume_byte(&after, ',');
 	if (marked && !(group_mark && *group_mark == rest->ptr[0]) && take_digits(&after).len > 0)
 		*rest = after;
 	else if (whole == 0)
@@ -75,7 +75,7 @@ static bool take_amount(struct span *rest)
 static bool starts_with_address(struct span text)
 {
 	for (int part = 0; part < 4; part++) {
-		if (part > 0 && !take_byte(&text, '.'))
+		if (part > 0 && !consume_byte(&text, '.'))
 			return false;
 		const struct span digits = take_digits(&text);
 		if (digits.len == 0 || digits.len > 3 || (digits.len == 3 && memcmp(digits.ptr, "255", 3) > 0))
@@ -98,13 +98,13 @@ static bool is_unit(struct span text)
 	return true;
 }
 
-enum dress dress_of(struct span text)
+enum number_format number_format_of(struct span text)
 {
 	struct numeral numeral;
 	if (numeral_scan(text, &numeral))
-		return DRESS_PLAIN;
+		return FORMAT_PLAIN;
 	if (starts_with_address(text))
-		return DRESS_NONE;
+		return FORMAT_NONE;
 	if (text.len > 2 && text.ptr[0] == '(' && text.ptr[text.len - 1] == ')')
 		text = span_trim((struct span){ text.ptr + 1, text.len - 2 });
 	const bool sign_first = take_any(&text, signs), currency = take_any(&text, currencies);
@@ -112,10 +112,10 @@ enum dress dress_of(struct span text)
 		take_any(&text, spaces);
 	const bool has_sign = sign_first || take_any(&text, signs);
 	if (!take_amount(&text))
-		return DRESS_NONE;
+		return FORMAT_NONE;
 	const bool minus_last = !has_sign && (span_equal(text, SPAN("-")) || span_equal(text, SPAN(MINUS)));
 	if (text.len == 0 || minus_last)
-		return currency ? DRESS_UNIT : DRESS_FOREIGN;
+		return currency ? FORMAT_UNIT : FORMAT_FOREIGN;
 	take_any(&text, spaces);
-	return is_unit(text) ? DRESS_UNIT : DRESS_NONE;
+	return is_unit(text) ? FORMAT_UNIT : FORMAT_NONE;
 }

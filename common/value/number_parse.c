@@ -16,13 +16,13 @@ static const struct {
 /* True for a minus. */
 static bool take_sign(struct span *rest)
 {
-	return !take_byte(rest, '+') && take_byte(rest, '-');
+	return !consume_byte(rest, '+') && consume_byte(rest, '-');
 }
 
 int32_t take_exponent(struct span *rest)
 {
 	struct span after = *rest;
-	if (!take_byte(&after, 'e') && !take_byte(&after, 'E'))
+	if (!consume_byte(&after, 'e') && !consume_byte(&after, 'E'))
 		return 0;
 	const bool negative = take_sign(&after);
 	const struct span digits = take_digits(&after);
@@ -41,7 +41,7 @@ bool numeral_scan(struct span text, struct numeral *numeral)
 	if (numeral->infinite)
 		return span_equal_folded(text, SPAN("inf")) || span_equal_folded(text, SPAN("infinity"));
 	numeral->whole = take_digits(&text);
-	take_byte(&text, '.');
+	consume_byte(&text, '.');
 	numeral->fraction = take_digits(&text);
 	numeral->exponent = text.len > 0 ? take_exponent(&text) : 0;
 	return text.len == 0 && numeral->whole.len + numeral->fraction.len > 0;

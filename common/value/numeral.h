@@ -22,7 +22,7 @@ static inline struct span take_digits(struct span *rest)
 	return digits;
 }
 
-static inline bool take_byte(struct span *rest, char byte)
+static inline bool consume_byte(struct span *rest, char byte)
 {
 	const bool found = rest->len > 0 && rest->ptr[0] == byte;
 	*rest = span_after(*rest, found);

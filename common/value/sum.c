@@ -51,13 +51,13 @@ void sum_add_unlike(struct sum *sum, struct number number)
 		sum->digits = number.digits; /* the first of a group */
 		sum->tally += (uint64_t)number.scale;
 	} else if (number.kind == NUMBER_SMALL) {
-		if (sum->spill || !add_in_place(sum, number.digits, number.scale, 1))
-			spill_add_small(&sum->spill, number.digits, number.scale);
+		if (sum->wide || !add_in_place(sum, number.digits, number.scale, 1))
+			wide_sum_add_small(&sum->wide, number.digits, number.scale);
 	} else if (number.kind == NUMBER_BIG) {
-		if (sum->spill || !add_big_in_place(sum, number.big))
-			spill_add_big(&sum->spill, number.big, 1);
+		if (sum->wide || !add_big_in_place(sum, number.big))
+			wide_sum_add_big(&sum->wide, number.big, 1);
 	} else if (number.kind == NUMBER_INFINITE) {
-		spill_add_infinity(&sum->spill, number.digits < 0);
+		wide_sum_add_infinity(&sum->wide, number.digits < 0);
 	}
 }
 
@@ -65,11 +65,11 @@ static NEVER_INLINE void add_square_unlike(struct sum *sum, struct number number
 {
 	if (number.kind == NUMBER_SMALL) {
 		if (!add_in_place(sum, (int128)number.digits * number.digits, 2 * number.scale, 1))
-			spill_add_small_square(&sum->spill, number.digits, number.scale);
+			wide_sum_add_small_square(&sum->wide, number.digits, number.scale);
 	} else if (number.kind == NUMBER_BIG) {
-		spill_add_big_square(&sum->spill, number.big);
+		wide_sum_add_big_square(&sum->wide, number.big);
 	} else if (number.kind == NUMBER_INFINITE) {
-		spill_add_infinity(&sum->spill, false);
+		wide_sum_add_infinity(&sum->wide, false);
 	}
 }
 
@@ -79,8 +79,8 @@ void sum_add_square(struct sum *sum, struct number number)
 	int64_t shifted;
 	int128 total;
 	sum->tally += number.kind != NUMBER_NULL ? SUM_ONE : 0;
-	if (number.kind == NUMBER_SMALL && sum->spill)
-		spill_add_small_square(&sum->spill, number.digits, number.scale);
+	if (number.kind == NUMBER_SMALL && sum->wide)
+		wide_sum_add_small_square(&sum->wide, number.digits, number.scale);
 	else if (LIKELY(number.kind == NUMBER_SMALL && shift <= LAST_POWER &&
 	                !__builtin_mul_overflow(number.digits, powers_of_ten[shift], &shifted) &&
 	                !__builtin_add_overflow(sum->digits, (int128)shifted * number.digits, &total)))
@@ -93,16 +93,16 @@ static void combine(struct sum *sum, const struct sum *other, int sign)
 {
 	if (!add_in_place(sum, other->digits, sum_scale(other), sign)) {
 		struct big_room room;
-		spill_add_big(&sum->spill, big_of_wide(other->digits, sum_scale(other), &room), sign);
+		wide_sum_add_big(&sum->wide, big_of_wide(other->digits, sum_scale(other), &room), sign);
 	}
-	if (other->spill)
-		spill_merge(&sum->spill, other->spill, sign);
+	if (other->wide)
+		wide_sum_merge(&sum->wide, other->wide, sign);
 }
 
 void sum_merge(struct sum *into, const struct sum *from)
 {
 	int128 total;
-	if (sum_scale(into) == sum_scale(from) && !from->spill &&
+	if (sum_scale(into) == sum_scale(from) && !from->wide &&
 	    !__builtin_add_overflow(into->digits, from->digits, &total))
 		into->digits = total;
 	else
@@ -113,7 +113,7 @@ void sum_merge(struct sum *into, const struct sum *from)
 void sum_remove(struct sum *from, const struct sum *part)
 {
 	int128 rest;
-	if (sum_scale(from) == sum_scale(part) && !part->spill &&
+	if (sum_scale(from) == sum_scale(part) && !part->wide &&
 	    !__builtin_sub_overflow(from->digits, part->digits, &rest))
 		from->digits = rest;
 	else
@@ -126,11 +126,11 @@ struct number sum_total(const struct sum *sum, struct arena *arena)
 	if (sum_count(sum) == 0)
 		return NULL_NUMBER;
 	const struct number held = number_wide(sum->digits, sum_scale(sum), arena);
-	return LIKELY(!sum->spill) ? held : number_add(held, spill_total(sum->spill, arena), arena);
+	return LIKELY(!sum->wide) ? held : number_add(held, wide_sum_total(sum->wide, arena), arena);
 }
 
 void sum_release(struct sum *sum)
 {
-	free(sum->spill);
+	free(sum->wide);
 	*sum = (struct sum){ 0 };
 }

@@ -5,8 +5,8 @@
 
 struct sum {
 	int128 digits;
-	struct spill *spill; /* owned: what does not fit in `digits`, and the counts of infinities */
-	uint64_t tally;      /* how many numbers are in it, above the scale of the digits: groups are many */
+	struct wide_sum *wide; /* owned: what does not fit in `digits`, and the counts of infinities */
+	uint64_t tally;        /* how many numbers are in it, above the scale of the digits: groups are many */
 };
 
 enum { SUM_ONE = 1 << 20 }; /* in the tally */

@@ -34,7 +34,7 @@ bool is_null_spelling(const struct nulls *nulls, struct span cell, enum type typ
 /* Takes the rest of a JSON string, whose opening quote is gone. */
 static void take_string(struct span *rest)
 {
-	while (rest->len > 0 && !take_byte(rest, '"'))
+	while (rest->len > 0 && !consume_byte(rest, '"'))
 		*rest = span_after(*rest, rest->ptr[0] == '\\' && rest->len > 1 ? 2 : 1);
 }
 
@@ -59,14 +59,14 @@ static bool is_nested(struct span text)
 	bool has_object = false;
 	do {
 		has_object |= text.ptr[0] == '{';
-		if (take_byte(&text, '[') || take_byte(&text, '{'))
+		if (consume_byte(&text, '[') || consume_byte(&text, '{'))
 			depth++;
-		else if (take_byte(&text, ']') || take_byte(&text, '}'))
+		else if (consume_byte(&text, ']') || consume_byte(&text, '}'))
 			depth--;
-		else if (take_byte(&text, '"'))
+		else if (consume_byte(&text, '"'))
 			take_string(&text);
-		else if (!take_byte(&text, ',') && !take_byte(&text, ' ') && !(has_object && take_byte(&text, ':')) &&
-		         !take_scalar(&text))
+		else if (!consume_byte(&text, ',') && !consume_byte(&text, ' ') &&
+		         !(has_object && consume_byte(&text, ':')) && !take_scalar(&text))
 			return false;
 	} while (depth > 0 && text.len > 0);
 	return depth == 0 && text.len == 0;
@@ -77,8 +77,8 @@ void vote_cast(struct vote *vote, struct span cell, const struct nulls *nulls, c
 	if (is_null(nulls, cell, TYPE_UNKNOWN))
 		return;
 	const struct span text = span_trim(cell);
-	const enum dress dress = dress_of(text);
-	const bool number = dress == DRESS_PLAIN || dress == DRESS_FOREIGN;
+	const enum number_format number_format = number_format_of(text);
+	const bool number = number_format == FORMAT_PLAIN || number_format == FORMAT_FOREIGN;
 	struct timestamp stamp;
 	vote->values++;
 	if (!number && !timestamp_parse(form, text, &stamp)) {
@@ -86,7 +86,7 @@ void vote_cast(struct vote *vote, struct span cell, const struct nulls *nulls, c
 		return;
 	}
 	vote->numbers += number;
-	vote->number_like += dress != DRESS_NONE;
+	vote->number_like += number_format != FORMAT_NONE;
 	vote->nested += is_nested(text);
 }
 
@@ -103,10 +103,10 @@ enum type vote_result(const struct vote *vote)
 
 const char *number_hint(struct span cell)
 {
-	switch (dress_of(span_trim(cell))) {
-	case DRESS_FOREIGN:
+	switch (number_format_of(span_trim(cell))) {
+	case FORMAT_FOREIGN:
 		return "write it like -1234.5, with a decimal point and no grouping";
-	case DRESS_UNIT:
+	case FORMAT_UNIT:
 		return "take off the unit or currency, as match(COLUMN, \"[-0-9.]+\") does";
 	default:
 		return NULL;

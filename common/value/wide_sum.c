@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-struct spill {
+struct wide_sum {
 	int64_t above, below; /* how many times it holds inf and -inf */
 	int32_t low, count;   /* `low` is the position of bins[0] */
 	int128 bins[];        /* each within 2^125 either way, so that adding two cannot overflow */
@@ -12,29 +12,29 @@ struct spill {
 
 enum { LIMBS_IN_A_BIN = 5 };
 
-static NEVER_INLINE void grow(struct spill **spill, int32_t low, int32_t end)
+static NEVER_INLINE void grow(struct wide_sum **wide, int32_t low, int32_t end)
 {
-	static const struct spill empty;
-	const struct spill *const old = *spill ? *spill : &empty;
+	static const struct wide_sum empty;
+	const struct wide_sum *const old = *wide ? *wide : &empty;
 	if (old->count > 0) {
 		const int32_t old_end = old->low + old->count, spare = old->count / 4;
 		low = low < old->low ? low - spare : old->low;
 		end = end > old_end ? end + spare : old_end;
 	}
-	struct spill *const grown = allocate(1, sizeof *grown + (size_t)(end - low) * sizeof *grown->bins);
-	*grown = (struct spill){ old->above, old->below, low, end - low };
+	struct wide_sum *const grown = allocate(1, sizeof *grown + (size_t)(end - low) * sizeof *grown->bins);
+	*grown = (struct wide_sum){ old->above, old->below, low, end - low };
 	for (int32_t i = 0; i < old->count; i++)
 		grown->bins[old->low - low + i] = old->bins[i];
-	free(*spill);
-	*spill = grown;
+	free(*wide);
+	*wide = grown;
 }
 
 /* Makes room for `count` bins from a position on, and returns the first. */
-ALWAYS_INLINE int128 *bins_at(struct spill **spill, int32_t position, int32_t count)
+ALWAYS_INLINE int128 *bins_at(struct wide_sum **wide, int32_t position, int32_t count)
 {
-	if (UNLIKELY(!*spill || position < (*spill)->low || position + count > (*spill)->low + (*spill)->count))
-		grow(spill, position, position + count);
-	return (*spill)->bins + (position - (*spill)->low);
+	if (UNLIKELY(!*wide || position < (*wide)->low || position + count > (*wide)->low + (*wide)->count))
+		grow(wide, position, position + count);
+	return (*wide)->bins + (position - (*wide)->low);
 }
 
 ALWAYS_INLINE bool is_overfull(int128 bin)
@@ -42,11 +42,11 @@ ALWAYS_INLINE bool is_overfull(int128 bin)
 	return ((uint64_t)((uint128)bin >> 64) + (UINT64_C(1) << 61)) >> 62;
 }
 
-static NEVER_INLINE void relieve_bins(struct spill **spill)
+static NEVER_INLINE void relieve_bins(struct wide_sum **wide)
 {
-	for (int32_t position = (*spill)->low; position < (*spill)->low + (*spill)->count; position++) {
-		if (is_overfull(*bins_at(spill, position, 1))) {
-			int128 *const bin = bins_at(spill, position, 2);
+	for (int32_t position = (*wide)->low; position < (*wide)->low + (*wide)->count; position++) {
+		if (is_overfull(*bins_at(wide, position, 1))) {
+			int128 *const bin = bins_at(wide, position, 2);
 			bin[1] += bin[0] / LIMB_BASE;
 			bin[0] %= LIMB_BASE;
 		}
@@ -60,39 +60,39 @@ ALWAYS_INLINE bool fill(int128 *bin, int128 amount)
 	return is_overfull(*bin);
 }
 
-void spill_add_small(struct spill **spill, int64_t digits, int32_t scale)
+void wide_sum_add_small(struct wide_sum **wide, int64_t digits, int32_t scale)
 {
 	const int32_t position = position_of(-scale);
-	if (fill(bins_at(spill, position, 1), (int128)digits * powers_of_ten[-scale - position * LIMB_DIGITS]))
-		relieve_bins(spill);
+	if (fill(bins_at(wide, position, 1), (int128)digits * powers_of_ten[-scale - position * LIMB_DIGITS]))
+		relieve_bins(wide);
 }
 
-void spill_add_big(struct spill **spill, const struct big *big, int sign)
+void wide_sum_add_big(struct wide_sum **wide, const struct big *big, int sign)
 {
-	int128 *const bins = bins_at(spill, big->low, big->count);
+	int128 *const bins = bins_at(wide, big->low, big->count);
 	bool overfull = false;
 	for (int32_t i = 0; i < big->count; i++)
 		overfull |= fill(&bins[i], with_sign(big->limbs[i], big->negative != (sign < 0)));
 	if (overfull)
-		relieve_bins(spill);
+		relieve_bins(wide);
 }
 
-void spill_add_small_square(struct spill **spill, int64_t digits, int32_t scale)
+void wide_sum_add_small_square(struct wide_sum **wide, int64_t digits, int32_t scale)
 {
 	const int32_t position = position_of(-2 * scale);
 	const uint64_t shift = ten_to(-2 * scale - position * LIMB_DIGITS);
 	const uint64_t upper = magnitude_of(digits) / LIMB_BASE, lower = magnitude_of(digits) % LIMB_BASE;
-	int128 *const bins = bins_at(spill, position, 3);
+	int128 *const bins = bins_at(wide, position, 3);
 	bool overfull = fill(&bins[0], (int128)(lower * shift) * lower);
 	overfull |= fill(&bins[1], (int128)(2 * lower * shift) * upper);
 	overfull |= fill(&bins[2], (int128)(upper * shift) * upper);
 	if (overfull)
-		relieve_bins(spill);
+		relieve_bins(wide);
 }
 
-void spill_add_big_square(struct spill **spill, const struct big *big)
+void wide_sum_add_big_square(struct wide_sum **wide, const struct big *big)
 {
-	int128 *const bins = bins_at(spill, 2 * big->low, 2 * big->count - 1);
+	int128 *const bins = bins_at(wide, 2 * big->low, 2 * big->count - 1);
 	bool overfull = false;
 	for (int32_t i = 0; i < big->count; i++) {
 		const int64_t limb = big->limbs[i];
@@ -101,20 +101,20 @@ void spill_add_big_square(struct spill **spill, const struct big *big)
 			overfull |= fill(&bins[i + j], 2 * limb * big->limbs[j]);
 	}
 	if (overfull)
-		relieve_bins(spill);
+		relieve_bins(wide);
 }
 
-static void count_infinities(struct spill **spill, int64_t above, int64_t below)
+static void count_infinities(struct wide_sum **wide, int64_t above, int64_t below)
 {
-	if (!*spill)
-		grow(spill, 0, 0);
-	(*spill)->above += above;
-	(*spill)->below += below;
+	if (!*wide)
+		grow(wide, 0, 0);
+	(*wide)->above += above;
+	(*wide)->below += below;
 }
 
-void spill_add_infinity(struct spill **spill, bool negative)
+void wide_sum_add_infinity(struct wide_sum **wide, bool negative)
 {
-	count_infinities(spill, !negative, negative);
+	count_infinities(wide, !negative, negative);
 }
 
 /* The bins from the first to the last that is not 0. */
@@ -123,9 +123,9 @@ struct used {
 	int32_t low, count;
 };
 
-static struct used used_bins(const struct spill *spill)
+static struct used used_bins(const struct wide_sum *wide)
 {
-	struct used used = { spill->bins, spill->low, spill->count };
+	struct used used = { wide->bins, wide->low, wide->count };
 	while (used.count > 0 && used.bins[used.count - 1] == 0)
 		used.count--;
 	while (used.count > 0 && used.bins[0] == 0)
@@ -134,7 +134,7 @@ static struct used used_bins(const struct spill *spill)
 }
 
 /* Spare bins are not passed on: along a chain of merges they would compound. */
-void spill_merge(struct spill **into, const struct spill *from, int sign)
+void wide_sum_merge(struct wide_sum **into, const struct wide_sum *from, int sign)
 {
 	count_infinities(into, sign * from->above, sign * from->below);
 	const struct used used = used_bins(from);
@@ -162,11 +162,11 @@ static bool carry_into(struct big *big, struct used used)
 	return carry == 0;
 }
 
-struct number spill_total(const struct spill *spill, struct arena *arena)
+struct number wide_sum_total(const struct wide_sum *wide, struct arena *arena)
 {
-	if (spill->above > 0 || spill->below > 0)
-		return spill->above > 0 && spill->below > 0 ? NULL_NUMBER : number_infinite(spill->above > 0 ? 1 : -1);
-	const struct used used = used_bins(spill);
+	if (wide->above > 0 || wide->below > 0)
+		return wide->above > 0 && wide->below > 0 ? NULL_NUMBER : number_infinite(wide->above > 0 ? 1 : -1);
+	const struct used used = used_bins(wide);
 	struct big *const total = big_new(used.low, used.count + LIMBS_IN_A_BIN - 1, false, arena);
 	if (!carry_into(total, used)) {
 		total->negative = true;

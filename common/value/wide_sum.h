@@ -7,13 +7,13 @@
 
 #include "value/big.h"
 
-struct spill;
+struct wide_sum;
 
-void spill_add_small(struct spill **spill, int64_t digits, int32_t scale);
-void spill_add_big(struct spill **spill, const struct big *big, int sign);
-void spill_add_small_square(struct spill **spill, int64_t digits, int32_t scale);
-void spill_add_big_square(struct spill **spill, const struct big *big);
-void spill_add_infinity(struct spill **spill, bool negative);
-void spill_merge(struct spill **into, const struct spill *from, int sign);
+void wide_sum_add_small(struct wide_sum **wide, int64_t digits, int32_t scale);
+void wide_sum_add_big(struct wide_sum **wide, const struct big *big, int sign);
+void wide_sum_add_small_square(struct wide_sum **wide, int64_t digits, int32_t scale);
+void wide_sum_add_big_square(struct wide_sum **wide, const struct big *big);
+void wide_sum_add_infinity(struct wide_sum **wide, bool negative);
+void wide_sum_merge(struct wide_sum **into, const struct wide_sum *from, int sign);
 
-struct number spill_total(const struct spill *spill, struct arena *arena); /* NULL if it holds both infinities */
+struct number wide_sum_total(const struct wide_sum *wide, struct arena *arena); /* NULL if it holds both infinities */

@@ -24,12 +24,12 @@ static bool may_swamp_libc(const char *text)
 static int match_like_libc(int argc, char **argv)
 {
 	(void)argc;
-	struct pattern *const pattern = pattern_new(span_of(argv[1]));
+	struct regex *const pattern = regex_new(span_of(argv[1]));
 	static regex_t regex;
 	const bool compares = !strchr(argv[1], '\\') && regcomp(&regex, argv[1], REG_EXTENDED) == 0;
 	for (char **text = argv + 2; *text; text++) {
 		const struct span cell = { padded_copy(span_of(*text)), strlen(*text) };
-		const bool matches = pattern_matches(pattern, cell);
+		const bool matches = regex_matches(pattern, cell);
 		CHECK(!compares || matches == (regexec(&regex, *text, 0, NULL, 0) == 0));
 	}
 	return 0;

@@ -21,9 +21,9 @@ static void add_series(void *state, const struct steps *steps)
 	last->span += steps->span;
 }
 
-static void merge_series(const struct term *term, void *into, const void *from)
+static void merge_series(const struct agg_slot *slot, void *into, const void *from)
 {
-	(void)term;
+	(void)slot;
 	const step_list *const other = from;
 	for (size_t i = 0; i < other->count; i++)
 		add_series(into, &other->at[i]);
@@ -47,10 +47,10 @@ static int by_series(const void *a, const void *b)
 	return COMPARE(((const struct steps *)a)->series, ((const struct steps *)b)->series);
 }
 
-static struct value finish_rate(void *state, const struct finishing *finishing)
+static struct value finish_rate(void *state, const struct finish_context *context)
 {
 	const step_list *const list = state;
-	struct arena *const arena = finishing->arena;
+	struct arena *const arena = context->arena;
 	if (list->count > 1)
 		qsort(list->at, list->count, sizeof *list->at, by_series);
 	struct sum rates = { 0 }, rise = { 0 };
@@ -72,21 +72,21 @@ static struct value finish_rate(void *state, const struct finishing *finishing)
 /* A total has a state apart from the increase, since the results add the earlier windows into it. */
 #define SUM .size = sizeof(struct sum), .merge = merge_sum, .release = release_sum
 #define STEPS .takes = TAKES_STEPS, .needs_row_time = true
-static const struct family rises = { SUM, STEPS, .add_steps = add_rise };
-static const struct family running_rises = { SUM, STEPS, .add_steps = add_rise };
-static const struct family stored_running_rises = { SUM, .takes = TAKES_NUMBERS, .add = add_to_sum };
-static const struct family series_rises = { sizeof(step_list),         STEPS,
-	                                    .add_steps = add_series,   .merge = merge_series,
-	                                    .release = release_series, .weight = series_count };
+static const struct agg_ops rises = { SUM, STEPS, .add_steps = add_rise };
+static const struct agg_ops running_rises = { SUM, STEPS, .add_steps = add_rise };
+static const struct agg_ops stored_running_rises = { SUM, .takes = TAKES_NUMBERS, .add = add_to_sum };
+static const struct agg_ops series_rises = { sizeof(step_list),         STEPS,
+	                                     .add_steps = add_series,   .merge = merge_series,
+	                                     .release = release_series, .weight = series_count };
 
-static const struct function stored_increase = { "increase", &sum_family, finish_sum, .gap = GAP_SUM };
-static const struct function stored_total = { "total", &stored_running_rises, finish_sum_from_zero,
-	                                      .gap = GAP_RUNNING };
+static const struct agg_function stored_increase = { "increase", &sum_ops, finish_sum, .gap = GAP_SUM };
+static const struct agg_function stored_total = { "total", &stored_running_rises, finish_sum_from_zero,
+	                                          .gap = GAP_RUNNING };
 
-const struct function increase_function = { "increase",           &rises,
-	                                    finish_sum,           .gap = GAP_SUM,
-	                                    .stored = "increase", .merged = &stored_increase };
-const struct function total_function = {
+const struct agg_function increase_function = { "increase",           &rises,
+	                                        finish_sum,           .gap = GAP_SUM,
+	                                        .stored = "increase", .merged = &stored_increase };
+const struct agg_function total_function = {
 	"total", &running_rises, finish_sum_from_zero, .gap = GAP_RUNNING, .stored = "increase", .merged = &stored_total
 };
-const struct function rate_function = { "rate", &series_rises, finish_rate, .gives = GIVES_INEXACT };
+const struct agg_function rate_function = { "rate", &series_rises, finish_rate, .gives = GIVES_INEXACT };

@@ -84,13 +84,13 @@ ALWAYS_INLINE void insert(struct set *set, struct entry entry, uint32_t hash, st
 	set->count++;
 }
 
-static void add(const struct feed *feed)
+static void add(const struct agg_input *input)
 {
 	const struct hash_seed seed = hash_seed();
-	struct entry *const entries = arena_take(feed->scratch, feed->count * sizeof *entries);
-	uint32_t *const hashes = arena_take(feed->scratch, feed->count * sizeof *hashes);
-	FOR_FEED (feed) {
-		const struct span text = feed->texts[row];
+	struct entry *const entries = arena_alloc(input->scratch, input->count * sizeof *entries);
+	uint32_t *const hashes = arena_alloc(input->scratch, input->count * sizeof *hashes);
+	FOR_INPUT (input) {
+		const struct span text = input->texts[row];
 		const size_t head_len = MIN(text.len, 8);
 		entries[row] =
 		        text.len > SHORT_MAX
@@ -99,22 +99,22 @@ static void add(const struct feed *feed)
 			                          .tail = load_first(text.ptr + 8, text.len - head_len) |
 			                                  text.len << TAG_SHIFT };
 		hashes[row] = hash_entry(&seed, entries[row]);
-		const struct set *const set = ROW_STATE(feed);
+		const struct set *const set = ROW_STATE(input);
 		if (set->entries)
 			prefetch(&set->entries[hashes[row] & set->mask]);
 	}
-	FOR_FEED (feed) {
-		struct set *const set = ROW_STATE(feed);
-		if (feed->texts[row].len == 0)
+	FOR_INPUT (input) {
+		struct set *const set = ROW_STATE(input);
+		if (input->texts[row].len == 0)
 			continue;
 		reserve(set, &seed, set->count + 1);
-		insert(set, entries[row], hashes[row], feed->texts[row]);
+		insert(set, entries[row], hashes[row], input->texts[row]);
 	}
 }
 
-static void merge(const struct term *term, void *into, const void *from)
+static void merge(const struct agg_slot *slot, void *into, const void *from)
 {
-	(void)term;
+	(void)slot;
 	const struct hash_seed seed = hash_seed();
 	struct set *const set = into;
 	const struct set *const other = from;
@@ -141,13 +141,13 @@ static size_t weight(const void *state)
 	return ((const struct set *)state)->count;
 }
 
-static struct value finish(void *state, const struct finishing *finishing)
+static struct value finish(void *state, const struct finish_context *context)
 {
-	(void)finishing;
+	(void)context;
 	return (struct value){ .number = number_small((int64_t)weight(state), 0) };
 }
 
-static const struct family sets = { sizeof(struct set), TAKES_VALUES,       .add = add,
-	                            .merge = merge,     .release = release, .weight = weight };
+static const struct agg_ops sets = { sizeof(struct set), TAKES_VALUES,       .add = add,
+	                             .merge = merge,     .release = release, .weight = weight };
 
-const struct function distinct_function = { "distinct", &sets, finish, SUITS_ANY, .gap = GAP_ZERO };
+const struct agg_function distinct_function = { "distinct", &sets, finish, SUITS_ANY, .gap = GAP_ZERO };

@@ -74,16 +74,16 @@ ALWAYS_INLINE void add_bin(struct histogram *histogram, struct bin bin)
 	*slot = (struct bin){ bin.code, slot->count + bin.count };
 }
 
-static void add_numbers(const struct feed *feed)
+static void add_numbers(const struct agg_input *input)
 {
-	FOR_FEED (feed)
-		if (feed->numbers[row].kind != NUMBER_NULL)
-			add_bin(ROW_STATE(feed), (struct bin){ code_of(feed->numbers[row], feed->scratch), 1 });
+	FOR_INPUT (input)
+		if (input->numbers[row].kind != NUMBER_NULL)
+			add_bin(ROW_STATE(input), (struct bin){ code_of(input->numbers[row], input->scratch), 1 });
 }
 
-static void merge(const struct term *term, void *into, const void *from)
+static void merge(const struct agg_slot *slot, void *into, const void *from)
 {
-	(void)term;
+	(void)slot;
 	const struct histogram *const other = from;
 	for (size_t i = 0; i < other->size; i++)
 		if (other->bins[i].count != 0)
@@ -107,7 +107,7 @@ static bool read_cell(struct span cell, struct arena *arena, struct histogram *r
 	if (cell.len < 2 || cell.ptr[0] != '{' || span_end(cell)[-1] != '}')
 		return false;
 	/* Values and counts take turns, and are read as one column. */
-	struct span *const parts = arena_take(arena, cell.len * sizeof *parts);
+	struct span *const parts = arena_alloc(arena, cell.len * sizeof *parts);
 	size_t part_count = 0;
 	for (const char *start = cell.ptr + 1, *at = start; at < span_end(cell) && cell.len > 2; at++) {
 		if (*at != ':' && *at != ',' && at + 1 < span_end(cell))
@@ -117,9 +117,9 @@ static bool read_cell(struct span cell, struct arena *arena, struct histogram *r
 		parts[part_count++] = span_between(start, at);
 		start = at + 1;
 	}
-	struct number *const numbers = arena_take(arena, part_count * sizeof *numbers);
+	struct number *const numbers = arena_alloc(arena, part_count * sizeof *numbers);
 	number_parse_cells(parts, part_count, LIMITS_OF_SUMS, arena, numbers);
-	read->bins = arena_take(arena, part_count / 2 * sizeof *read->bins);
+	read->bins = arena_alloc(arena, part_count / 2 * sizeof *read->bins);
 	for (const struct number *pair = numbers; pair < numbers + part_count; pair += 2) {
 		if (pair[0].kind == NUMBER_NULL || pair[1].kind != NUMBER_SMALL || pair[1].scale != 0 ||
 		    pair[1].digits < 1 || pair[1].digits > count_max)
@@ -132,9 +132,9 @@ static bool read_cell(struct span cell, struct arena *arena, struct histogram *r
 	return true;
 }
 
-static const void *read_cells(const struct term *term, const struct span *texts, struct batch *batch)
+static const void *read_cells(const struct agg_slot *slot, const struct span *texts, struct batch *batch)
 {
-	const struct typing *const typing = expr_typing(term->operand->expr);
+	const struct typing *const typing = expr_typing(slot->operand->expr);
 	struct histogram *const read = BATCH_VECTOR(batch, struct histogram);
 	for (size_t row = 0; row < batch->count; row++) {
 		read[row] = (struct histogram){ 0 };
@@ -148,10 +148,10 @@ static const void *read_cells(const struct term *term, const struct span *texts,
 	return read;
 }
 
-static void add_stored(const struct feed *feed)
+static void add_stored(const struct agg_input *input)
 {
-	FOR_FEED (feed)
-		merge(feed->term, ROW_STATE(feed), (const struct histogram *)feed->own + row);
+	FOR_INPUT (input)
+		merge(input->slot, ROW_STATE(input), (const struct histogram *)input->own + row);
 }
 
 static uint64_t code_word(const void *context, const void *bin, size_t depth)
@@ -165,7 +165,7 @@ static void sort_bins(struct histogram *histogram, struct arena *arena)
 {
 	if (histogram->sorted)
 		return;
-	struct sort_item *const items = arena_take(arena, histogram->used * sizeof *items);
+	struct sort_item *const items = arena_alloc(arena, histogram->used * sizeof *items);
 	for (size_t i = 0, found = 0; i < histogram->size; i++)
 		if (histogram->bins[i].count != 0)
 			items[found++].item = &histogram->bins[i];
@@ -177,22 +177,22 @@ static void sort_bins(struct histogram *histogram, struct arena *arena)
 	*histogram = (struct histogram){ bins, histogram->used, histogram->used, true };
 }
 
-static struct value finish_cell(void *state, const struct finishing *finishing)
+static struct value finish_cell(void *state, const struct finish_context *context)
 {
 	struct histogram *const histogram = state;
 	if (histogram->used == 0)
 		return (struct value){ 0 };
-	sort_bins(histogram, finishing->arena);
+	sort_bins(histogram, context->arena);
 	struct buf cell = { 0 };
 	buf_reserve(&cell, (size_t)histogram->used * 12);
 	for (size_t i = 0; i < histogram->used; i++) {
 		buf_add_byte(&cell, i == 0 ? '{' : ',');
 		number_write(&cell, value_of(histogram->bins[i].code));
 		buf_add_byte(&cell, ':');
-		number_write(&cell, number_wide(histogram->bins[i].count, 0, finishing->arena));
+		number_write(&cell, number_wide(histogram->bins[i].count, 0, context->arena));
 	}
 	buf_add_byte(&cell, '}');
-	const struct value value = { .text = arena_copy(finishing->arena, buf_span(&cell)) };
+	const struct value value = { .text = arena_copy(context->arena, buf_span(&cell)) };
 	buf_free(&cell);
 	return value;
 }
@@ -205,23 +205,26 @@ static struct number value_at_rank(void *state, uint64_t rank)
 	return value_of(bin->code);
 }
 
-static struct value finish_percentile(void *state, const struct finishing *finishing)
+static struct value finish_percentile(void *state, const struct finish_context *context)
 {
 	struct histogram *const histogram = state;
-	sort_bins(histogram, finishing->arena);
+	sort_bins(histogram, context->arena);
 	int64_t count = 0;
 	for (size_t i = 0; i < histogram->used; i++)
 		if (__builtin_add_overflow(count, histogram->bins[i].count, &count))
 			fail(EXIT_DATA, "the histograms of one group count more than 2^63 readings");
-	return (struct value){ .number = interpolate_rank((uint64_t)count, finishing, value_at_rank, state) };
+	return (struct value){ .number = interpolate_rank((uint64_t)count, context, value_at_rank, state) };
 }
 
 #define HISTOGRAM .size = sizeof(struct histogram), .merge = merge, .release = release, .weight = weight
-static const struct family of_numbers = { HISTOGRAM, .takes = TAKES_NUMBERS, .add = add_numbers };
-static const struct family of_cells = { HISTOGRAM, .takes = TAKES_OWN, .read = read_cells, .add = add_stored };
+static const struct agg_ops of_numbers = { HISTOGRAM, .takes = TAKES_NUMBERS, .add = add_numbers };
+static const struct agg_ops of_cells = { HISTOGRAM, .takes = TAKES_OWN, .read = read_cells, .add = add_stored };
 
-static const struct function stored_hist = { "hist", &of_cells, finish_cell, .gives = GIVES_TEXT, .gap = GAP_NULL };
+static const struct agg_function stored_hist = { "hist", &of_cells, finish_cell, .gives = GIVES_TEXT, .gap = GAP_NULL };
 
-const struct function hist_percentile_function = { .name = "median", .family = &of_cells, .finish = finish_percentile };
-const struct function hist_function = { "hist",          &of_numbers,      finish_cell,           .gives = GIVES_TEXT,
-	                                .gap = GAP_NULL, .stored = "hist", .merged = &stored_hist };
+const struct agg_function hist_percentile_function = { .name = "median",
+	                                               .ops = &of_cells,
+	                                               .finish = finish_percentile };
+const struct agg_function hist_function = {
+	"hist", &of_numbers, finish_cell, .gives = GIVES_TEXT, .gap = GAP_NULL, .stored = "hist", .merged = &stored_hist
+};

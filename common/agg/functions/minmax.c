@@ -2,117 +2,118 @@
 #include "agg/aggregate.h"
 #include "base/small_string.h"
 
-struct choice {
+struct extreme {
 	union {
 		struct number number; /* a big one has no digits here: they are read from the text again */
 		instant time;
 	};
 	uint64_t position_plus_one; /* 0 while there is none */
-	struct kept text;           /* empty for a small number that was computed */
+	struct small_string text;   /* empty for a small number that was computed */
 };
 
 enum direction { LOWEST = -1, HIGHEST = 1 };
 
-static struct number number_of(const struct choice *choice, struct arena *arena)
+static struct number number_of(const struct extreme *extreme, struct arena *arena)
 {
-	struct number number = choice->number;
+	struct number number = extreme->number;
 	if (number.kind == NUMBER_BIG)
-		(void)number_parse(kept_text(&choice->text), LIMITS_OF_SUMS, arena, &number);
+		(void)number_parse(small_string_text(&extreme->text), LIMITS_OF_SUMS, arena, &number);
 	return number;
 }
 
-static NEVER_INLINE void keep_written(struct choice *choice, struct number number)
+static NEVER_INLINE void keep_written(struct extreme *extreme, struct number number)
 {
 	struct buf written = { 0 };
 	number_write(&written, number);
-	kept_set(&choice->text, buf_span(&written));
+	small_string_set(&extreme->text, buf_span(&written));
 	buf_free(&written);
 }
 
 /* Rows come in input order, so an equal one never replaces the one before. */
-ALWAYS_INLINE void add_numbers(const struct feed *feed, enum direction direction)
+ALWAYS_INLINE void add_numbers(const struct agg_input *input, enum direction direction)
 {
-	FOR_FEED (feed) {
-		struct choice *const choice = ROW_STATE(feed);
-		const struct number number = feed->numbers[row];
+	FOR_INPUT (input) {
+		struct extreme *const extreme = ROW_STATE(input);
+		const struct number number = input->numbers[row];
 		if (number.kind == NUMBER_NULL)
 			continue;
-		const struct number best =
-		        UNLIKELY(choice->number.kind == NUMBER_BIG) ? number_of(choice, feed->scratch) : choice->number;
+		const struct number best = UNLIKELY(extreme->number.kind == NUMBER_BIG)
+		                                   ? number_of(extreme, input->scratch)
+		                                   : extreme->number;
 		if (LIKELY(number_compare(number, best) * direction <= 0 && best.kind != NUMBER_NULL))
 			continue;
-		choice->number = number;
-		choice->position_plus_one = feed->position + row + 1;
-		if (feed->texts || number.kind != NUMBER_BIG)
-			kept_set(&choice->text, feed->texts ? span_trim(feed->texts[row]) : EMPTY_SPAN);
+		extreme->number = number;
+		extreme->position_plus_one = input->position + row + 1;
+		if (input->texts || number.kind != NUMBER_BIG)
+			small_string_set(&extreme->text, input->texts ? span_trim(input->texts[row]) : EMPTY_SPAN);
 		else
-			keep_written(choice, number);
+			keep_written(extreme, number);
 	}
 }
 
-ALWAYS_INLINE void add_by_time(const struct feed *feed, const instant *times, enum direction direction,
+ALWAYS_INLINE void add_by_time(const struct agg_input *input, const instant *times, enum direction direction,
                                bool last_of_equals)
 {
-	FOR_FEED (feed) {
-		struct choice *const choice = ROW_STATE(feed);
-		const int order = COMPARE(times[row], choice->time) * direction;
-		const bool wins = choice->position_plus_one == 0 || order > 0 || (order == 0 && last_of_equals);
-		if (!wins || feed->texts[row].len == 0)
+	FOR_INPUT (input) {
+		struct extreme *const extreme = ROW_STATE(input);
+		const int order = COMPARE(times[row], extreme->time) * direction;
+		const bool wins = extreme->position_plus_one == 0 || order > 0 || (order == 0 && last_of_equals);
+		if (!wins || input->texts[row].len == 0)
 			continue;
-		choice->time = times[row];
-		choice->position_plus_one = feed->position + row + 1;
-		kept_set(&choice->text, feed->texts[row]);
+		extreme->time = times[row];
+		extreme->position_plus_one = input->position + row + 1;
+		small_string_set(&extreme->text, input->texts[row]);
 	}
 }
 
-ALWAYS_INLINE void add_extreme(const struct feed *feed, enum direction direction)
+ALWAYS_INLINE void add_extreme(const struct agg_input *input, enum direction direction)
 {
-	if (feed->numbers) {
-		add_numbers(feed, direction);
+	if (input->numbers) {
+		add_numbers(input, direction);
 		return;
 	}
-	if (feed->times) {
-		add_by_time(feed, feed->times, direction, false);
+	if (input->times) {
+		add_by_time(input, input->times, direction, false);
 		return;
 	}
-	FOR_FEED (feed) {
-		struct choice *const choice = ROW_STATE(feed);
-		const struct span text = feed->texts[row];
-		if (text.len == 0 || (choice->position_plus_one != 0 &&
-		                      COMPARE(span_compare(text, kept_text(&choice->text)), 0) != direction))
+	FOR_INPUT (input) {
+		struct extreme *const extreme = ROW_STATE(input);
+		const struct span text = input->texts[row];
+		if (text.len == 0 || (extreme->position_plus_one != 0 &&
+		                      COMPARE(span_compare(text, small_string_text(&extreme->text)), 0) != direction))
 			continue;
-		choice->position_plus_one = feed->position + row + 1;
-		kept_set(&choice->text, text);
+		extreme->position_plus_one = input->position + row + 1;
+		small_string_set(&extreme->text, text);
 	}
 }
 
-static void add_min(const struct feed *feed)
+static void add_min(const struct agg_input *input)
 {
-	add_extreme(feed, LOWEST);
+	add_extreme(input, LOWEST);
 }
 
-static void add_max(const struct feed *feed)
+static void add_max(const struct agg_input *input)
 {
-	add_extreme(feed, HIGHEST);
+	add_extreme(input, HIGHEST);
 }
 
-static void add_first(const struct feed *feed)
+static void add_first(const struct agg_input *input)
 {
-	add_by_time(feed, feed->row_times, LOWEST, false);
+	add_by_time(input, input->row_times, LOWEST, false);
 }
 
-static void add_last(const struct feed *feed)
+static void add_last(const struct agg_input *input)
 {
-	add_by_time(feed, feed->row_times, HIGHEST, true);
+	add_by_time(input, input->row_times, HIGHEST, true);
 }
 
-static int compare_choices(const struct term *term, const struct choice *a, const struct choice *b)
+static int compare_extremes(const struct agg_slot *slot, const struct extreme *a, const struct extreme *b)
 {
-	const enum type type = term->family->needs_row_time ? TYPE_TIME : term_type(term);
+	const enum type type = slot->ops->needs_row_time ? TYPE_TIME : slot_type(slot);
 	if (type == TYPE_TIME)
 		return COMPARE(a->time, b->time);
 	if (type != TYPE_NUMBER)
-		return COMPARE(span_compare(kept_text(&a->text), kept_text(&b->text)), 0);
+		return COMPARE(span_compare(small_string_text(&a->text), small_string_text(&b->text)), 0);
 	if (a->number.kind != NUMBER_BIG && b->number.kind != NUMBER_BIG)
 		return number_compare(a->number, b->number);
 	struct arena arena = { 0 };
@@ -121,63 +122,63 @@ static int compare_choices(const struct term *term, const struct choice *a, cons
 	return order;
 }
 
-static bool beats(const struct term *term, const void *first, const void *second)
+static bool beats(const struct agg_slot *slot, const void *first, const void *second)
 {
-	const struct choice *const a = first, *const b = second;
+	const struct extreme *const a = first, *const b = second;
 	if (a->position_plus_one == 0 || b->position_plus_one == 0)
 		return a->position_plus_one != 0;
-	const int order = compare_choices(term, a, b) * (term->family->takes_lowest ? LOWEST : HIGHEST);
-	const bool last_of_equals = term->family->needs_row_time && !term->family->takes_lowest;
+	const int order = compare_extremes(slot, a, b) * (slot->ops->takes_lowest ? LOWEST : HIGHEST);
+	const bool last_of_equals = slot->ops->needs_row_time && !slot->ops->takes_lowest;
 	return order != 0 ? order > 0 : (a->position_plus_one > b->position_plus_one) == last_of_equals;
 }
 
-static void merge(const struct term *term, void *into, const void *from)
+static void merge(const struct agg_slot *slot, void *into, const void *from)
 {
-	if (!beats(term, from, into))
+	if (!beats(slot, from, into))
 		return;
-	struct choice *const choice = into;
-	struct kept text = choice->text;
-	*choice = *(const struct choice *)from;
-	kept_set(&text, kept_text(&choice->text));
-	choice->text = text;
+	struct extreme *const extreme = into;
+	struct small_string text = extreme->text;
+	*extreme = *(const struct extreme *)from;
+	small_string_set(&text, small_string_text(&extreme->text));
+	extreme->text = text;
 }
 
 static void release(void *state)
 {
-	kept_release(&((struct choice *)state)->text);
+	small_string_release(&((struct extreme *)state)->text);
 }
 
-static struct value finish(void *state, const struct finishing *finishing)
+static struct value finish(void *state, const struct finish_context *context)
 {
-	(void)finishing;
-	const struct choice *const choice = state;
-	return choice->text.len > 0 ? (struct value){ .text = kept_text(&choice->text) }
-	                            : (struct value){ .number = choice->number };
+	(void)context;
+	const struct extreme *const extreme = state;
+	return extreme->text.len > 0 ? (struct value){ .text = small_string_text(&extreme->text) }
+	                             : (struct value){ .number = extreme->number };
 }
 
-#define CHOICE .size = sizeof(struct choice), .merge = merge, .release = release
-static const struct family lowest = { CHOICE, .takes = TAKES_ORDERED, .add = add_min, .takes_lowest = true,
-	                              .beats = beats };
-static const struct family highest = { CHOICE, .takes = TAKES_ORDERED, .add = add_max, .beats = beats };
-static const struct family earliest = { CHOICE, .takes = TAKES_VALUES, .add = add_first, .takes_lowest = true,
-	                                .needs_row_time = true };
-static const struct family latest = { CHOICE, .takes = TAKES_VALUES, .add = add_last, .needs_row_time = true };
+#define EXTREME .size = sizeof(struct extreme), .merge = merge, .release = release
+static const struct agg_ops lowest = { EXTREME, .takes = TAKES_ORDERED, .add = add_min, .takes_lowest = true,
+	                               .beats = beats };
+static const struct agg_ops highest = { EXTREME, .takes = TAKES_ORDERED, .add = add_max, .beats = beats };
+static const struct agg_ops earliest = { EXTREME, .takes = TAKES_VALUES, .add = add_first, .takes_lowest = true,
+	                                 .needs_row_time = true };
+static const struct agg_ops latest = { EXTREME, .takes = TAKES_VALUES, .add = add_last, .needs_row_time = true };
 
-const struct function min_function = { "min",
-	                               &lowest,
-	                               finish,
-	                               SUITS_ORDERED,
-	                               GIVES_CELL,
-	                               .stored = "min",
-	                               .merged = &min_function,
-	                               .merge_heeds_counts = true };
-const struct function max_function = { "max",
-	                               &highest,
-	                               finish,
-	                               SUITS_ORDERED,
-	                               GIVES_CELL,
-	                               .stored = "max",
-	                               .merged = &max_function,
-	                               .merge_heeds_counts = true };
-const struct function first_function = { "first", &earliest, finish, SUITS_ANY, .gives = GIVES_CELL };
-const struct function last_function = { "last", &latest, finish, SUITS_ANY, .gives = GIVES_CELL };
+const struct agg_function min_function = { "min",
+	                                   &lowest,
+	                                   finish,
+	                                   SUITS_ORDERED,
+	                                   GIVES_CELL,
+	                                   .stored = "min",
+	                                   .merged = &min_function,
+	                                   .merge_heeds_counts = true };
+const struct agg_function max_function = { "max",
+	                                   &highest,
+	                                   finish,
+	                                   SUITS_ORDERED,
+	                                   GIVES_CELL,
+	                                   .stored = "max",
+	                                   .merged = &max_function,
+	                                   .merge_heeds_counts = true };
+const struct agg_function first_function = { "first", &earliest, finish, SUITS_ANY, .gives = GIVES_CELL };
+const struct agg_function last_function = { "last", &latest, finish, SUITS_ANY, .gives = GIVES_CELL };

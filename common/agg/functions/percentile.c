@@ -78,11 +78,11 @@ ALWAYS_INLINE void append(struct values *values, struct number number)
 		append_unlike(values, number);
 }
 
-static void add(const struct feed *feed)
+static void add(const struct agg_input *input)
 {
-	FOR_FEED (feed)
-		if (feed->numbers[row].kind != NUMBER_NULL)
-			append(ROW_STATE(feed), feed->numbers[row]);
+	FOR_INPUT (input)
+		if (input->numbers[row].kind != NUMBER_NULL)
+			append(ROW_STATE(input), input->numbers[row]);
 }
 
 static struct number value_at(const struct values *values, size_t index)
@@ -90,9 +90,9 @@ static struct number value_at(const struct values *values, size_t index)
 	return values->bigs ? values->numbers[index] : number_small(values->digits[index], values->scale);
 }
 
-static void merge(const struct term *term, void *into, const void *from)
+static void merge(const struct agg_slot *slot, void *into, const void *from)
 {
-	(void)term;
+	(void)slot;
 	const struct values *const other = from;
 	reserve(into, other->count);
 	for (size_t i = 0; i < other->count; i++)
@@ -162,13 +162,13 @@ static struct number select_rank(void *state, uint64_t rank)
 	return value_at(values, rank);
 }
 
-struct number interpolate_rank(uint64_t count, const struct finishing *finishing,
+struct number interpolate_rank(uint64_t count, const struct finish_context *context,
                                struct number (*at_rank)(void *state, uint64_t rank), void *state)
 {
-	struct arena *const arena = finishing->arena;
+	struct arena *const arena = context->arena;
 	if (count == 0)
 		return (struct number){ 0 };
-	const struct number place = number_multiply(number_small((int64_t)count - 1, 0), finishing->fraction, arena);
+	const struct number place = number_multiply(number_small((int64_t)count - 1, 0), context->fraction, arena);
 	int128 rank;
 	number_to_fixed(place, 0, &rank);
 	const struct number beyond = number_subtract(place, number_small((int64_t)rank, 0), arena);
@@ -181,14 +181,14 @@ struct number interpolate_rank(uint64_t count, const struct finishing *finishing
 	                  number_multiply(high, beyond, arena), arena);
 }
 
-static struct value finish(void *state, const struct finishing *finishing)
+static struct value finish(void *state, const struct finish_context *context)
 {
-	return (struct value){ .number = interpolate_rank(weight(state), finishing, select_rank, state) };
+	return (struct value){ .number = interpolate_rank(weight(state), context, select_rank, state) };
 }
 
-static const struct family all_values = { sizeof(struct values), TAKES_NUMBERS,      .add = add,
-	                                  .merge = merge,        .release = release, .weight = weight };
+static const struct agg_ops all_values = { sizeof(struct values), TAKES_NUMBERS,      .add = add,
+	                                   .merge = merge,        .release = release, .weight = weight };
 
-extern const struct function hist_percentile_function;
-const struct function median_function = { "median", &all_values, finish, .stored = "hist",
-	                                  .merged = &hist_percentile_function };
+extern const struct agg_function hist_percentile_function;
+const struct agg_function median_function = { "median", &all_values, finish, .stored = "hist",
+	                                      .merged = &hist_percentile_function };

@@ -7,17 +7,17 @@ static struct number count_of(const struct sum *sum)
 	return number_small((int64_t)sum_count(sum), 0);
 }
 
-void add_to_sum(const struct feed *feed)
+void add_to_sum(const struct agg_input *input)
 {
-	const struct feed fixed = *feed; /* which no store can change, as the compiler can tell */
+	const struct agg_input fixed = *input; /* which no store can change, as the compiler can tell */
 #pragma GCC unroll 2
-	FOR_FEED (&fixed)
+	FOR_INPUT (&fixed)
 		sum_add(ROW_STATE(&fixed), fixed.numbers[row]);
 }
 
-void merge_sum(const struct term *term, void *into, const void *from)
+void merge_sum(const struct agg_slot *slot, void *into, const void *from)
 {
-	(void)term;
+	(void)slot;
 	sum_merge(into, from);
 }
 
@@ -31,20 +31,20 @@ void release_sum(void *state)
 	sum_release(state);
 }
 
-struct value finish_sum(void *state, const struct finishing *finishing)
+struct value finish_sum(void *state, const struct finish_context *context)
 {
-	return (struct value){ .number = sum_total(state, finishing->arena) };
+	return (struct value){ .number = sum_total(state, context->arena) };
 }
 
-struct value finish_sum_from_zero(void *state, const struct finishing *finishing)
+struct value finish_sum_from_zero(void *state, const struct finish_context *context)
 {
-	return sum_count(state) > 0 ? finish_sum(state, finishing) : (struct value){ .number = number_small(0, 0) };
+	return sum_count(state) > 0 ? finish_sum(state, context) : (struct value){ .number = number_small(0, 0) };
 }
 
-static struct value finish_avg(void *state, const struct finishing *finishing)
+static struct value finish_avg(void *state, const struct finish_context *context)
 {
-	return (struct value){ .number = number_divide(sum_total(state, finishing->arena), count_of(state),
-		                                       finishing->arena) };
+	return (struct value){ .number = number_divide(sum_total(state, context->arena), count_of(state),
+		                                       context->arena) };
 }
 
 /* A sum, and beside it that of the squares, or that of the stored counts. */
@@ -52,9 +52,9 @@ struct two_sums {
 	struct sum values, other;
 };
 
-static void merge_two(const struct term *term, void *into, const void *from)
+static void merge_two(const struct agg_slot *slot, void *into, const void *from)
 {
-	merge_sum(term, into, from);
+	merge_sum(slot, into, from);
 	sum_merge(&((struct two_sums *)into)->other, &((const struct two_sums *)from)->other);
 }
 
@@ -64,20 +64,20 @@ static void release_two(void *state)
 	sum_release(&((struct two_sums *)state)->other);
 }
 
-static void add_with_squares(const struct feed *feed)
+static void add_with_squares(const struct agg_input *input)
 {
-	FOR_FEED (feed) {
-		struct two_sums *const sums = ROW_STATE(feed);
-		sum_add(&sums->values, feed->numbers[row]);
-		sum_add_square(&sums->other, feed->numbers[row]);
+	FOR_INPUT (input) {
+		struct two_sums *const sums = ROW_STATE(input);
+		sum_add(&sums->values, input->numbers[row]);
+		sum_add_square(&sums->other, input->numbers[row]);
 	}
 }
 
 /* The difference of the two large products is exact, so nothing cancels. */
-static struct value finish_stddev(void *state, const struct finishing *finishing)
+static struct value finish_stddev(void *state, const struct finish_context *context)
 {
 	const struct two_sums *const sums = state;
-	struct arena *const arena = finishing->arena;
+	struct arena *const arena = context->arena;
 	const struct number count = count_of(&sums->values), total = sum_total(&sums->values, arena);
 	const struct number spread = number_subtract(number_multiply(count, sum_total(&sums->other, arena), arena),
 	                                             number_multiply(total, total, arena), arena);
@@ -85,55 +85,55 @@ static struct value finish_stddev(void *state, const struct finishing *finishing
 	return (struct value){ .number = number_root_of_ratio(spread, pairs, arena) };
 }
 
-static void add_stored(const struct feed *feed)
+static void add_stored(const struct agg_input *input)
 {
-	FOR_FEED (feed) {
-		struct two_sums *const sums = ROW_STATE(feed);
-		sum_add(&sums->values, feed->numbers[row]);
-		if (!feed->counts)
+	FOR_INPUT (input) {
+		struct two_sums *const sums = ROW_STATE(input);
+		sum_add(&sums->values, input->numbers[row]);
+		if (!input->counts)
 			continue;
-		sum_add(&sums->other, feed->counts[row]);
+		sum_add(&sums->other, input->counts[row]);
 		/* Values without a sum were both infinities. */
-		if (feed->numbers[row].kind == NUMBER_NULL && number_sign(feed->counts[row]) > 0) {
+		if (input->numbers[row].kind == NUMBER_NULL && number_sign(input->counts[row]) > 0) {
 			sum_add(&sums->values, number_infinite(1));
 			sum_add(&sums->values, number_infinite(-1));
 		}
 	}
 }
 
-static struct value finish_stored_avg(void *state, const struct finishing *finishing)
+static struct value finish_stored_avg(void *state, const struct finish_context *context)
 {
 	const struct two_sums *const sums = state;
-	struct arena *const arena = finishing->arena;
+	struct arena *const arena = context->arena;
 	return (struct value){ .number = number_divide(sum_total(&sums->values, arena), sum_total(&sums->other, arena),
 		                                       arena) };
 }
 
-const struct family sum_family = { sizeof(struct sum), TAKES_NUMBERS,          .add = add_to_sum,
-	                           .merge = merge_sum, .release = release_sum, .remove = remove_sum };
-static const struct family squares = { sizeof(struct two_sums), TAKES_NUMBERS, .add = add_with_squares,
-	                               .merge = merge_two, .release = release_two };
-static const struct family stored = { sizeof(struct two_sums), TAKES_NUMBERS, .add = add_stored, .merge = merge_two,
-	                              .release = release_two };
+const struct agg_ops sum_ops = { sizeof(struct sum), TAKES_NUMBERS,          .add = add_to_sum,
+	                         .merge = merge_sum, .release = release_sum, .remove = remove_sum };
+static const struct agg_ops squares = { sizeof(struct two_sums), TAKES_NUMBERS, .add = add_with_squares,
+	                                .merge = merge_two, .release = release_two };
+static const struct agg_ops stored = { sizeof(struct two_sums), TAKES_NUMBERS, .add = add_stored, .merge = merge_two,
+	                               .release = release_two };
 
-static const struct function stored_sum = { "sum", &stored, finish_sum, .gap = GAP_SUM };
-static const struct function stored_avg = { "avg", &stored, finish_stored_avg, .gives = GIVES_INEXACT };
+static const struct agg_function stored_sum = { "sum", &stored, finish_sum, .gap = GAP_SUM };
+static const struct agg_function stored_avg = { "avg", &stored, finish_stored_avg, .gives = GIVES_INEXACT };
 
-const struct function sum_function = { "sum",
-	                               &sum_family,
-	                               finish_sum,
-	                               .gap = GAP_SUM,
-	                               .stored = "sum",
-	                               .merged = &stored_sum,
-	                               .merge_heeds_counts = true,
-	                               .is_expected_of_numbers = true };
-const struct function avg_function = { "avg",
-	                               &sum_family,
-	                               finish_avg,
-	                               .gives = GIVES_INEXACT,
-	                               .stored = "sum",
-	                               .merged = &stored_avg,
-	                               .merge_needs_counts = true,
-	                               .merge_heeds_counts = true,
-	                               .is_expected_of_numbers = true };
-const struct function stddev_function = { "stddev", &squares, finish_stddev, .gives = GIVES_INEXACT };
+const struct agg_function sum_function = { "sum",
+	                                   &sum_ops,
+	                                   finish_sum,
+	                                   .gap = GAP_SUM,
+	                                   .stored = "sum",
+	                                   .merged = &stored_sum,
+	                                   .merge_heeds_counts = true,
+	                                   .is_expected_of_numbers = true };
+const struct agg_function avg_function = { "avg",
+	                                   &sum_ops,
+	                                   finish_avg,
+	                                   .gives = GIVES_INEXACT,
+	                                   .stored = "sum",
+	                                   .merged = &stored_avg,
+	                                   .merge_needs_counts = true,
+	                                   .merge_heeds_counts = true,
+	                                   .is_expected_of_numbers = true };
+const struct agg_function stddev_function = { "stddev", &squares, finish_stddev, .gives = GIVES_INEXACT };

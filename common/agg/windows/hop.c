@@ -115,13 +115,13 @@ static void write_window(struct hop *hop)
 		keymap_retain(&hop->lanes_by_key, is_in_use, NULL);
 }
 
-bool hop_take(struct hop *hop, const struct group_list *panes, size_t count, instant horizon)
+bool hop_take(struct hop *hop, const struct group_list *panes, size_t count, instant watermark)
 {
-	const struct grid *const grid = hop->plan->call->grid;
+	const struct grid *const grid = hop->plan->spec->grid;
 	for (size_t next = 0; hop->lanes.count > 0 || next < count; hop->window = grid_next(grid, hop->window)) {
 		if (hop->lanes.count == 0)
 			hop->window = grid_first(grid, group_window(group_at(panes, next)));
-		if (hop->window.end > horizon)
+		if (hop->window.end > watermark)
 			break;
 		const size_t lanes_before = hop->lanes.count;
 		for (; next < count && group_window(group_at(panes, next)) < hop->window.end; next++)

@@ -6,6 +6,6 @@
 struct hop *hop_new(const struct plan *plan, struct results *results);
 void hop_free(struct hop *hop); /* takes NULL too */
 
-/* Takes over the states of the first `count` panes, and gives the results each window that ends by the horizon.
+/* Takes over the states of the first `count` panes, and gives the results each window that ends by the watermark.
  * Each of those panes must lie before the end of such a window. Returns whether panes are left for later ones. */
-bool hop_take(struct hop *hop, const struct group_list *panes, size_t count, instant horizon);
+bool hop_take(struct hop *hop, const struct group_list *panes, size_t count, instant watermark);

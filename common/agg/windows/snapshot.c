@@ -22,7 +22,7 @@ struct snapshot *snapshot_new(struct plan *plan, size_t threads)
 {
 	struct snapshot *const snapshot = NEW(struct snapshot, 1);
 	*snapshot = (struct snapshot){ .plan = plan, .threads = threads };
-	const struct span argument = span_of(plan->call->snapshot);
+	const struct span argument = span_of(plan->spec->snapshot);
 	if (table_find(plan->input.table, argument) != NO_COLUMN ||
 	    interval_parse(argument, false, &snapshot->length)) {
 		plan->end_column = table_require(plan->input.table, argument);
@@ -183,34 +183,34 @@ struct alive {
 
 static bool row_beats(const void *context, const void *a, const void *b)
 {
-	const struct term *const term = context;
-	return term->family->beats(term, ((const struct group *)a)->state + term->offset,
-	                           ((const struct group *)b)->state + term->offset);
+	const struct agg_slot *const slot = context;
+	return slot->ops->beats(slot, ((const struct group *)a)->state + slot->offset,
+	                        ((const struct group *)b)->state + slot->offset);
 }
 
 static void apply(const struct plan *plan, struct alive *alive, const struct event *event)
 {
 	if (!alive->states) {
 		alive->states = allocate(1, plan->state_size);
-		alive->heaps = NEW(struct heap, plan->terms.count);
-		for (size_t i = 0; i < plan->terms.count; i++)
-			alive->heaps[i] = (struct heap){ .before = row_beats, .context = plan->terms.at[i] };
+		alive->heaps = NEW(struct heap, plan->slots.count);
+		for (size_t i = 0; i < plan->slots.count; i++)
+			alive->heaps[i] = (struct heap){ .before = row_beats, .context = plan->slots.at[i] };
 	}
 	alive->count += event->is_end ? (size_t)-1 : 1;
-	for (size_t i = 0; i < plan->terms.count; i++) {
-		const struct term *const term = plan->terms.at[i];
-		char *const state = alive->states + term->offset, *const part = event->row->state + term->offset;
+	for (size_t i = 0; i < plan->slots.count; i++) {
+		const struct agg_slot *const slot = plan->slots.at[i];
+		char *const state = alive->states + slot->offset, *const part = event->row->state + slot->offset;
 		struct heap *const heap = &alive->heaps[i];
-		if (term->family->remove && event->is_end)
-			term->family->remove(state, part);
-		else if (term->family->remove)
-			term->family->merge(term, state, part);
+		if (slot->ops->remove && event->is_end)
+			slot->ops->remove(state, part);
+		else if (slot->ops->remove)
+			slot->ops->merge(slot, state, part);
 		else if (alive->count == 0)
 			heap->items.count = 0;
 		else if (!event->is_end) {
 			/* A row that a better one outlasts can never be the result. */
 			const struct group *const best = heap_top(heap);
-			if (!best || *end_of(best) < *end_of(event->row) || !row_beats(term, best, event->row))
+			if (!best || *end_of(best) < *end_of(event->row) || !row_beats(slot, best, event->row))
 				heap_push(heap, event->row);
 		}
 	}
@@ -218,20 +218,20 @@ static void apply(const struct plan *plan, struct alive *alive, const struct eve
 
 static void copy_alive(const struct plan *plan, struct alive *alive, instant now, char *states)
 {
-	for (size_t i = 0; i < plan->terms.count; i++) {
-		const struct term *const term = plan->terms.at[i];
+	for (size_t i = 0; i < plan->slots.count; i++) {
+		const struct agg_slot *const slot = plan->slots.at[i];
 		struct heap *const heap = &alive->heaps[i];
 		while (heap_top(heap) && *end_of(heap_top(heap)) <= now)
 			heap_pop(heap);
 		const struct group *const best = heap_top(heap);
-		term->family->merge(term, states + term->offset, (best ? best->state : alive->states) + term->offset);
+		slot->ops->merge(slot, states + slot->offset, (best ? best->state : alive->states) + slot->offset);
 	}
 }
 
 static void release_alive(const struct plan *plan, struct alive *alive)
 {
 	plan_release(plan, alive->states);
-	for (size_t i = 0; i < plan->terms.count; i++)
+	for (size_t i = 0; i < plan->slots.count; i++)
 		free(alive->heaps[i].items.at);
 	free(alive->heaps);
 	free(alive->states);

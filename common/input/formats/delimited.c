@@ -11,7 +11,7 @@ struct delimited {
 	struct arena layouts; /* made from #fields lines within the block */
 	LIST(size_t) cell_of; /* for each column, the index of its cell in a line, or NO_COLUMN */
 	char separator;
-	bool doubtful_start[256]; /* first bytes that may begin debris, a comment or a blank line */
+	bool doubtful_start[256]; /* first bytes that may begin a BOM or NULs, a comment or a blank line */
 	uint64_t header_start, header_start_mask;
 	size_t first_name_len;
 	size_t next_odd;
@@ -85,7 +85,7 @@ static const char *width_hint(const struct parser *parser, struct span line)
 static void reject_width(const struct parser *parser, struct batch *batch, struct span line, size_t count, size_t width)
 {
 	enum { ROOM = 96 };
-	char *const problem = arena_take(&batch->bad_texts, ROOM);
+	char *const problem = arena_alloc(&batch->bad_texts, ROOM);
 	if (count > COLUMNS_MAX)
 		(void)snprintf(problem, ROOM, "goes past the limit of 65,536 columns");
 	else
@@ -124,7 +124,7 @@ static bool pass_hash_line(struct parser *parser, struct batch *batch, struct sp
 	} else if (layout->by_name && is_fields_line(line) && !span_equal(line, layout->header)) {
 		rescan_from(parser, span_end(line));
 		struct span line_end;
-		take_line(&parser->text, &line_end);
+		next_line(&parser->text, &line_end);
 		arena_reset(&own->layouts);
 		adopt_layout(parser, batch, layout_from_fields(line, &own->layouts));
 		return true;
@@ -150,7 +150,7 @@ static void take_closely(struct parser *parser, struct batch *batch)
 	const uint32_t *const marks = scan->marks + first;
 	size_t count = scan->ends[parser->next_end++] - first;
 	const struct span as_read = span_between(parser->scanned + marks[0], parser->scanned + marks[count] - 1);
-	const struct span line = without_debris(as_read);
+	const struct span line = without_bom_or_nul(as_read);
 	if (layout->quoted && line.len < as_read.len && line.ptr[0] == '"') {
 		rescan_from(parser, line.ptr);
 		return;
@@ -322,7 +322,7 @@ static bool take_ordinary(struct parser *parser, struct batch *batch)
 static void reject_open_quote(struct parser *parser, struct batch *batch)
 {
 	struct bad_row bad = { .line = parser->text, .problem = "has a quote that is never closed" };
-	if (parser->table->is_live && take_line(&parser->text, &bad.line)) {
+	if (parser->table->is_live && next_line(&parser->text, &bad.line)) {
 		parser->lines++;
 	} else {
 		bad.severity = BAD_DATA;

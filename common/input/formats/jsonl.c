@@ -77,7 +77,7 @@ static struct span dotted_name(struct buf *dotted, const struct member *parent, 
 
 static struct member *keep_member(struct jsonl *own, const struct member *passing)
 {
-	struct member *const member = arena_take(&own->memory, sizeof *member);
+	struct member *const member = arena_alloc(&own->memory, sizeof *member);
 	*member = *passing;
 	member->is_kept = true;
 	member->name = arena_copy(&own->memory, passing->name);
@@ -155,7 +155,7 @@ static const char *read_escaped(struct jsonl *own, const char *at, const char *e
 	const char *const end = json_skip_string_rest(escape);
 	if (end && cell) {
 		const struct span inside = span_between(at + 1, end - 1);
-		char *const start = arena_take(&own->batch->scratch, inside.len);
+		char *const start = arena_alloc(&own->batch->scratch, inside.len);
 		*cell = span_between(start, json_decode(start, inside));
 	}
 	return end;

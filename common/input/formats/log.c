@@ -40,7 +40,7 @@ static bool starts_record(struct framer *framer, struct span line)
 {
 	struct log_framer *const own = framer->own;
 	if (UNLIKELY(line.ptr[0] == '\0' || line.ptr[0] == '\xef'))
-		line = without_debris(line);
+		line = without_bom_or_nul(line);
 	return time_length(&own->starts, &framer->table->form, line) > 0 ||
 	       (line.ptr[0] == '#' && is_error_line(line) && memchr(line.ptr, '\t', line.len));
 }
@@ -49,16 +49,16 @@ static bool begin_log(struct framer *framer, struct span *text, bool at_end)
 {
 	struct log_framer *const own = framer->own;
 	struct span line;
-	for (struct span rest = *text; take_line(&rest, &line); *text = rest) {
+	for (struct span rest = *text; next_line(&rest, &line); *text = rest) {
 		if (starts_record(framer, line)) {
 			if (own->lines_left_out > 0)
-				FRAMER_REPORT(framer, EXIT_FINE,
+				FRAMER_REPORT(framer, EXIT_OK,
 				              "left out %zu line%s before the first time, from \"%s\" on",
 				              own->lines_left_out, own->lines_left_out == 1 ? "" : "s",
 				              own->first_left_out.text);
 			return true;
 		}
-		line = without_debris(line);
+		line = without_bom_or_nul(line);
 		if (!is_blank(line, ' ') && own->lines_left_out++ == 0)
 			own->first_left_out = show(line);
 	}
@@ -87,7 +87,7 @@ static size_t cut_log(struct framer *framer, struct span text)
 /* The lines as one cell, with \n for each line end of whatever kind. */
 static struct span join_lines(struct span text, struct arena *arena)
 {
-	char *const start = arena_take(arena, 2 * text.len), *to = start;
+	char *const start = arena_alloc(arena, 2 * text.len), *to = start;
 	const char *const end = span_end(text);
 	for (const char *at = text.ptr; at < end;) {
 		const uint64_t controls = mask16_between(at, '\t', '\r') | 1 << 16;
@@ -101,7 +101,7 @@ static struct span join_lines(struct span text, struct arena *arena)
 		to = write_escaped(to, ends_line ? SPAN("\n") : (struct span){ at, 1 });
 		at += memcmp(at, "\r\n", 2) == 0 ? 2 : 1;
 		if (ends_line)
-			at = without_debris(span_between(at, end)).ptr;
+			at = without_bom_or_nul(span_between(at, end)).ptr;
 	}
 	return span_between(start, to);
 }
