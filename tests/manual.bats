@@ -3,6 +3,9 @@
 load helpers
 load examples
 
+# The pages that describe the options of every filter.
+SHARED_PAGES=("$ROOT"/man/ts{input,logformats,output,time,tools,types}.7)
+
 need() {
 	command -v "$1" >/dev/null || skip "$1 is not installed"
 }
@@ -60,17 +63,17 @@ options_of() {
 	mandoc -T lint -W warning "$ROOT"/man/*.[157]
 }
 
-@test "each filter's --help lists the options of its page and of tsinput(7)" {
+@test "each filter's --help lists the options of its page and the shared ones" {
 	for tool in tsbucket tsagg tssuppress tstop; do
-		diff -u <(options_in "$ROOT/man/$tool.1" "$ROOT/man/tsinput.7") <(options_of "$tool")
+		diff -u <(options_in "$ROOT/man/$tool.1" "${SHARED_PAGES[@]}") <(options_of "$tool")
 	done
 }
 
-@test "tstier's --help lists the options of its page, and others only from tsinput(7)" {
+@test "tstier's --help lists the options of its page, and others only from the shared pages" {
 	for verb in init put roll get status check; do options_of tstier "$verb"; done | sort -u >help
 	[ -s help ]
 	grep -o 'Fl -[a-z-]*' "$ROOT/man/tstier.1" | sed 's/^Fl /-/' | sort -u >page
-	diff -u help <(sort -u page <(options_in "$ROOT/man/tsinput.7" | comm -12 - help))
+	diff -u help <(sort -u page <(options_in "${SHARED_PAGES[@]}" | comm -12 - help))
 }
 
 @test "the demo runs to its chart" {
