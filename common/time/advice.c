@@ -18,7 +18,7 @@ static void describe_digits(struct buf *format, struct cursor *cursor, const cha
 		           fields.places.second ? ":%S" : "");
 		if (fields.places.fraction.len > 0)
 			buf_printf(format, "%c%%f", fields.places.fraction.ptr[-1]);
-	} else if (take_digits(cursor).len > 2) {
+	} else if (consume_digits(cursor).len > 2) {
 		buf_printf(format, "%%Y");
 		*order += **order == 'y';
 	} else if (**order) {

@@ -3,8 +3,6 @@
 /* The arithmetic counts in eras of 400 years that start on 1 March, so that a leap day is the last of its year. */
 enum { DAYS_IN_ERA = 146097, DAYS_IN_FOUR_YEARS = 1461, DAYS_BEFORE_1970 = 719468 };
 
-const uint32_t time_powers_of_ten[] = { 1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000, 1000000000 };
-
 const char *const calendar_months[] = { "January", "February", "March",     "April",   "May",      "June",
 	                                "July",    "August",   "September", "October", "November", "December" };
 const char *const calendar_weekdays[] = {

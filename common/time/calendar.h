@@ -1,6 +1,7 @@
 /* The proleptic Gregorian calendar, for any year within a billion of ours. */
 #pragma once
 
+#include "base/digits.h"
 #include "time/instant.h"
 
 enum { NANOS_IN_SECOND = 1000000000, SECONDS_IN_DAY = 86400, FRACTION_DIGITS = 9 };
@@ -9,7 +10,6 @@ enum { NANOS_IN_SECOND = 1000000000, SECONDS_IN_DAY = 86400, FRACTION_DIGITS = 9
 #define FIRST_SECOND INT64_C(-62135596800)
 #define LAST_SECOND INT64_C(253402300799)
 
-extern const uint32_t time_powers_of_ten[FRACTION_DIGITS + 1];
 extern const char *const calendar_months[12];
 extern const char *const calendar_weekdays[7]; /* from Sunday */
 
@@ -54,6 +54,15 @@ static inline uint32_t nanos_past_second(instant time)
 static inline int decimals_needed(uint32_t nanos)
 {
 	return nanos == 0 ? 0 : nanos % 1000000 == 0 ? 3 : nanos % 1000 == 0 ? 6 : 9;
+}
+
+/* Writes all nine digits, and returns the end of the first `decimals` of them. */
+static inline char *put_decimals(char *to, uint32_t nanos, int decimals)
+{
+	put_pair(put_pair(to, nanos / 10000000), nanos / 100000 % 100);
+	put_pair(put_pair(to + 4, nanos / 1000 % 100), nanos / 10 % 100);
+	to[8] = (char)('0' + nanos % 10);
+	return to + decimals;
 }
 
 struct date {

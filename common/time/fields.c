@@ -15,9 +15,9 @@ bool fields_take_fraction(struct cursor *cursor, size_t most_digits, struct fiel
 {
 	const struct span digits = { cursor->at, MIN(digits_ahead(cursor), most_digits) };
 	int value;
-	if (!take_number(cursor, 1, MIN(digits.len, FRACTION_DIGITS), &value))
+	if (!consume_int(cursor, 1, MIN(digits.len, FRACTION_DIGITS), &value))
 		return false;
-	fields->nanos = (uint32_t)value * time_powers_of_ten[FRACTION_DIGITS - (cursor->at - digits.ptr)];
+	fields->nanos = (uint32_t)value * (uint32_t)powers_of_ten[FRACTION_DIGITS - (cursor->at - digits.ptr)];
 	fields->places.fraction = digits;
 	cursor->at = span_end(digits);
 	return true;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "time/calendar.h"
-#include "time/cursor.h"
+#include "time/offset.h"
 #include "time/timestamp.h"
 
 /* Which digits of a text could be others, for the time to differ by just what they say. The reader learns from it. */

@@ -37,8 +37,8 @@ static void skip_blanks(struct cursor *cursor)
 
 static bool take_field(struct cursor *cursor, size_t most_digits, int *value)
 {
-	take_spaces(cursor);
-	return take_number(cursor, 1, most_digits, value);
+	consume_spaces(cursor);
+	return consume_int(cursor, 1, most_digits, value);
 }
 
 static bool take_within(struct cursor *cursor, size_t most_digits, int least, int most, int *value)
@@ -48,9 +48,9 @@ static bool take_within(struct cursor *cursor, size_t most_digits, int least, in
 
 static bool take_clock_field(struct cursor *cursor, int *value, const char **place, struct fields *fields)
 {
-	take_spaces(cursor);
+	consume_spaces(cursor);
 	const char *const start = cursor->at;
-	if (!take_number(cursor, 1, 2, value))
+	if (!consume_int(cursor, 1, 2, value))
 		return false;
 	*place = cursor->at == start + 2 ? start : NULL;
 	return fields->has_clock = true;
@@ -68,8 +68,8 @@ static bool take_half_day(struct cursor *cursor, struct loose_ends *loose)
 
 static bool take_any_zone(struct cursor *cursor, struct fields *fields)
 {
-	take_spaces(cursor);
-	if (take_offset(cursor, &fields->offset))
+	consume_spaces(cursor);
+	if (consume_offset(cursor, &fields->offset))
 		return fields->has_offset = true;
 	/* In `+0200 CEST` the offset is enough. */
 	struct fields ignored;
@@ -87,8 +87,8 @@ static bool match_directive(struct cursor *cursor, struct directive directive, s
 	case 'Y':
 	case 'G':
 		/* Two digits are %y's, and would silently be a year of antiquity. */
-		take_spaces(cursor);
-		return fields->has_year = take_number(cursor, 3, 4, &fields->date.year);
+		consume_spaces(cursor);
+		return fields->has_year = consume_int(cursor, 3, 4, &fields->date.year);
 	case 'y':
 	case 'g':
 		return take_field(cursor, 2, &loose->short_year);

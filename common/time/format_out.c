@@ -1,8 +1,8 @@
 #include "time/format_out.h"
 
 #include "base/escape.h"
-#include "time/digits.h"
 #include "time/directive.h"
+#include "time/offset.h"
 
 struct moment {
 	const struct period *period;
@@ -94,7 +94,7 @@ static char *put_padded(char *to, struct padded_number number, struct directive 
 	                            ? directive.padding == '_'
 	                            : directive.letter == 'e' || directive.letter == 'k' || directive.letter == 'l';
 	const int width = directive.padding == '-' ? 1 : MAX(directive.width, number.width);
-	return put_number(to, number.value, width, spaced ? ' ' : '0');
+	return put_integer(to, number.value, width, spaced ? ' ' : '0');
 }
 
 static char *put_format(char *to, const char *format, const struct moment *moment);

@@ -1,6 +1,5 @@
 #include "time/interval.h"
 
-#include "time/digits.h"
 #include "time/fields.h"
 #include "time/period.h"
 
@@ -39,7 +38,7 @@ static const char too_long[] = "is longer than 10,000 years";
 /* Finds the unit among those from *next on, so that units come largest first, and each once. */
 static const struct unit *take_unit(struct cursor *cursor, bool iso, bool after_t, size_t *next)
 {
-	const struct span name = iso ? (struct span){ cursor->at, cursor->at < cursor->end } : take_word(cursor);
+	const struct span name = iso ? (struct span){ cursor->at, cursor->at < cursor->end } : consume_letters(cursor);
 	cursor->at = span_end(name);
 	while (*next < COUNT_OF(units)) {
 		const struct unit *const unit = &units[(*next)++];
@@ -50,15 +49,6 @@ static const struct unit *take_unit(struct cursor *cursor, bool iso, bool after_
 			return unit;
 	}
 	return NULL;
-}
-
-/* Too large a number is cut short at one that is too long in every unit. */
-static int128 amount_of(struct span digits)
-{
-	int128 amount = 0;
-	for (size_t i = 0; i < digits.len && amount <= MOST_LENGTH; i++)
-		amount = amount * 10 + (digits.ptr[i] - '0');
-	return amount;
 }
 
 static const char *add_amount(struct interval *interval, int128 amount, uint32_t billionths, const struct unit *unit)
@@ -81,14 +71,14 @@ static const char *parse_parts(struct span text, struct interval *interval)
 	size_t next_unit = 0;
 	do {
 		after_t = after_t || (iso && consume_byte(&cursor, 'T'));
-		const struct span digits = take_digits(&cursor);
+		const struct span digits = consume_digits(&cursor);
 		if (digits.len == 0)
 			return not_an_interval;
 		struct fields fraction = { .nanos = 0 };
 		const bool has_point = consume_byte(&cursor, '.') || consume_byte(&cursor, ',');
 		if (has_point && !fields_take_fraction(&cursor, FRACTION_DIGITS, &fraction))
 			return not_an_interval;
-		if (!iso && cursor.at == cursor.end)
+		if (!iso && cursor_at_end(&cursor))
 			return "needs a unit, as in 30s, 5m or 1h";
 		if (!iso && peek(&cursor, 0) == 'M' && !is_letter(peek(&cursor, 1)))
 			return "could mean minutes or months: write m or mo, as in 1m or 1mo";
@@ -97,7 +87,8 @@ static const char *parse_parts(struct span text, struct interval *interval)
 			return not_an_interval;
 		if (has_point && !iso)
 			return "has a fraction: use a smaller unit, as in 1h30m or 500ms";
-		const char *const problem = add_amount(interval, amount_of(digits), fraction.nanos, unit);
+		const char *const problem =
+		        add_amount(interval, digits_value_up_to(digits, MOST_LENGTH), fraction.nanos, unit);
 		if (problem)
 			return problem;
 	} while (cursor.at < cursor.end);
@@ -133,7 +124,7 @@ size_t interval_write(struct interval interval, char to[INTERVAL_TEXT_MAX])
 		/* 30d is plainer than 4w2d, and 18mo than 1y6mo. */
 		if (size == 0 || rest < size || size == 7 * DAY || (units[i].months != 0 && rest % size != 0))
 			continue;
-		end = stpcpy(put_number(end, (int64_t)(rest / size), 1, '0'), units[i].name);
+		end = stpcpy(put_integer(end, (int64_t)(rest / size), 1, '0'), units[i].name);
 		rest %= size;
 	}
 	return (size_t)(end - to);

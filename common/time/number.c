@@ -5,8 +5,10 @@ enum {
 	UNIT_COUNT = UNIT_NANOSECONDS - UNIT_SECONDS + 1,
 	MOST_SECOND_DIGITS = 11, /* seconds lie below 1e11, and each finer unit has three digits more */
 	LEAST_SURE_DIGITS = 10,  /* among written times a number counts from 1e9 up */
-	MOST_COUNT_DIGITS = 25,  /* far out of range, and far from overflow */
 };
+
+/* Far out of range in every unit, and far from overflow. */
+#define COUNT_LIMIT ((int128)1 << 80)
 
 #define UNIT_HINT "-F s, ms, us or ns sets the unit"
 static const struct time_fault too_small = { "is too small for a Unix time among written ones", NULL };
@@ -55,17 +57,16 @@ static void lay_out_count(struct span digits, size_t decimals, struct digit_plac
 bool time_scan_count(struct cursor *cursor, enum time_unit unit, bool with_fraction, struct fields *fields)
 {
 	const bool before_1970 = consume_byte(cursor, '-');
-	const struct span written = take_digits(cursor), digits = without_leading_zeros(written);
+	const struct span written = consume_digits(cursor), digits = without_leading_zeros(written);
 	if (written.len == 0)
 		return false;
 	if (with_fraction && is_digit(peek(cursor, 1)) && consume_byte(cursor, '.'))
 		fields_take_fraction(cursor, SIZE_MAX, fields);
 
-	int128 count = 0;
-	for (size_t i = 0; i < MIN(digits.len, MOST_COUNT_DIGITS); i++)
-		count = count * 10 + (digits.ptr[i] - '0');
+	int128 count = digits_value_up_to(digits, COUNT_LIMIT);
 	const int decimals = time_unit_decimals(unit);
-	count = count * time_powers_of_ten[FRACTION_DIGITS - decimals] + fields->nanos / time_powers_of_ten[decimals];
+	count = count * (uint32_t)powers_of_ten[FRACTION_DIGITS - decimals] +
+	        fields->nanos / (uint32_t)powers_of_ten[decimals];
 	fields->count = before_1970 ? -count : count;
 	fields->is_count = true;
 	fields->unit = unit;
@@ -79,8 +80,8 @@ bool time_is_bare_number(struct span text)
 {
 	struct cursor cursor = cursor_over(text);
 	consume_byte(&cursor, '-');
-	return take_digits(&cursor).len > 0 && (!consume_byte(&cursor, '.') || take_digits(&cursor).len > 0) &&
-	       cursor.at == cursor.end;
+	return consume_digits(&cursor).len > 0 && (!consume_byte(&cursor, '.') || consume_digits(&cursor).len > 0) &&
+	       cursor_at_end(&cursor);
 }
 
 static bool has_spelled_length(const struct cursor *cursor)

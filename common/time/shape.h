@@ -64,7 +64,8 @@ ALWAYS_INLINE uint64_t shape_nanos(const struct shape *shape, const char *text, 
 {
 	const uint64_t ninth = shape->ninth_digit ? (uint8_t)(text[shape->fraction.at + 8] ^ '0') : 0;
 	*wrong |= ninth > 9;
-	return run_value(shape->fraction, text, wrong) * time_powers_of_ten[FRACTION_DIGITS - shape->fraction.count] +
+	return run_value(shape->fraction, text, wrong) *
+	               (uint32_t)powers_of_ten[FRACTION_DIGITS - shape->fraction.count] +
 	       ninth;
 }
 

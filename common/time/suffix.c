@@ -49,7 +49,7 @@ bool time_take_half_day(struct cursor *cursor, int hour)
 {
 	struct cursor next = *cursor;
 	consume_byte(&next, ' ');
-	const struct span word = take_word(&next);
+	const struct span word = consume_letters(&next);
 	if (!looks_like_half_day(word) || !at_word_end(&next) || (word.ptr[1] == 'm' && (hour < 1 || hour > 12)))
 		return false;
 	*cursor = next;
@@ -60,7 +60,7 @@ bool time_take_zone_name(struct cursor *cursor, struct fields *fields)
 {
 	struct cursor next = *cursor;
 	const bool spaced = consume_byte(&next, ' ');
-	const struct span word = take_word(&next);
+	const struct span word = consume_letters(&next);
 	const bool zulu = span_equal(word, SPAN("Z")) || (!spaced && span_equal(word, SPAN("z")));
 	if (!zulu && !looks_like_zone(word))
 		return false;
@@ -68,10 +68,10 @@ bool time_take_zone_name(struct cursor *cursor, struct fields *fields)
 	/* GMT+0200 is an offset. GMT+2 means the opposite to POSIX, so it is left for the zone to refuse. */
 	int offset = 0;
 	const bool vague =
-	        universal && is_sign(peek(&next, 0)) && is_digit(peek(&next, 1)) && !take_offset(&next, &offset);
+	        universal && is_sign(peek(&next, 0)) && is_digit(peek(&next, 1)) && !consume_offset(&next, &offset);
 	if (vague) {
 		next.at++;
-		take_digits(&next);
+		consume_digits(&next);
 	}
 	if (!at_word_end(&next) && (spaced || !zulu))
 		return false;
@@ -88,7 +88,7 @@ bool time_take_zone(struct cursor *cursor, bool in_line, struct fields *fields)
 	struct cursor next = *cursor;
 	const bool spaced = consume_byte(&next, ' ');
 	int offset;
-	if (!take_offset(&next, &offset))
+	if (!consume_offset(&next, &offset))
 		return time_take_zone_name(cursor, fields);
 	const bool usual = offset % 900 == 0 && offset >= -LARGEST_USUAL_OFFSET && offset <= LARGEST_USUAL_OFFSET;
 	if (is_digit(peek(&next, 0)) || (in_line && spaced && !(usual && at_word_end(&next))))
@@ -110,6 +110,6 @@ bool time_surely_ends_before(struct span rest)
 		return false;
 	if (is_sign(peek(&cursor, 0)))
 		return !is_digit(peek(&cursor, 1));
-	const struct span word = take_word(&cursor);
+	const struct span word = consume_letters(&cursor);
 	return !looks_like_zone(word) && !looks_like_half_day(word);
 }

@@ -40,7 +40,7 @@ static const struct time_fault *scan_unordered(struct cursor *cursor, bool in_li
 		return &time_not_a_time;
 	struct cursor clock = *cursor;
 	consume_byte(&clock, ',');
-	const bool has_clock = (consume_byte(&clock, 'T') || take_spaces(&clock)) && time_scan_clock(&clock, fields);
+	const bool has_clock = (consume_byte(&clock, 'T') || consume_spaces(&clock)) && time_scan_clock(&clock, fields);
 	if (has_clock) {
 		time_take_half_day(&clock, fields->hour);
 		time_take_zone(&clock, in_line, fields);
@@ -91,7 +91,7 @@ static const struct time_fault *parse_whole(const struct time_form *form, struct
 	const struct time_fault *const fault = scan(form, &cursor, false, fields);
 	if (fault)
 		return fault;
-	if (cursor.at != cursor.end)
+	if (!cursor_at_end(&cursor))
 		return form->format ? &not_the_format : &trailing_text;
 	return fields_resolve(fields, form, stamp);
 }
@@ -172,5 +172,5 @@ bool is_time_of_day(struct span text)
 		return false;
 	time_take_half_day(&cursor, fields.hour);
 	time_take_zone(&cursor, false, &fields);
-	return cursor.at == cursor.end;
+	return cursor_at_end(&cursor);
 }

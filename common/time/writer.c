@@ -1,9 +1,9 @@
 #include "time/writer.h"
 
 #include "base/memory.h"
-#include "time/digits.h"
 #include "time/fields.h"
 #include "time/format_out.h"
+#include "time/offset.h"
 
 #include <stdlib.h>
 
@@ -48,7 +48,7 @@ static NEVER_INLINE void spell_day(struct day_text *kept, int64_t day, const str
 {
 	*kept = (struct day_text){ .day = day, .period = period, .zone = "Z", .zone_len = 1 };
 	const struct date date = calendar_date(day);
-	char *const to = put_number(kept->date, date.year, 4, '0');
+	char *const to = put_integer(kept->date, date.year, 4, '0');
 	memcpy(to, "-MM-DDT", 7);
 	put_pair(to + 1, (uint32_t)date.month);
 	put_pair(to + 4, (uint32_t)date.day);
@@ -98,13 +98,14 @@ static char *put_unix_time(char *to, const struct time_writer *writer, instant t
 	const uint32_t nanos = nanos_past_second(time);
 	const int in_unit = time_unit_decimals(writer->unit), decimals = decimals_for(writer, nanos);
 	if (second == 0)
-		to = put_number(to, nanos / time_powers_of_ten[FRACTION_DIGITS - in_unit], 1, '0');
+		to = put_integer(to, nanos / (uint32_t)powers_of_ten[FRACTION_DIGITS - in_unit], 1, '0');
 	else
-		to = put_decimals(put_number(to, second, 1, '0'), nanos, in_unit);
+		to = put_decimals(put_integer(to, second, 1, '0'), nanos, in_unit);
 	if (decimals <= in_unit)
 		return to;
 	*to = '.';
-	const uint32_t rest = nanos % time_powers_of_ten[FRACTION_DIGITS - in_unit] * time_powers_of_ten[in_unit];
+	const uint32_t rest =
+	        nanos % (uint32_t)powers_of_ten[FRACTION_DIGITS - in_unit] * (uint32_t)powers_of_ten[in_unit];
 	return put_decimals(to + 1, rest, decimals - in_unit);
 }
 

@@ -8,7 +8,7 @@ static bool is_date_separator(char c)
 
 static bool take_pair(struct cursor *cursor, int *value, const char **place)
 {
-	if (!take_number(cursor, 2, 2, value))
+	if (!consume_int(cursor, 2, 2, value))
 		return false;
 	*place = cursor->at - 2;
 	return true;
@@ -24,7 +24,7 @@ static void take_any_fraction(struct cursor *cursor, struct fields *fields)
 bool time_scan_clock(struct cursor *cursor, struct fields *fields)
 {
 	struct digit_places *const places = &fields->places;
-	if (!take_pair(cursor, &fields->hour, &places->hour) && !take_number(cursor, 1, 1, &fields->hour))
+	if (!take_pair(cursor, &fields->hour, &places->hour) && !consume_int(cursor, 1, 1, &fields->hour))
 		return false;
 	if (!consume_byte(cursor, ':') || !take_pair(cursor, &fields->minute, &places->minute))
 		return false;
@@ -40,7 +40,7 @@ bool time_scan_clock(struct cursor *cursor, struct fields *fields)
 static bool scan_any_clock(struct cursor *cursor, char separator, bool in_line, struct fields *fields)
 {
 	struct cursor clock = *cursor;
-	if ((consume_byte(&clock, separator) || take_spaces(&clock)) && is_digit(peek(&clock, 0))) {
+	if ((consume_byte(&clock, separator) || consume_spaces(&clock)) && is_digit(peek(&clock, 0))) {
 		*cursor = clock;
 		if (!time_scan_clock(cursor, fields))
 			return false;
@@ -56,7 +56,7 @@ static bool take_year(struct cursor *cursor, struct fields *fields)
 	if (digits_ahead(cursor) != 4)
 		return false;
 	fields->has_year = true;
-	return take_number(cursor, 4, 4, &fields->date.year);
+	return consume_int(cursor, 4, 4, &fields->date.year);
 }
 
 static bool take_month_name(struct cursor *cursor, struct fields *fields)
@@ -74,16 +74,16 @@ static bool scan_year_first(struct cursor *cursor, bool in_line, struct fields *
 	take_year(cursor, fields);
 	const char separator = peek(cursor, 0);
 	return is_date_separator(separator) && consume_byte(cursor, separator) &&
-	       take_number(cursor, 1, 2, &fields->date.month) && consume_byte(cursor, separator) &&
-	       take_number(cursor, 1, 2, &fields->date.day) && !is_digit(peek(cursor, 0)) &&
+	       consume_int(cursor, 1, 2, &fields->date.month) && consume_byte(cursor, separator) &&
+	       consume_int(cursor, 1, 2, &fields->date.day) && !is_digit(peek(cursor, 0)) &&
 	       scan_any_clock(cursor, peek(cursor, 0) == 't' ? 't' : 'T', in_line, fields);
 }
 
 void time_take_basic_date(struct cursor *cursor, struct fields *fields)
 {
-	fields->has_year = take_number(cursor, 4, 4, &fields->date.year);
-	take_number(cursor, 2, 2, &fields->date.month);
-	take_number(cursor, 2, 2, &fields->date.day);
+	fields->has_year = consume_int(cursor, 4, 4, &fields->date.year);
+	consume_int(cursor, 2, 2, &fields->date.month);
+	consume_int(cursor, 2, 2, &fields->date.day);
 }
 
 void time_take_basic_clock(struct cursor *cursor, struct fields *fields)
@@ -115,7 +115,7 @@ static bool scan_basic(struct cursor *cursor, bool in_line, struct fields *field
 /* 10/Oct/2026:13:55:36 -0700, 04 Dec 2005 04:47:44 GMT, 4-Dec-2005 */
 static bool scan_day_first(struct cursor *cursor, bool in_line, struct fields *fields)
 {
-	if (!take_number(cursor, 1, 2, &fields->date.day))
+	if (!consume_int(cursor, 1, 2, &fields->date.day))
 		return false;
 	const char separator = peek(cursor, 0);
 	return (separator == ' ' || is_date_separator(separator)) && consume_byte(cursor, separator) &&
@@ -126,10 +126,11 @@ static bool scan_day_first(struct cursor *cursor, bool in_line, struct fields *f
 /* Dec  4 04:47:44, with a zone and a year in either order after it, or Dec 4, 2005 04:47:44 */
 static bool scan_month_first(struct cursor *cursor, bool in_line, bool after_weekday, struct fields *fields)
 {
-	if (!take_month_name(cursor, fields) || !take_spaces(cursor) || !take_number(cursor, 1, 2, &fields->date.day))
+	if (!take_month_name(cursor, fields) || !consume_spaces(cursor) ||
+	    !consume_int(cursor, 1, 2, &fields->date.day))
 		return false;
 	const bool comma = consume_byte(cursor, ',');
-	if (!take_spaces(cursor))
+	if (!consume_spaces(cursor))
 		return false;
 	if (take_year(cursor, fields))
 		return scan_any_clock(cursor, ',', in_line, fields);
@@ -158,7 +159,7 @@ bool time_scan_written(struct cursor *cursor, bool in_line, struct fields *field
 	const bool has_weekday = digits == 0 && time_take_name(cursor, calendar_weekdays, 7, &weekday);
 	if (has_weekday) {
 		consume_byte(cursor, ',');
-		if (!take_spaces(cursor))
+		if (!consume_spaces(cursor))
 			return false;
 	}
 	if (is_digit(peek(cursor, 0)))
@@ -169,12 +170,12 @@ bool time_scan_written(struct cursor *cursor, bool in_line, struct fields *field
 bool time_scan_unordered_date(struct cursor *cursor)
 {
 	int number;
-	if (!take_number(cursor, 1, 2, &number))
+	if (!consume_int(cursor, 1, 2, &number))
 		return false;
 	const char separator = peek(cursor, 0);
-	if (!is_date_separator(separator) || !consume_byte(cursor, separator) || !take_number(cursor, 1, 2, &number) ||
+	if (!is_date_separator(separator) || !consume_byte(cursor, separator) || !consume_int(cursor, 1, 2, &number) ||
 	    !consume_byte(cursor, separator))
 		return false;
-	const size_t year_digits = take_digits(cursor).len;
+	const size_t year_digits = consume_digits(cursor).len;
 	return year_digits == 2 || year_digits == 4;
 }

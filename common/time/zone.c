@@ -4,7 +4,7 @@
 #include "base/buf.h"
 #include "base/fail.h"
 #include "base/memory.h"
-#include "time/cursor.h"
+#include "time/offset.h"
 #include "time/zone_file.h"
 
 #include <stdlib.h>
@@ -29,7 +29,7 @@ static const struct zone *open_fixed(const char *name)
 {
 	struct cursor cursor = cursor_over(span_of(name));
 	int offset;
-	if (!take_offset(&cursor, &offset) || cursor.at != cursor.end)
+	if (!consume_offset(&cursor, &offset) || !cursor_at_end(&cursor))
 		return NULL;
 	if (offset == 0)
 		return &utc;
@@ -89,7 +89,7 @@ static bool is_posix_rule(const char *value)
 	struct cursor cursor = cursor_over(span_of(value));
 	if (consume_byte(&cursor, '<'))
 		return strchr(value, '>') != NULL;
-	return take_word(&cursor).len >= 3 && is_digit(peek(&cursor, is_sign(peek(&cursor, 0))));
+	return consume_letters(&cursor).len >= 3 && is_digit(peek(&cursor, is_sign(peek(&cursor, 0))));
 }
 
 static const struct zone *open_local(const char *value)

@@ -1,4 +1,4 @@
-/* Private: the decimal digits of machine integers. A digit at *place* p is worth 10^p. */
+/* Private: helpers for small numbers. A digit at *place* p is worth 10^p. */
 #pragma once
 
 #include "value/number.h"
@@ -15,11 +15,6 @@ static inline bool is_finite(struct number number)
 static inline bool both_small(struct number a, struct number b)
 {
 	return a.kind == NUMBER_SMALL && b.kind == NUMBER_SMALL;
-}
-
-static inline uint64_t ten_to(int32_t power)
-{
-	return (uint64_t)powers_of_ten[power];
 }
 
 static inline uint128 wide_magnitude_of(int128 digits)

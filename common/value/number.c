@@ -2,28 +2,6 @@
 
 #include "value/big.h"
 
-const int64_t powers_of_ten[19] = {
-	1,
-	10,
-	100,
-	1000,
-	10000,
-	100000,
-	1000000,
-	10000000,
-	100000000,
-	1000000000,
-	10000000000,
-	100000000000,
-	1000000000000,
-	10000000000000,
-	100000000000000,
-	1000000000000000,
-	10000000000000000,
-	100000000000000000,
-	1000000000000000000,
-};
-
 struct number number_widest(int128 digits, int32_t scale, struct arena *arena)
 {
 	struct big_room *const room = arena_alloc(arena, sizeof *room);

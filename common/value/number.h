@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "base/buf.h"
+#include "base/digits.h"
 
 enum number_kind { NUMBER_NULL, NUMBER_SMALL, NUMBER_BIG, NUMBER_INFINITE };
 
@@ -66,17 +67,3 @@ static inline int number_compare(struct number a, struct number b)
 /* Numbers order as their sequences of words do, from depth 0, and equal numbers have equal words. The lowest bit
  * of a word is set if the number has another. NULL is the one word 0. */
 uint64_t number_order_word(struct number number, size_t depth);
-
-extern const int64_t powers_of_ten[19];
-
-static inline uint64_t magnitude_of(int64_t digits)
-{
-	return digits < 0 ? -(uint64_t)digits : (uint64_t)digits;
-}
-
-/* Of a magnitude up to INT64_MAX; 0 has none. 1233 / 4096 is just under log10(2). */
-static inline int32_t digit_count(uint64_t magnitude)
-{
-	const int32_t fewest = (64 - __builtin_clzll(magnitude | 1)) * 1233 >> 12;
-	return fewest + (magnitude >= (uint64_t)powers_of_ten[fewest]);
-}

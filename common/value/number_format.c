@@ -23,61 +23,59 @@ static const char *const signs[] = { "-", "+", MINUS, EN_DASH, NULL };
 static const char *const currencies[] = { "$", "US$",  "R$",  EURO,  RUPEE, ROUBLE, WON,   POUND,
 	                                  YEN, "\xa3", "USD", "EUR", "GBP", "CHF",  "JPY", NULL };
 
-/* Cuts one of the choices off the front of *rest, and returns it; or NULL. */
-static const char *take_any(struct span *rest, const char *const *choices)
+/* Returns the choice that it consumed, or NULL. */
+static const char *consume_any(struct cursor *cursor, const char *const *choices)
 {
-	for (; *choices && rest->len > 0; choices++) {
-		if (rest->ptr[0] == **choices && span_starts(*rest, span_of(*choices))) {
-			*rest = span_after(*rest, strlen(*choices));
+	for (; *choices; choices++)
+		if (peek(cursor, 0) == **choices && consume_prefix(cursor, span_of(*choices)))
 			return *choices;
-		}
-	}
 	return NULL;
 }
 
-/* Takes the groups of three digits that follow a first one, and returns the mark before each; or NULL. */
-static const char *take_groups(struct span *rest)
+/* Consumes the groups of three digits that follow a first one, and returns the mark before each; or NULL. */
+static const char *consume_groups(struct cursor *cursor)
 {
 	const char *mark = NULL;
-	for (struct span after = *rest;;) {
-		const char *next = take_any(&after, group_marks);
+	for (struct cursor after = *cursor;;) {
+		const char *next = consume_any(&after, group_marks);
 		if (!next)
-			next = take_any(&after, spaces);
+			next = consume_any(&after, spaces);
 		if (!next || (mark && next != mark))
 			return mark;
-		const size_t len = take_digits(&after).len;
+		const size_t len = consume_digits(&after).len;
 		const bool indian = len == 2 && *next == ','; /* 12,34,567 */
 		if (len == 3) {
 			mark = next;
-			*rest = after;
+			*cursor = after;
 		} else if (!indian) {
 			return mark;
 		}
 	}
 }
 
-/* Takes digits, grouped or not, and a fraction after a point or comma. */
-static bool take_amount(struct span *rest)
+/* Consumes digits, grouped or not, and a fraction after a point or comma. */
+static bool consume_amount(struct cursor *cursor)
 {
-	const size_t whole = take_digits(rest).len;
-	const char *const group_mark = whole >= 1 && whole <= 3 ? take_groups(rest) : NULL;
-	struct span after = *rest;
+	const size_t whole = consume_digits(cursor).len;
+	const char *const group_mark = whole >= 1 && whole <= 3 ? consume_groups(cursor) : NULL;
+	struct cursor after = *cursor;
 	const bool marked = consume_byte(&after, '.') || consume_byte(&after, ',');
-	if (marked && !(group_mark && *group_mark == rest->ptr[0]) && take_digits(&after).len > 0)
-		*rest = after;
+	if (marked && !(group_mark && *group_mark == *cursor->at) && consume_digits(&after).len > 0)
+		*cursor = after;
 	else if (whole == 0)
 		return false;
-	take_exponent(rest);
+	consume_exponent(cursor);
 	return true;
 }
 
 /* 192.168.100.200 has the shape of a number with points between its groups. */
 static bool starts_with_address(struct span text)
 {
+	struct cursor cursor = cursor_over(text);
 	for (int part = 0; part < 4; part++) {
-		if (part > 0 && !consume_byte(&text, '.'))
+		if (part > 0 && !consume_byte(&cursor, '.'))
 			return false;
-		const struct span digits = take_digits(&text);
+		const struct span digits = consume_digits(&cursor);
 		if (digits.len == 0 || digits.len > 3 || (digits.len == 3 && memcmp(digits.ptr, "255", 3) > 0))
 			return false;
 	}
@@ -107,15 +105,17 @@ enum number_format number_format_of(struct span text)
 		return FORMAT_NONE;
 	if (text.len > 2 && text.ptr[0] == '(' && text.ptr[text.len - 1] == ')')
 		text = span_trim((struct span){ text.ptr + 1, text.len - 2 });
-	const bool sign_first = take_any(&text, signs), currency = take_any(&text, currencies);
+	struct cursor cursor = cursor_over(text);
+	const bool sign_first = consume_any(&cursor, signs), currency = consume_any(&cursor, currencies);
 	if (currency)
-		take_any(&text, spaces);
-	const bool has_sign = sign_first || take_any(&text, signs);
-	if (!take_amount(&text))
+		consume_any(&cursor, spaces);
+	const bool has_sign = sign_first || consume_any(&cursor, signs);
+	if (!consume_amount(&cursor))
 		return FORMAT_NONE;
-	const bool minus_last = !has_sign && (span_equal(text, SPAN("-")) || span_equal(text, SPAN(MINUS)));
-	if (text.len == 0 || minus_last)
+	const struct span suffix = cursor_rest(&cursor);
+	const bool minus_last = !has_sign && (span_equal(suffix, SPAN("-")) || span_equal(suffix, SPAN(MINUS)));
+	if (suffix.len == 0 || minus_last)
 		return currency ? FORMAT_UNIT : FORMAT_FOREIGN;
-	take_any(&text, spaces);
-	return is_unit(text) ? FORMAT_UNIT : FORMAT_NONE;
+	consume_any(&cursor, spaces);
+	return is_unit(cursor_rest(&cursor)) ? FORMAT_UNIT : FORMAT_NONE;
 }

@@ -14,44 +14,38 @@ static const struct {
 };
 
 /* True for a minus. */
-static bool take_sign(struct span *rest)
+static bool consume_sign(struct cursor *cursor)
 {
-	return !consume_byte(rest, '+') && consume_byte(rest, '-');
+	return !consume_byte(cursor, '+') && consume_byte(cursor, '-');
 }
 
-int32_t take_exponent(struct span *rest)
+int32_t consume_exponent(struct cursor *cursor)
 {
-	struct span after = *rest;
+	struct cursor after = *cursor;
 	if (!consume_byte(&after, 'e') && !consume_byte(&after, 'E'))
 		return 0;
-	const bool negative = take_sign(&after);
-	const struct span digits = take_digits(&after);
-	int32_t exponent = 0;
-	for (size_t i = 0; i < digits.len && exponent <= MOST_EXPONENT; i++)
-		exponent = exponent * 10 + (digits.ptr[i] - '0');
+	const bool negative = consume_sign(&after);
+	const struct span digits = consume_digits(&after);
+	const int32_t exponent = (int32_t)digits_value_up_to(digits, MOST_EXPONENT);
 	if (digits.len > 0)
-		*rest = after;
+		*cursor = after;
 	return negative ? -exponent : exponent;
 }
 
 bool numeral_scan(struct span text, struct numeral *numeral)
 {
-	numeral->negative = take_sign(&text);
-	numeral->infinite = text.len > 0 && lower_case(text.ptr[0]) == 'i';
-	if (numeral->infinite)
-		return span_equal_folded(text, SPAN("inf")) || span_equal_folded(text, SPAN("infinity"));
-	numeral->whole = take_digits(&text);
-	consume_byte(&text, '.');
-	numeral->fraction = take_digits(&text);
-	numeral->exponent = text.len > 0 ? take_exponent(&text) : 0;
-	return text.len == 0 && numeral->whole.len + numeral->fraction.len > 0;
-}
-
-static uint64_t append_digits(uint64_t value, struct span digits)
-{
-	for (size_t i = 0; i < digits.len; i++)
-		value = value * 10 + (uint64_t)(digits.ptr[i] - '0');
-	return value;
+	struct cursor cursor = cursor_over(text);
+	numeral->negative = consume_sign(&cursor);
+	numeral->infinite = lower_case(peek(&cursor, 0)) == 'i';
+	if (numeral->infinite) {
+		const struct span word = cursor_rest(&cursor);
+		return span_equal_folded(word, SPAN("inf")) || span_equal_folded(word, SPAN("infinity"));
+	}
+	numeral->whole = consume_digits(&cursor);
+	consume_byte(&cursor, '.');
+	numeral->fraction = consume_digits(&cursor);
+	numeral->exponent = cursor_at_end(&cursor) ? 0 : consume_exponent(&cursor);
+	return cursor_at_end(&cursor) && numeral->whole.len + numeral->fraction.len > 0;
 }
 
 /* Adds digits to the limbs, the last of them at that place. */
@@ -61,7 +55,7 @@ static void place_digits(struct big *big, struct span digits, int32_t place)
 	uint32_t *limb = big->limbs + (position - big->low);
 	for (int32_t taken = place - position * LIMB_DIGITS; digits.len > 0; taken = 0) {
 		const size_t kept = digits.len - MIN(digits.len, (size_t)(LIMB_DIGITS - taken));
-		*limb++ += (uint32_t)(append_digits(0, span_after(digits, kept)) * ten_to(taken));
+		*limb++ += (uint32_t)(digits_append(0, span_after(digits, kept)) * ten_to(taken));
 		digits.len = kept;
 	}
 }
@@ -70,7 +64,7 @@ static struct number value_of(const struct numeral *numeral, struct arena *arena
 {
 	const int32_t scale = (int32_t)numeral->fraction.len - numeral->exponent;
 	if (numeral->whole.len + numeral->fraction.len < SMALL_DIGITS) {
-		const uint64_t magnitude = append_digits(append_digits(0, numeral->whole), numeral->fraction);
+		const uint64_t magnitude = digits_append(digits_append(0, numeral->whole), numeral->fraction);
 		return number_small(with_sign(magnitude, numeral->negative), scale);
 	}
 	const int32_t low = position_of(-scale), high = position_of(numeral->exponent + (int32_t)numeral->whole.len);

@@ -31,20 +31,20 @@ bool is_null_spelling(const struct nulls *nulls, struct span cell, enum type typ
 	return false;
 }
 
-/* Takes the rest of a JSON string, whose opening quote is gone. */
-static void take_string(struct span *rest)
+/* Skips the rest of a JSON string, after its opening quote. */
+static void skip_string(struct cursor *cursor)
 {
-	while (rest->len > 0 && !consume_byte(rest, '"'))
-		*rest = span_after(*rest, rest->ptr[0] == '\\' && rest->len > 1 ? 2 : 1);
+	while (!cursor_at_end(cursor) && !consume_byte(cursor, '"'))
+		cursor->at += *cursor->at == '\\' && cursor->end - cursor->at > 1 ? 2 : 1;
 }
 
-/* Takes a number or a literal, and says whether it was one. */
-static bool take_scalar(struct span *rest)
+/* Skips a word, and says whether it was a number or a literal. */
+static bool skip_scalar(struct cursor *cursor)
 {
-	struct span word = { rest->ptr, 0 };
-	while (word.len < rest->len && !strchr(" ,:]}", word.ptr[word.len]))
-		word.len++;
-	*rest = span_after(*rest, word.len);
+	const char *const start = cursor->at;
+	while (!cursor_at_end(cursor) && !strchr(" ,:]}", *cursor->at))
+		cursor->at++;
+	const struct span word = span_between(start, cursor->at);
 	struct numeral numeral;
 	return numeral_scan(word, &numeral) || span_equal(word, SPAN("true")) || span_equal(word, SPAN("false")) ||
 	       span_equal(word, SPAN("null")) || span_equal(word, SPAN("NaN"));
@@ -55,21 +55,22 @@ static bool is_nested(struct span text)
 {
 	if (text.ptr[0] != '[' && text.ptr[0] != '{')
 		return false;
+	struct cursor cursor = cursor_over(text);
 	size_t depth = 0;
 	bool has_object = false;
 	do {
-		has_object |= text.ptr[0] == '{';
-		if (consume_byte(&text, '[') || consume_byte(&text, '{'))
+		has_object |= *cursor.at == '{';
+		if (consume_byte(&cursor, '[') || consume_byte(&cursor, '{'))
 			depth++;
-		else if (consume_byte(&text, ']') || consume_byte(&text, '}'))
+		else if (consume_byte(&cursor, ']') || consume_byte(&cursor, '}'))
 			depth--;
-		else if (consume_byte(&text, '"'))
-			take_string(&text);
-		else if (!consume_byte(&text, ',') && !consume_byte(&text, ' ') &&
-		         !(has_object && consume_byte(&text, ':')) && !take_scalar(&text))
+		else if (consume_byte(&cursor, '"'))
+			skip_string(&cursor);
+		else if (!consume_byte(&cursor, ',') && !consume_byte(&cursor, ' ') &&
+		         !(has_object && consume_byte(&cursor, ':')) && !skip_scalar(&cursor))
 			return false;
-	} while (depth > 0 && text.len > 0);
-	return depth == 0 && text.len == 0;
+	} while (depth > 0 && !cursor_at_end(&cursor));
+	return depth == 0 && cursor_at_end(&cursor);
 }
 
 void vote_cast(struct vote *vote, struct span cell, const struct nulls *nulls, const struct time_form *form)
