@@ -1,4 +1,4 @@
-/* Memory that is handed out in pieces and freed at once; empty when zeroed. Pieces are padded and never move. */
+/* A bump allocator whose allocations are all freed at once; empty when zeroed. They are padded and never move. */
 #pragma once
 
 #include "base/span.h"
@@ -17,10 +17,10 @@ static inline void *arena_alloc(struct arena *arena, size_t size)
 	size = (size + 7) & ~(size_t)7;
 	if (UNLIKELY(size >= arena->left))
 		arena_grow(arena, size);
-	void *const piece = arena->next;
+	void *const memory = arena->next;
 	arena->next += size;
 	arena->left -= size;
-	return piece;
+	return memory;
 }
 
 static inline struct span arena_copy(struct arena *arena, struct span text)
@@ -34,5 +34,5 @@ static inline struct span arena_copy_padded(struct arena *arena, struct span pad
 	return span_between(copy, copy_padded(copy, padded));
 }
 
-void arena_reset(struct arena *arena); /* ends every piece, and keeps some memory for the next ones */
+void arena_reset(struct arena *arena); /* frees every allocation, and keeps a chunk for the next ones */
 void arena_free(struct arena *arena);  /* leaves it empty and usable */

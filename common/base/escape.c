@@ -2,12 +2,22 @@
 
 #include <stdio.h>
 
+/* Of the UTF-8 sequence that a byte starts; 0 for ASCII, and for a byte that starts none. */
+static size_t sequence_length(unsigned char lead)
+{
+	if (lead < 0xc0 || lead >= 0xf8)
+		return 0;
+	if (lead < 0xe0)
+		return 2;
+	return lead < 0xf0 ? 3 : 4;
+}
+
 /* The length of the UTF-8 sequence that starts the text, or 0 if it is invalid or ASCII. */
 static size_t decode(struct span text, uint32_t *code)
 {
 	static const uint32_t least[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
 	const unsigned char lead = (unsigned char)text.ptr[0];
-	const size_t len = lead >= 0xf8 ? 0 : lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : lead >= 0xc0 ? 2 : 0;
+	const size_t len = sequence_length(lead);
 	if (len == 0 || len > text.len)
 		return 0;
 	*code = lead & (0x7fU >> len);
@@ -16,7 +26,8 @@ static size_t decode(struct span text, uint32_t *code)
 			return 0;
 		*code = *code << 6 | (uint32_t)(text.ptr[i] & 0x3f);
 	}
-	return *code >= least[len] && *code <= 0x10ffff && (*code < 0xd800 || *code > 0xdfff) ? len : 0;
+	const bool is_overlong = *code < least[len], is_surrogate = *code >= 0xd800 && *code <= 0xdfff;
+	return is_overlong || is_surrogate || *code > 0x10ffff ? 0 : len;
 }
 
 /* C1, the line and paragraph separators, and whatever changes the direction of the text that follows. */
@@ -44,7 +55,8 @@ size_t escape_next(struct span *text, char to[ESCAPE_MAX], uint32_t *code)
 
 void buf_add_escaped(struct buf *buf, struct span text)
 {
-	for (uint32_t code; text.len > 0;) {
+	uint32_t code;
+	while (text.len > 0) {
 		char *const to = buf_reserve(buf, ESCAPE_MAX);
 		buf->len += escape_next(&text, to, &code);
 	}
@@ -54,7 +66,8 @@ static struct shown shortened(struct span text, size_t limit)
 {
 	struct shown shown = { "" };
 	size_t len = 0;
-	for (uint32_t code; text.len > 0 && len < limit;)
+	uint32_t code;
+	while (text.len > 0 && len < limit)
 		len += escape_next(&text, shown.text + len, &code);
 	if (text.len > 0)
 		memcpy(shown.text + len, "...", sizeof "...");

@@ -6,9 +6,12 @@
 /* Writes a byte of a cell, a tab, LF or CR as \t, \n or \r, and returns the end. */
 static inline char *put_cell_byte(char *to, char byte)
 {
-	if (byte == '\t' || byte == '\n' || byte == '\r')
+	static const char letters[] = { ['\t'] = 't', ['\n'] = 'n', ['\r'] = 'r' };
+	if (byte == '\t' || byte == '\n' || byte == '\r') {
 		*to++ = '\\';
-	*to++ = (char)(byte == '\t' ? 't' : byte == '\n' ? 'n' : byte == '\r' ? 'r' : byte);
+		byte = letters[(unsigned char)byte];
+	}
+	*to++ = byte;
 	return to;
 }
 

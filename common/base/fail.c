@@ -21,14 +21,14 @@ void status_line(const char *text)
 	(void)write_all(STDERR_FILENO, span_of(line));
 }
 
-/* Takes no heap, since it also reports the lack of it. */
-static void say(const char *format, va_list arguments, char ending)
+/* It does not allocate, since it also reports that memory has run out. */
+static void print_message(const char *format, va_list arguments, char ending)
 {
 	status_line(NULL);
 	char line[4096];
-	const size_t lead = (size_t)snprintf(line, sizeof line, "%s: ", tool_name);
-	const int wanted = vsnprintf(line + lead, sizeof line - lead, format, arguments);
-	const size_t len = MIN(lead + (size_t)MAX(wanted, 0), sizeof line - 1);
+	const size_t prefix_len = (size_t)snprintf(line, sizeof line, "%s: ", tool_name);
+	const int wanted = vsnprintf(line + prefix_len, sizeof line - prefix_len, format, arguments);
+	const size_t len = MIN(prefix_len + (size_t)MAX(wanted, 0), sizeof line - 1);
 	line[len] = ending;
 	(void)write_all(STDERR_FILENO, (struct span){ line, len + 1 });
 }
@@ -37,7 +37,7 @@ void note(const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);
-	say(format, arguments, '\n');
+	print_message(format, arguments, '\n');
 	va_end(arguments);
 }
 
@@ -48,7 +48,7 @@ void note_with_text(struct span text, const char *format, ...)
 	buf_add_byte(&escaped, '\n');
 	va_list arguments;
 	va_start(arguments, format);
-	say(format, arguments, ' ');
+	print_message(format, arguments, ' ');
 	va_end(arguments);
 	(void)write_all(STDERR_FILENO, buf_span(&escaped));
 	buf_free(&escaped);
@@ -63,7 +63,7 @@ void fail(enum exit_status status, const char *format, ...)
 		pthread_mutex_lock(&first_failure);
 		va_list arguments;
 		va_start(arguments, format);
-		say(format, arguments, '\n');
+		print_message(format, arguments, '\n');
 		va_end(arguments);
 		if (exit_hook)
 			exit_hook();

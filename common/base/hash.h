@@ -15,13 +15,13 @@ static inline uint64_t hash_mix(uint64_t a, uint64_t b)
 	return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
-/* Spreads a mix over all bits: alone, one whose second word is constant has patterns. */
+/* The final mixing step. Without it, keys that differ in only one word would hash to patterns. */
 static inline uint32_t hash_finish(uint64_t mixed)
 {
 	return (uint32_t)((mixed * 0x9e3779b97f4a7c15) >> 32);
 }
 
-/* Padded keys are taken in pieces of this size, so that most cost no branch on their length. */
+/* Padded keys are hashed in pieces of this size, so that most need no branch on their length. */
 enum { PIECE = 32 };
 
 /* Which bytes of a piece belong to a key with `len` bytes left. */

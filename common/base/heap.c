@@ -1,27 +1,35 @@
 #include "base/heap.h"
 
-static void place_upwards(struct heap *heap, size_t at, void *item)
+static void sift_up(struct heap *heap, size_t at, void *item)
 {
 	void **const items = heap->items.at;
-	for (; at > 0 && heap->before(heap->context, item, items[(at - 1) / 2]); at = (at - 1) / 2)
-		items[at] = items[(at - 1) / 2];
+	while (at > 0) {
+		const size_t parent = (at - 1) / 2;
+		if (!heap->before(heap->context, item, items[parent]))
+			break;
+		items[at] = items[parent];
+		at = parent;
+	}
 	items[at] = item;
 }
 
 void heap_push(struct heap *heap, void *item)
 {
 	LIST_RESERVE(heap->items, 1);
-	place_upwards(heap, heap->items.count++, item);
+	sift_up(heap, heap->items.count++, item);
 }
 
+/* The hole at the top sinks to a leaf, and the last item rises from there: half the comparisons of sifting down. */
 void heap_pop(struct heap *heap)
 {
 	void **const items = heap->items.at;
 	const size_t count = --heap->items.count;
 	size_t hole = 0;
-	for (size_t child; (child = 2 * hole + 1) < count; hole = child) {
+	while (2 * hole + 1 < count) {
+		size_t child = 2 * hole + 1;
 		child += child + 1 < count && heap->before(heap->context, items[child + 1], items[child]);
 		items[hole] = items[child];
+		hole = child;
 	}
-	place_upwards(heap, hole, items[count]);
+	sift_up(heap, hole, items[count]);
 }

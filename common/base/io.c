@@ -4,8 +4,9 @@
 #include <poll.h>
 #include <unistd.h>
 
-/* An inherited descriptor may be non-blocking, and its flags are shared with others, so they stay as they are. */
-static bool worth_retrying(int fd, short event)
+/* After EAGAIN it blocks until the descriptor is ready. An inherited one may be non-blocking, and other processes share
+ * that flag, so it must not be cleared. */
+static bool wait_to_retry(int fd, short event)
 {
 	if (errno == EAGAIN)
 		return poll(&(struct pollfd){ fd, event, 0 }, 1, -1) >= 0 || errno == EINTR;
@@ -18,7 +19,7 @@ bool write_all(int fd, struct span bytes)
 		const ssize_t written = write(fd, bytes.ptr, bytes.len);
 		if (written >= 0)
 			bytes = span_after(bytes, (size_t)written);
-		else if (!worth_retrying(fd, POLLOUT))
+		else if (!wait_to_retry(fd, POLLOUT))
 			return false;
 	}
 	return true;
@@ -28,7 +29,7 @@ ssize_t read_some(int fd, char *to, size_t most)
 {
 	for (;;) {
 		const ssize_t got = read(fd, to, most);
-		if (got >= 0 || !worth_retrying(fd, POLLIN))
+		if (got >= 0 || !wait_to_retry(fd, POLLIN))
 			return got;
 	}
 }
@@ -42,7 +43,7 @@ ssize_t read_at(int fd, char *to, size_t len, off_t offset)
 			break;
 		if (got > 0)
 			done += (size_t)got;
-		else if (!worth_retrying(fd, POLLIN))
+		else if (!wait_to_retry(fd, POLLIN))
 			return -1;
 	}
 	return (ssize_t)done;

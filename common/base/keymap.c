@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-/* It reads no further into the map's own copy than that goes, since the next bytes may be a cache miss. */
+/* It does not read past the end of the map's own copy, where the next bytes may be a cache miss. */
 ALWAYS_INLINE bool same_key(struct span key, struct span known)
 {
 	if (key.len != known.len)
@@ -51,17 +51,18 @@ static void prefetch_lookups(const struct keymap *map, const uint32_t *hashes, s
 	}
 	for (size_t i = 0; i < count; i++) {
 		const struct slot *const slot = &map->slots.at[hashes[i] & map->slots.mask];
-		prefetch(map->keys.at[slot->hash == hashes[i] && slot->id_plus_one ? slot->id_plus_one - 1 : 0].ptr);
+		const bool matches = slot->hash == hashes[i] && slot->id_plus_one != 0;
+		prefetch(map->keys.at[matches ? slot->id_plus_one - 1 : 0].ptr);
 	}
 }
 
 static NEVER_INLINE void add_by_index(struct keymap *map, const struct span *keys, size_t count, uint32_t *ids)
 {
-	enum { KEYS_IN_CACHE = 8192 };
+	enum { KEYS_IN_CPU_CACHE = 8192 };
 	const struct hash_seed seed = map->seed;
 	for (size_t i = 0; i < count; i++)
 		ids[i] = hash_text(&seed, keys[i]);
-	if (map->keys.count > KEYS_IN_CACHE && count > 1)
+	if (map->keys.count > KEYS_IN_CPU_CACHE && count > 1)
 		prefetch_lookups(map, ids, count);
 	for (size_t i = 0; i < count; i++) {
 		const uint32_t found = locate(map, keys[i], ids[i])->id_plus_one;
@@ -70,33 +71,33 @@ static NEVER_INLINE void add_by_index(struct keymap *map, const struct span *key
 }
 
 /* Few and short keys are the usual case. For them a cache holds each key whole, in words, where one probe finds it.
- * Keys that share a place only take the longer way. */
-enum { RECENT_BITS = 12, RECENT_KEYS_MAX = 1024, RECENT_WORDS = PIECE / 8 };
+ * Keys that collide there fall back on the index. */
+enum { CACHE_BITS = 12, CACHED_KEYS_MAX = 1024, ENTRY_WORDS = PIECE / 8 };
 
-struct recent {
-	uint64_t words[RECENT_WORDS];
+struct cached_key {
+	uint64_t words[ENTRY_WORDS];
 	size_t len_plus_one;
 	uint32_t id;
 };
 
-static NEVER_INLINE void remember(struct keymap *map, struct span key, struct recent *recent)
+static NEVER_INLINE void cache_key(struct keymap *map, struct span key, struct cached_key *entry)
 {
-	for (size_t i = 0; i < RECENT_WORDS; i++)
-		recent->words[i] = piece_word(key.ptr, piece_mask(key.len), i);
-	recent->len_plus_one = key.len + 1;
-	/* Other weights may leave no two keys in one place. What is cached stays true wherever it is. */
-	if (++map->recent_misses > 16 * map->keys.count) {
-		map->recent_misses = 0;
-		for (size_t i = 0; i < RECENT_WORDS; i++)
+	for (size_t i = 0; i < ENTRY_WORDS; i++)
+		entry->words[i] = piece_word(key.ptr, piece_mask(key.len), i);
+	entry->len_plus_one = key.len + 1;
+	/* Many misses mean collisions, so try another hash. Old entries stay valid, as each holds its whole key. */
+	if (++map->cache_misses > 16 * map->keys.count) {
+		map->cache_misses = 0;
+		for (size_t i = 0; i < ENTRY_WORDS; i++)
 			map->weights.word[i] = hash_mix(map->weights.word[i], map->seed.word[i]) | 1;
 	}
-	add_by_index(map, &key, 1, &recent->id);
+	add_by_index(map, &key, 1, &entry->id);
 }
 
-ALWAYS_INLINE void add_by_recent(struct keymap *map, const struct span *keys, size_t count, uint32_t *ids,
-                                 size_t word_count)
+ALWAYS_INLINE void add_by_cache(struct keymap *map, const struct span *keys, size_t count, uint32_t *ids,
+                                size_t word_count)
 {
-	struct recent *const cache = map->recent;
+	struct cached_key *const cache = map->cache;
 	const struct hash_seed weights = map->weights;
 	for (const struct span *key = keys; key < keys + count; key++, ids++) {
 		const size_t len = key->len;
@@ -104,20 +105,20 @@ ALWAYS_INLINE void add_by_recent(struct keymap *map, const struct span *keys, si
 			add_by_index(map, key, 1, ids);
 			continue;
 		}
-		uint64_t words[RECENT_WORDS] = { 0 }, hash = 0;
+		uint64_t words[ENTRY_WORDS] = { 0 }, hash = 0;
 #pragma GCC unroll 4
 		for (size_t i = 0; i < word_count; i++) {
 			words[i] = piece_word(key->ptr, piece_mask(len), i);
 			hash += words[i] * weights.word[i];
 		}
-		struct recent *const recent = &cache[hash >> (64 - RECENT_BITS)];
-		bool same = recent->len_plus_one == len + 1;
+		struct cached_key *const entry = &cache[hash >> (64 - CACHE_BITS)];
+		bool same = entry->len_plus_one == len + 1;
 #pragma GCC unroll 4
 		for (size_t i = 0; i < word_count; i++)
-			same = LIKELY(same) && recent->words[i] == words[i];
+			same = LIKELY(same) && entry->words[i] == words[i];
 		if (UNLIKELY(!same))
-			remember(map, *key, recent);
-		*ids = recent->id;
+			cache_key(map, *key, entry);
+		*ids = entry->id;
 	}
 }
 
@@ -128,16 +129,16 @@ void keymap_add_all(struct keymap *map, const struct span *keys, size_t count, u
 		map->weights = map->seed = hash_seed();
 		slots_reserve(&map->slots, 1);
 	}
-	if (!map->recent && count >= WORTH_CACHE && map->keys.count > 0)
-		map->recent = NEW(struct recent, 1 << RECENT_BITS);
-	if (!map->recent || map->keys.count > RECENT_KEYS_MAX || map->longest > PIECE)
+	if (!map->cache && count >= WORTH_CACHE && map->keys.count > 0)
+		map->cache = NEW(struct cached_key, 1 << CACHE_BITS);
+	if (!map->cache || map->keys.count > CACHED_KEYS_MAX || map->longest > PIECE)
 		add_by_index(map, keys, count, ids);
 	else if (map->longest <= 8)
-		add_by_recent(map, keys, count, ids, 1);
+		add_by_cache(map, keys, count, ids, 1);
 	else if (map->longest <= 16)
-		add_by_recent(map, keys, count, ids, 2);
+		add_by_cache(map, keys, count, ids, 2);
 	else
-		add_by_recent(map, keys, count, ids, RECENT_WORDS);
+		add_by_cache(map, keys, count, ids, ENTRY_WORDS);
 }
 
 size_t keymap_add(struct keymap *map, struct span key)
@@ -154,12 +155,12 @@ size_t keymap_find(const struct keymap *map, struct span key)
 
 void keymap_retain(struct keymap *map, bool (*keep)(void *context, void *value), void *context)
 {
-	struct keymap kept = { .value_size = map->value_size, .trims = map->trims };
+	struct keymap retained = { .value_size = map->value_size, .trims = map->trims };
 	for (size_t id = 0; id < map->keys.count; id++)
 		if (keep(context, keymap_value(map, id)))
-			memcpy(keymap_value_of(&kept, map->keys.at[id]), keymap_value(map, id), map->value_size);
+			memcpy(keymap_value_of(&retained, map->keys.at[id]), keymap_value(map, id), map->value_size);
 	keymap_free(map);
-	*map = kept;
+	*map = retained;
 }
 
 void keymap_drop_index(struct keymap *map)
@@ -174,7 +175,7 @@ void keymap_free(struct keymap *map)
 {
 	free(map->keys.at);
 	free(map->values);
-	free(map->recent);
+	free(map->cache);
 	free(map->slots.at);
 	arena_free(&map->copies);
 	*map = (struct keymap){ .value_size = map->value_size, .trims = map->trims };

@@ -19,9 +19,9 @@ struct keymap {
 	struct arena copies;
 	struct hash_seed seed;
 
-	struct recent *recent; /* a cache in front of the index */
-	struct hash_seed weights;
-	size_t recent_misses;
+	struct cached_key *cache; /* in front of the index, for few and short keys */
+	struct hash_seed weights; /* of the cache's hash */
+	size_t cache_misses;
 };
 
 #define NO_KEY SIZE_MAX

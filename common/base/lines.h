@@ -8,8 +8,8 @@ static inline bool is_line_end(char c)
 	return c == '\n' || c == '\r';
 }
 
-size_t through_last_line_end(struct span text);                 /* the length up to and with it, or 0 */
-size_t through_new_line_end(struct span text, size_t examined); /* the same, if it is past the examined bytes */
+size_t through_last_line_end(struct span text);                 /* the length of its whole lines */
+size_t through_new_line_end(struct span text, size_t examined); /* 0 unless a line ends past `examined` */
 size_t count_line_ends(struct span text);                       /* CRLF is one */
 
 /* Cuts a whole line off *text, or returns false. For the few lines that are read one by one. */

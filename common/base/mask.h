@@ -1,5 +1,5 @@
-/* From bytes to a bit for each that equals a given one, or is in a range of ASCII. Only this step differs between
- * processors. */
+/* SIMD byte masks: a bit for each byte that equals a given one, or is in a range of ASCII. The scanners are built on
+ * these, so that they need no code of their own for each processor. */
 #pragma once
 
 #include "base/cpu.h"
@@ -117,8 +117,10 @@ ALWAYS_INLINE const char *find_byte(const char *at, const char *end, char wanted
 /* The text must be padded, and have something other than a digit after it. */
 ALWAYS_INLINE const char *skip_digits(const char *at)
 {
-	uint64_t digits;
-	while (UNLIKELY((digits = mask16_between(at, '0', '9')) == 0xffff))
+	uint64_t digits = mask16_between(at, '0', '9');
+	while (UNLIKELY(digits == 0xffff)) {
 		at += 16;
+		digits = mask16_between(at, '0', '9');
+	}
 	return at + first_bit(~digits);
 }

@@ -6,7 +6,8 @@
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull, malloc)); /* zeroed */
 void *reallocate(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
 
-void *resident(void *memory, size_t bytes) __attribute__((returns_nonnull)); /* for memory that will all be used */
+/* Faults the pages in at once, for memory that will all be used. Returns it. */
+void *resident(void *memory, size_t bytes) __attribute__((returns_nonnull));
 
 #define NEW(type, count) ((type *)allocate(count, sizeof(type)))
 #define NEW_RESIDENT(type, count) ((type *)resident(NEW(type, count), (count) * sizeof(type)))

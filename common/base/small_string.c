@@ -4,16 +4,16 @@
 
 #include <stdlib.h>
 
-void small_string_grow(struct small_string *kept, size_t len)
+void small_string_grow(struct small_string *string, size_t len)
 {
-	small_string_release(kept);
-	kept->heap = reallocate(NULL, len + PADDING, 1);
-	kept->capacity = (uint32_t)len;
+	small_string_release(string);
+	string->heap = reallocate(NULL, len + PADDING, 1);
+	string->capacity = (uint32_t)len;
 }
 
-void small_string_release(struct small_string *kept)
+void small_string_release(struct small_string *string)
 {
-	if (kept->capacity > 0)
-		free(kept->heap);
-	*kept = (struct small_string){ 0 };
+	if (string->capacity > 0)
+		free(string->heap);
+	*string = (struct small_string){ 0 };
 }

@@ -16,7 +16,9 @@ typedef uint64_t order_word(const void *context, const void *item, size_t depth)
 void sort_items(struct sort_item *items, size_t count, order_word *word, const void *context, size_t threads);
 void reverse_items(struct sort_item *items, size_t count);
 
-/* The words of padded text, as bytes. A tab is lowest, so cells joined by tabs order one cell after the other. */
+uint64_t bytes_order_word(struct span text, size_t depth); /* of padded text, in the order of span_compare */
+
+/* The same, except that a tab is lowest, so that cells joined by tabs order one cell after the other. */
 uint64_t text_order_word(struct span text, size_t depth);
 order_word span_order_word; /* the same, for items that are, or start with, a struct span */
 

@@ -67,7 +67,7 @@ const char *span_find(struct span text, struct span needle); /* or NULL */
 /* Cuts the next piece off *rest. After the last piece rest->ptr is NULL, and the next call returns false. */
 bool span_split(struct span *rest, char separator, struct span *piece);
 
-struct span span_cut_last(struct span *text, char separator); /* the last piece, which goes with its separator */
+struct span span_cut_last(struct span *text, char separator); /* removes the last piece and its separator */
 struct span span_first_cells(struct span row, size_t count);  /* without the tab after them */
 
 static inline bool is_digit(char c)

@@ -1,24 +1,23 @@
 #include "base/threads.h"
 
-bool thread_pool_start(struct thread_pool *thread_pool, void *(*work)(void *), void *argument)
+bool thread_pool_start(struct thread_pool *pool, void *(*work)(void *), void *argument)
 {
 	/* The default is 8 MiB of address space on glibc, and too little for regcomp on musl. */
 	enum { STACK_BYTES = 2 << 20 };
 	pthread_attr_t attributes;
-	if (thread_pool->count == THREADS_MAX || pthread_attr_init(&attributes) != 0)
+	if (pool->count == THREADS_MAX || pthread_attr_init(&attributes) != 0)
 		return false;
 	(void)pthread_attr_setstacksize(&attributes, STACK_BYTES);
-	const bool started =
-	        pthread_create(&thread_pool->threads[thread_pool->count], &attributes, work, argument) == 0;
+	const bool started = pthread_create(&pool->threads[pool->count], &attributes, work, argument) == 0;
 	pthread_attr_destroy(&attributes);
-	thread_pool->count += started;
+	pool->count += started;
 	return started;
 }
 
-void thread_pool_join(struct thread_pool *thread_pool)
+void thread_pool_join(struct thread_pool *pool)
 {
-	while (thread_pool->count > 0)
-		pthread_join(thread_pool->threads[--thread_pool->count], NULL);
+	while (pool->count > 0)
+		pthread_join(pool->threads[--pool->count], NULL);
 }
 
 struct shared_loop {
@@ -28,11 +27,11 @@ struct shared_loop {
 	atomic_size_t next_index, next_thread;
 };
 
-static void *take_jobs(void *argument)
+static void *run_jobs(void *argument)
 {
 	struct shared_loop *const loop = argument;
 	const size_t thread = loop->next_thread++;
-	for (size_t index; (index = loop->next_index++) < loop->count;)
+	for (size_t index = loop->next_index++; index < loop->count; index = loop->next_index++)
 		loop->job(loop->context, index, thread);
 	return NULL;
 }
@@ -40,12 +39,13 @@ static void *take_jobs(void *argument)
 void parallel_for(size_t threads, size_t count, parallel_job *job, void *context)
 {
 	struct shared_loop loop = { .job = job, .context = context, .count = count };
-	struct thread_pool thread_pool;
-	thread_pool.count = 0;
-	while (thread_pool.count + 1 < MIN(threads, count) && thread_pool_start(&thread_pool, take_jobs, &loop))
-		continue;
-	take_jobs(&loop);
-	thread_pool_join(&thread_pool);
+	struct thread_pool pool;
+	pool.count = 0;
+	for (size_t running = 1; running < MIN(threads, count); running++)
+		if (!thread_pool_start(&pool, run_jobs, &loop))
+			break;
+	run_jobs(&loop);
+	thread_pool_join(&pool);
 }
 
 void turnstile_enter(struct turnstile *turnstile, size_t ticket)

@@ -14,10 +14,11 @@ struct thread_pool {
 	size_t count;
 };
 
-bool thread_pool_start(struct thread_pool *thread_pool, void *(*work)(void *), void *argument);
-void thread_pool_join(struct thread_pool *thread_pool);
+bool thread_pool_start(struct thread_pool *pool, void *(*work)(void *), void *argument);
+void thread_pool_join(struct thread_pool *pool); /* blocks until every thread has ended */
 
-/* Calls job for every index below `count`, starting them in order. `thread` is below `threads`. */
+/* Calls job for every index below `count`, starting them in order, and blocks until all have ended.
+ * `thread` is below `threads`. */
 typedef void parallel_job(void *context, size_t index, size_t thread);
 void parallel_for(size_t threads, size_t count, parallel_job *job, void *context);
 
@@ -33,5 +34,5 @@ struct turnstile {
 		.lock = PTHREAD_MUTEX_INITIALIZER, .turned = PTHREAD_COND_INITIALIZER \
 	}
 
-void turnstile_enter(struct turnstile *turnstile, size_t ticket); /* may be called again before leaving */
+void turnstile_enter(struct turnstile *turnstile, size_t ticket); /* blocks until its turn; may be repeated */
 void turnstile_leave(struct turnstile *turnstile);

@@ -30,8 +30,8 @@ static NEVER_INLINE struct number add_any(struct number a, struct number b, stru
 		return b.kind == NUMBER_INFINITE && a.digits != b.digits ? NULL_NUMBER : a;
 	if (b.kind == NUMBER_INFINITE)
 		return b;
-	struct big_room a_room, b_room;
-	return big_add(big_of(a, &a_room), big_of(b, &b_room), arena);
+	struct big_storage a_storage, b_storage;
+	return big_add(big_of(a, &a_storage), big_of(b, &b_storage), arena);
 }
 
 struct number number_add(struct number a, struct number b, struct arena *arena)
@@ -54,9 +54,9 @@ static NEVER_INLINE struct number multiply_any(struct number a, struct number b,
 		return sign == 0 ? NULL_NUMBER : number_infinite(sign);
 	if (sign == 0)
 		return number_small(0, 0);
-	struct big_room a_room, b_room;
-	const struct number product = big_multiply(big_of(a, &a_room), big_of(b, &b_room), arena);
-	const struct big *const big = big_of(product, &a_room);
+	struct big_storage a_storage, b_storage;
+	const struct number product = big_multiply(big_of(a, &a_storage), big_of(b, &b_storage), arena);
+	const struct big *const big = big_of(product, &a_storage);
 	check_places(big_top(big), big_bottom(big));
 	return product;
 }

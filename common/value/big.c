@@ -13,11 +13,11 @@ static void trim(struct big *big)
 	}
 }
 
-const struct big *big_of_wide(int128 digits, int32_t scale, struct big_room *room)
+const struct big *big_of_wide(int128 digits, int32_t scale, struct big_storage *storage)
 {
 	const int32_t low = position_of(-scale);
 	const uint64_t shift = ten_to(-scale - low * LIMB_DIGITS), two_limbs = ten_to(2 * LIMB_DIGITS);
-	uint32_t *limb = room->limbs;
+	uint32_t *limb = storage->limbs;
 	uint64_t carry = 0;
 	for (uint128 rest = wide_magnitude_of(digits); rest > 0;) {
 		const uint128 above = rest >> 64 ? rest / two_limbs : (uint64_t)rest / two_limbs;
@@ -31,9 +31,9 @@ const struct big *big_of_wide(int128 digits, int32_t scale, struct big_room *roo
 	}
 	if (carry > 0)
 		*limb++ = (uint32_t)carry;
-	room->big = (struct big){ room->limbs, low, (int32_t)(limb - room->limbs), digits < 0 };
-	trim(&room->big);
-	return &room->big;
+	storage->big = (struct big){ storage->limbs, low, (int32_t)(limb - storage->limbs), digits < 0 };
+	trim(&storage->big);
+	return &storage->big;
 }
 
 struct big *big_new(int32_t low, int32_t count, bool negative, struct arena *arena)
@@ -127,7 +127,9 @@ struct number big_multiply(const struct big *a, const struct big *b, struct aren
 		const uint64_t factor = a->limbs[i];
 		uint32_t *const row = product->limbs + i;
 		uint64_t carry = 0;
-		for (int32_t j = 0; j < width && factor > 0; j++) {
+		if (factor == 0)
+			continue;
+		for (int32_t j = 0; j < width; j++) {
 			const uint64_t total = factor * b->limbs[j] + row[j] + carry;
 			row[j] = (uint32_t)(total % LIMB_BASE);
 			carry = total / LIMB_BASE;
@@ -137,18 +139,18 @@ struct number big_multiply(const struct big *a, const struct big *b, struct aren
 	return big_finish(product);
 }
 
-struct number big_cut(const struct big *big, int32_t place, struct arena *arena)
+struct number big_truncate(const struct big *big, int32_t place, struct arena *arena)
 {
 	const int32_t low = position_of(place);
 	if (low >= big_end(big))
 		return number_small(0, 0);
-	struct big *const cut = big_copy(big, arena);
-	if (low >= cut->low) {
-		const int32_t dropped = low - cut->low;
-		memset(cut->limbs, 0, (size_t)dropped * sizeof *cut->limbs);
-		cut->limbs[dropped] -= cut->limbs[dropped] % (uint32_t)ten_to(place - low * LIMB_DIGITS);
+	struct big *const truncated = big_copy(big, arena);
+	if (low >= truncated->low) {
+		const int32_t dropped = low - truncated->low;
+		memset(truncated->limbs, 0, (size_t)dropped * sizeof *truncated->limbs);
+		truncated->limbs[dropped] -= truncated->limbs[dropped] % (uint32_t)ten_to(place - low * LIMB_DIGITS);
 	}
-	return big_finish(cut);
+	return big_finish(truncated);
 }
 
 void check_places(int32_t top, int32_t bottom)

@@ -13,8 +13,8 @@ struct big {
 	bool negative;
 };
 
-/* Holds any 128 bits at any scale, so that a small number can meet a big one without an arena. */
-struct big_room {
+/* Holds any 128 bits at any scale, so that a small number can be made big without an arena. */
+struct big_storage {
 	struct big big;
 	uint32_t limbs[6];
 };
@@ -36,15 +36,15 @@ static inline uint32_t big_limb(const struct big *big, int32_t position)
 	return position >= big->low && position < big_end(big) ? big->limbs[position - big->low] : 0;
 }
 
-const struct big *big_of_wide(int128 digits, int32_t scale, struct big_room *room);
+const struct big *big_of_wide(int128 digits, int32_t scale, struct big_storage *storage);
 
 /* Of a finite number. */
-static inline const struct big *big_of(struct number number, struct big_room *room)
+static inline const struct big *big_of(struct number number, struct big_storage *storage)
 {
-	return number.kind == NUMBER_BIG ? number.big : big_of_wide(number.digits, number.scale, room);
+	return number.kind == NUMBER_BIG ? number.big : big_of_wide(number.digits, number.scale, storage);
 }
 
-/* Its maker fills all of the limbs, with zeros at either end if it likes, and then calls big_finish. */
+/* The caller fills all of the limbs, which may have zeros at either end, and then calls big_finish. */
 struct big *big_new(int32_t low, int32_t count, bool negative, struct arena *arena);
 struct big *big_copy(const struct big *big, struct arena *arena);
 struct number big_finish(struct big *big); /* small if it fits */
@@ -58,7 +58,8 @@ int big_compare_magnitudes(const struct big *a, const struct big *b);
 
 struct number big_add(const struct big *a, const struct big *b, struct arena *arena);
 struct number big_multiply(const struct big *a, const struct big *b, struct arena *arena);
-struct number big_cut(const struct big *big, int32_t place, struct arena *arena); /* drops the digits below a place */
+struct number big_truncate(const struct big *big, int32_t place,
+                           struct arena *arena); /* drops the digits below a place */
 
 /* A product or quotient ends the program if it reaches further from the point than this. That bounds every scale,
  * the time that one operation takes, and the sums that --merge has to read. */

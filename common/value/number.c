@@ -4,10 +4,10 @@
 
 struct number number_widest(int128 digits, int32_t scale, struct arena *arena)
 {
-	struct big_room *const room = arena_alloc(arena, sizeof *room);
-	const struct big *const big = big_of_wide(digits, scale, room);
+	struct big_storage *const storage = arena_alloc(arena, sizeof *storage);
+	const struct big *const big = big_of_wide(digits, scale, storage);
 	if (big_bottom(big) > -scale) /* without its trailing zeros it may be small */
-		return big_finish(&room->big);
+		return big_finish(&storage->big);
 	return (struct number){ .big = big, .kind = NUMBER_BIG };
 }
 

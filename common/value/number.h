@@ -54,14 +54,14 @@ size_t number_parse_cells(const struct span *cells, size_t count, enum number_li
 /* With no exponent and no trailing zeros; `inf` or `-inf`; nothing for NULL. */
 void number_write(struct buf *out, struct number number);
 
-int number_compare_unlike(struct number a, struct number b);
+int number_compare_slow(struct number a, struct number b);
 
 /* NULL is below every number. */
 static inline int number_compare(struct number a, struct number b)
 {
 	if (a.kind == NUMBER_SMALL && b.kind == NUMBER_SMALL && a.scale == b.scale)
 		return COMPARE(a.digits, b.digits);
-	return number_compare_unlike(a, b);
+	return number_compare_slow(a, b);
 }
 
 /* Numbers order as their sequences of words do, from depth 0, and equal numbers have equal words. The lowest bit

@@ -18,13 +18,14 @@ typedef uint8_t sixteen_bytes __attribute__((vector_size(16)));
 /* One word from each cell of a batch, and a spare to make their count even. */
 struct slice {
 	uint64_t digits[BATCH + 1];
-	uint64_t marks[BATCH + 1]; /* 1 in the byte of a point; WRONG in some byte if the word is no part of a number */
+	uint64_t marks[BATCH +
+	               1]; /* 1 in the byte of a point; INVALID in some byte if the word is no part of a number */
 };
 
-#define WRONG EACH_BYTE(0x80)
+#define INVALID EACH_BYTE(0x80)
 #define BYTES_AFTER UINT64_C(0x0706050403020100) /* times a mark, its top byte counts the bytes after that */
 
-static size_t take_first(cell_set *set)
+static size_t pop_first(cell_set *set)
 {
 	const size_t first = (size_t)__builtin_ctzll(*set);
 	*set &= *set - 1;
@@ -52,11 +53,13 @@ ALWAYS_INLINE size_t bytes_in_word(size_t len, size_t word, size_t words)
 		                           5, 6, 7, 8, 8, 8, 8, 8, 8, 8, 8, 8, 8, 8, 8, 8, 8, 8, 8, 8 };
 	if (words == 1)
 		return len;
-	return clamped[(words < MOST_WORDS ? len : MIN(len, MOST_WORDS * WORD)) + (MOST_WORDS - 1 - word) * WORD];
+	if (words == MOST_WORDS)
+		len = MIN(len, MOST_WORDS * WORD);
+	return clamped[len + (MOST_WORDS - 1 - word) * WORD];
 }
 
 /* A minus becomes a leading zero. */
-ALWAYS_INLINE void cut_slices(const struct span *cells, size_t count, size_t words, struct slice *slices)
+ALWAYS_INLINE void load_slices(const struct span *cells, size_t count, size_t words, struct slice *slices)
 {
 	static const uint8_t minus_mark[256] = { ['-'] = '-' ^ '0' };
 	for (size_t i = 0; i < count; i++) {
@@ -83,8 +86,8 @@ static bool join_digits(struct slice *slice, size_t count)
 		                point = is_point & EACH_BYTE(1);
 		const two_words before = point - 1 + ((point - 1) >> 63); /* no bytes where there is no point */
 		word &= ~is_point;
-		const two_words wrong = (two_words)((sixteen_bytes)word > 9) | (is_point & before) << 7;
-		const two_words marks = point | (wrong & WRONG);
+		const two_words invalid = (two_words)((sixteen_bytes)word > 9) | (is_point & before) << 7;
+		const two_words marks = point | (invalid & INVALID);
 		word = (word & ~before) | (word & before) << 8;
 		const eight_pairs pairs = (eight_pairs)word * (10 << 8 | 1) >> 8;
 		const four_halves weighed = (four_halves)(pairs * (eight_pairs)((four_halves){ 0 } + (1 << 16 | 100)));
@@ -119,7 +122,7 @@ ALWAYS_INLINE bool assemble(const struct slice *slices, size_t at, size_t words,
 		marks |= mark;
 	}
 	const bool negative = cell.ptr[0] == '-', fits = words < MOST_WORDS || cell.len <= MOST_WORDS * WORD;
-	const bool read = !(marks & WRONG) & (points <= 1) & (cell.len > points + negative) & fits;
+	const bool read = !(marks & INVALID) & (points <= 1) & (cell.len > points + negative) & fits;
 	const int32_t scale = (int32_t)decimals - exponent;
 	*number = number_small(with_sign(magnitude, negative), scale);
 	if (words == MOST_WORDS && UNLIKELY(overflow | magnitude >> 63) && read)
@@ -131,7 +134,7 @@ ALWAYS_INLINE cell_set read_in_words(size_t words, const struct span *cells, con
                                      struct arena *arena, struct number *numbers)
 {
 	struct slice slices[MOST_WORDS];
-	cut_slices(cells, count, words, slices);
+	load_slices(cells, count, words, slices);
 	join_digits(&slices[0], count);
 	bool later_marks = false;
 	for (size_t w = 1; w < words; w++)
@@ -155,12 +158,12 @@ ALWAYS_INLINE size_t last_index(struct span cell)
 static cell_set read_decimals(const struct span *cells, const int32_t *exponents, size_t count, struct arena *arena,
                               struct number *numbers)
 {
-	size_t reach = 0;
+	size_t last_indexes = 0;
 	for (size_t i = 0; i < count; i++)
-		reach |= last_index(cells[i]);
-	if (reach < WORD)
+		last_indexes |= last_index(cells[i]);
+	if (last_indexes < WORD)
 		return read_in_words(1, cells, exponents, count, arena, numbers);
-	if (reach < 2 * WORD)
+	if (last_indexes < 2 * WORD)
 		return read_in_words(2, cells, exponents, count, arena, numbers);
 	return read_in_words(MOST_WORDS, cells, exponents, count, arena, numbers);
 }
@@ -170,7 +173,7 @@ ALWAYS_INLINE int32_t cut_exponent(struct span *cell)
 {
 	const size_t len = MIN(cell->len, WORD);
 	const uint64_t word = align_right(load_digits(span_end(*cell) - len), len);
-	const uint64_t non_digits = (((word & ~WRONG) + EACH_BYTE(0x76)) | word) & WRONG;
+	const uint64_t non_digits = (((word & ~INVALID) + EACH_BYTE(0x76)) | word) & INVALID;
 	const unsigned digit_bits = (unsigned)__builtin_clzll(non_digits | 0x80);
 	const uint64_t rest = word << digit_bits, last_four = (word & ~(UINT64_MAX >> digit_bits)) >> 32;
 	const bool negative = rest >> 56 == ('-' ^ '0'), has_sign = negative | (rest >> 56 == ('+' ^ '0'));
@@ -189,7 +192,7 @@ static cell_set read_with_exponents(const struct span *cells, cell_set set, stru
 	size_t count = 0;
 	cell_set rest = set;
 	do {
-		struct span cell = cells[take_first(&rest)];
+		struct span cell = cells[pop_first(&rest)];
 		exponents[count] = cut_exponent(&cell);
 		mantissas[count++] = cell;
 	} while (rest);
@@ -197,14 +200,14 @@ static cell_set read_with_exponents(const struct span *cells, cell_set set, stru
 		return read_decimals(mantissas, exponents, count, arena, numbers);
 	cell_set missed_values = read_decimals(mantissas, exponents, count, arena, values), missed = 0;
 	for (size_t i = 0; i < count; i++, missed_values >>= 1) {
-		const size_t at = take_first(&set);
+		const size_t at = pop_first(&set);
 		numbers[at] = values[i];
 		missed |= (missed_values & 1) << at;
 	}
 	return missed;
 }
 
-/* No usual spelling of NULL does. */
+/* False for every usual spelling of NULL, which spares those cells the slower passes. */
 ALWAYS_INLINE bool ends_like_number(struct span cell)
 {
 	static const bool ends_number[256] = {
@@ -215,50 +218,50 @@ ALWAYS_INLINE bool ends_like_number(struct span cell)
 }
 
 /* Makes these cells NULL, and returns those that may yet be numbers. */
-static cell_set drop_nulls(const struct span *cells, cell_set set, struct number *numbers, size_t *refused)
+static cell_set drop_nulls(const struct span *cells, cell_set set, struct number *numbers, size_t *invalid_count)
 {
-	cell_set kept = 0;
+	cell_set candidates = 0;
 	size_t dropped = 0;
 	while (set) {
-		const size_t at = take_first(&set);
-		const bool keep = ends_like_number(cells[at]);
+		const size_t at = pop_first(&set);
+		const bool is_candidate = ends_like_number(cells[at]);
 		numbers[at] = NULL_NUMBER;
-		kept |= (cell_set)keep << at;
-		dropped += (cells[at].len > 0) & !keep;
+		candidates |= (cell_set)is_candidate << at;
+		dropped += (cells[at].len > 0) & !is_candidate;
 	}
-	*refused += dropped;
-	return kept;
+	*invalid_count += dropped;
+	return candidates;
 }
 
 static size_t read_batch(const struct span *cells, size_t count, enum number_limits limits, struct arena *arena,
                          struct number *numbers)
 {
 	static const int32_t no_exponents[BATCH];
-	size_t refused = 0;
+	size_t invalid_count = 0;
 	cell_set missed = UINT64_MAX >> (BATCH - count);
 	struct span first = cells[0];
 	/* A pass is skipped where it is likely to miss most. */
 	if (first.len <= WORD)
-		missed = drop_nulls(cells, read_short_decimals(cells, count, numbers), numbers, &refused);
+		missed = drop_nulls(cells, read_short_decimals(cells, count, numbers), numbers, &invalid_count);
 	if (missed && (size_t)__builtin_popcountll(missed) > count / 3 && cut_exponent(&first) == 0) {
-		refused = 0;
-		missed =
-		        drop_nulls(cells, read_decimals(cells, no_exponents, count, arena, numbers), numbers, &refused);
+		invalid_count = 0;
+		missed = drop_nulls(cells, read_decimals(cells, no_exponents, count, arena, numbers), numbers,
+		                    &invalid_count);
 	}
 	if (missed)
-		missed = drop_nulls(cells, read_with_exponents(cells, missed, arena, numbers), numbers, &refused);
+		missed = drop_nulls(cells, read_with_exponents(cells, missed, arena, numbers), numbers, &invalid_count);
 	while (missed) {
-		const size_t at = take_first(&missed);
-		refused += number_parse(cells[at], limits, arena, &numbers[at]) != NULL;
+		const size_t at = pop_first(&missed);
+		invalid_count += number_parse(cells[at], limits, arena, &numbers[at]) != NULL;
 	}
-	return refused;
+	return invalid_count;
 }
 
 size_t number_parse_cells(const struct span *cells, size_t count, enum number_limits limits, struct arena *arena,
                           struct number *numbers)
 {
-	size_t refused = 0;
+	size_t invalid_count = 0;
 	for (size_t done = 0; done < count; done += BATCH)
-		refused += read_batch(cells + done, MIN(count - done, BATCH), limits, arena, numbers + done);
-	return refused;
+		invalid_count += read_batch(cells + done, MIN(count - done, BATCH), limits, arena, numbers + done);
+	return invalid_count;
 }

@@ -15,11 +15,11 @@ static NEVER_INLINE int compare_far_apart(struct number a, struct number b)
 	const int a_rank = rank(a), b_rank = rank(b);
 	if (a_rank != b_rank || !is_finite(a))
 		return COMPARE(a_rank, b_rank);
-	struct big_room a_room, b_room;
-	return a_rank * big_compare_magnitudes(big_of(a, &a_room), big_of(b, &b_room));
+	struct big_storage a_storage, b_storage;
+	return a_rank * big_compare_magnitudes(big_of(a, &a_storage), big_of(b, &b_storage));
 }
 
-int number_compare_unlike(struct number a, struct number b)
+int number_compare_slow(struct number a, struct number b)
 {
 	struct aligned aligned;
 	return align_small(a, b, &aligned) ? COMPARE(aligned.a, aligned.b) : compare_far_apart(a, b);

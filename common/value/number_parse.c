@@ -53,10 +53,10 @@ static void place_digits(struct big *big, struct span digits, int32_t place)
 {
 	const int32_t position = position_of(place);
 	uint32_t *limb = big->limbs + (position - big->low);
-	for (int32_t taken = place - position * LIMB_DIGITS; digits.len > 0; taken = 0) {
-		const size_t kept = digits.len - MIN(digits.len, (size_t)(LIMB_DIGITS - taken));
-		*limb++ += (uint32_t)(digits_append(0, span_after(digits, kept)) * ten_to(taken));
-		digits.len = kept;
+	for (int32_t filled = place - position * LIMB_DIGITS; digits.len > 0; filled = 0) {
+		const size_t left = digits.len - MIN(digits.len, (size_t)(LIMB_DIGITS - filled));
+		*limb++ += (uint32_t)(digits_append(0, span_after(digits, left)) * ten_to(filled));
+		digits.len = left;
 	}
 }
 

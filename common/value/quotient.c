@@ -8,20 +8,20 @@
 _Static_assert(WORKING_DIGITS == SMALL_DIGITS - 1, "a first quotient has WORKING_DIGITS, or one more");
 
 /* The first 19 digits of a number that is not 0, and the place above them. */
-struct lead {
+struct leading_digits {
 	uint64_t digits;
 	int32_t top;
 };
 
-ALWAYS_INLINE struct lead lead_of(struct number number)
+ALWAYS_INLINE struct leading_digits leading_digits_of(struct number number)
 {
 	if (UNLIKELY(number.kind == NUMBER_BIG)) {
 		const int32_t top = big_top(number.big);
-		return (struct lead){ big_digits(number.big, top - SMALL_DIGITS, SMALL_DIGITS), top };
+		return (struct leading_digits){ big_digits(number.big, top - SMALL_DIGITS, SMALL_DIGITS), top };
 	}
 	const uint64_t magnitude = magnitude_of(number.digits);
 	const int32_t count = digit_count(magnitude);
-	return (struct lead){ magnitude * ten_to(SMALL_DIGITS - count), count - number.scale };
+	return (struct leading_digits){ magnitude * ten_to(SMALL_DIGITS - count), count - number.scale };
 }
 
 /* A division of magnitudes that yields WORKING_DIGITS more digits at each step. */
@@ -34,7 +34,7 @@ struct division {
 
 ALWAYS_INLINE struct division division_start(struct number a, struct number b)
 {
-	const struct lead dividend = lead_of(a), divisor = lead_of(b);
+	const struct leading_digits dividend = leading_digits_of(a), divisor = leading_digits_of(b);
 	return (struct division){ a, dividend.digits, divisor.digits, dividend.top - SMALL_DIGITS,
 		                  divisor.top - dividend.top };
 }
@@ -56,11 +56,11 @@ static struct number lower_to_fit(struct number estimate, bool squared, struct n
                                   struct arena *arena)
 {
 	for (;;) {
-		struct big_room room, a_room;
+		struct big_storage storage, a_storage;
 		const int128 factor = (int128)estimate.digits * (squared ? estimate.digits : 1);
 		const struct number product =
-		        big_multiply(big_of_wide(factor, estimate.scale * (squared ? 2 : 1), &room), b.big, arena);
-		if (big_compare_magnitudes(big_of(product, &room), big_of(a, &a_room)) <= 0)
+		        big_multiply(big_of_wide(factor, estimate.scale * (squared ? 2 : 1), &storage), b.big, arena);
+		if (big_compare_magnitudes(big_of(product, &storage), big_of(a, &a_storage)) <= 0)
 			return estimate;
 		if (estimate.digits == powers_of_ten[WORKING_DIGITS - 1])
 			estimate = number_small(estimate.digits * 10, estimate.scale + 1);
@@ -68,14 +68,14 @@ static struct number lower_to_fit(struct number estimate, bool squared, struct n
 	}
 }
 
-static bool is_ordinary(struct number number)
+static bool is_finite_nonzero(struct number number)
 {
 	return number.kind == NUMBER_SMALL ? number.digits != 0 : number.kind == NUMBER_BIG;
 }
 
-static bool is_negative(struct number ordinary)
+static bool is_negative(struct number finite)
 {
-	return ordinary.kind == NUMBER_SMALL ? ordinary.digits < 0 : ordinary.big->negative;
+	return finite.kind == NUMBER_SMALL ? finite.digits < 0 : finite.big->negative;
 }
 
 /* One of them is NULL, 0 or infinite, and so is the result. */
@@ -90,12 +90,12 @@ static struct number divide_special(struct number a, struct number b)
 
 struct number number_divide(struct number a, struct number b, struct arena *arena)
 {
-	if (UNLIKELY(!is_ordinary(a) || !is_ordinary(b)))
+	if (UNLIKELY(!is_finite_nonzero(a) || !is_finite_nonzero(b)))
 		return divide_special(a, b);
 	struct division division = division_start(a, b);
 	const uint64_t digits = division_step(&division), too_long = digits >= ten_to(WORKING_DIGITS);
-	const uint64_t kept = digits - ((digits - digits / 10) & -too_long);
-	struct number quotient = number_small((int64_t)kept, division.scale - (int32_t)too_long);
+	const uint64_t truncated = digits - ((digits - digits / 10) & -too_long);
+	struct number quotient = number_small((int64_t)truncated, division.scale - (int32_t)too_long);
 	if (UNLIKELY(b.kind == NUMBER_BIG))
 		quotient = lower_to_fit(quotient, false, a, b, arena);
 	if (UNLIKELY(magnitude_of(quotient.scale) > MOST_PLACES - WORKING_DIGITS))
@@ -106,7 +106,7 @@ struct number number_divide(struct number a, struct number b, struct arena *aren
 
 /* The floor of the root of a square from 10^34 to 10^36. A step of Newton's method never lands below that floor, and
  * doubles the digits that are right: five give the upper 30 bits, and one more all but the last unit or two. */
-static uint64_t whole_root(uint128 square)
+static uint64_t integer_sqrt(uint128 square)
 {
 	const uint64_t upper = (uint64_t)(square >> 56);
 	uint64_t root = (upper >> 31) + (1 << 29);
@@ -121,7 +121,7 @@ static uint64_t whole_root(uint128 square)
 
 struct number number_root_of_ratio(struct number a, struct number b, struct arena *arena)
 {
-	if (UNLIKELY(!is_ordinary(a) || !is_ordinary(b))) {
+	if (UNLIKELY(!is_finite_nonzero(a) || !is_finite_nonzero(b))) {
 		const struct number ratio = divide_special(a, b);
 		return number_sign(ratio) < 0 ? NULL_NUMBER : ratio;
 	}
@@ -130,8 +130,12 @@ struct number number_root_of_ratio(struct number a, struct number b, struct aren
 	struct division division = division_start(a, b);
 	const uint64_t upper = division_step(&division), lower = division_step(&division);
 	/* Leaves 35 or 36 digits, at an even scale. */
-	const int32_t dropped = division.scale % 2 != 0 ? 1 : upper >= ten_to(WORKING_DIGITS) ? 2 : 0;
+	int32_t dropped = 0;
+	if (division.scale % 2 != 0)
+		dropped = 1;
+	else if (upper >= ten_to(WORKING_DIGITS))
+		dropped = 2;
 	const uint128 square = (uint128)upper * ten_to(WORKING_DIGITS - dropped) + lower / ten_to(dropped);
-	const struct number root = number_small((int64_t)whole_root(square), (division.scale - dropped) / 2);
+	const struct number root = number_small((int64_t)integer_sqrt(square), (division.scale - dropped) / 2);
 	return b.kind == NUMBER_BIG ? lower_to_fit(root, true, a, b, arena) : root;
 }

@@ -13,10 +13,10 @@ static NEVER_INLINE struct number round_big(struct number number, int32_t most_d
 	if (last_place > top)
 		return number_small(0, 0);
 	const int32_t place = (int32_t)last_place;
-	const struct number cut = big_cut(big, place, arena);
+	const struct number truncated = big_truncate(big, place, arena);
 	if (big_digits(big, place - 1, 1) < 5)
-		return cut;
-	return number_add(cut, number_small(number_sign(number), -place), arena);
+		return truncated;
+	return number_add(truncated, number_small(number_sign(number), -place), arena);
 }
 
 struct number number_round(struct number number, int32_t most_digits, int32_t most_decimals, struct arena *arena)
@@ -54,7 +54,8 @@ static bool floor_borrows(const struct big *big, int32_t place)
 struct number number_floor(struct number number, struct arena *arena)
 {
 	if (number.kind == NUMBER_BIG)
-		return number_add(big_cut(number.big, 0, arena), number_small(-floor_borrows(number.big, 0), 0), arena);
+		return number_add(big_truncate(number.big, 0, arena), number_small(-floor_borrows(number.big, 0), 0),
+		                  arena);
 	if (number.kind == NUMBER_SMALL && number.scale > 0)
 		return number_small(floor_digits(number.digits, number.scale), 0);
 	return number;
@@ -88,6 +89,6 @@ bool number_to_fixed(struct number number, int32_t scale, int128 *fixed)
 		*fixed = shift < 0 ? floor_digits(number.digits, -shift) : (int128)number.digits * powers_of_ten[shift];
 		return true;
 	}
-	struct big_room room;
-	return is_finite(number) && big_to_fixed(big_of(number, &room), scale, fixed);
+	struct big_storage storage;
+	return is_finite(number) && big_to_fixed(big_of(number, &storage), scale, fixed);
 }

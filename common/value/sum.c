@@ -23,15 +23,17 @@ static bool add_in_place(struct sum *sum, int128 digits, int32_t scale, int sign
 	if (digits == 0)
 		return true;
 	const int32_t finer = sum->digits == 0 ? MAX(scale, 0) : MAX(scale, sum_scale(sum));
-	int128 held = sum->digits;
-	if (!scale_up(&digits, finer - scale) || (held != 0 && !scale_up(&held, finer - sum_scale(sum))))
+	int128 own = sum->digits;
+	if (!scale_up(&digits, finer - scale))
 		return false;
-	sum->digits = sign < 0 ? held - digits : held + digits;
-	sum->tally = sum_count(sum) * SUM_ONE + (uint64_t)finer;
+	if (own != 0 && !scale_up(&own, finer - sum_scale(sum)))
+		return false;
+	sum->digits = sign < 0 ? own - digits : own + digits;
+	sum->count_and_scale = sum_count(sum) * SUM_ONE + (uint64_t)finer;
 	return true;
 }
 
-/* Most big numbers are barely so, and a group of them should not cost an allocation. */
+/* Most big numbers still fit in 128 bits, and then need no wide part. */
 static bool add_big_in_place(struct sum *sum, const struct big *big)
 {
 	enum { MOST_LIMBS = 4 };
@@ -43,13 +45,13 @@ static bool add_big_in_place(struct sum *sum, const struct big *big)
 	return add_in_place(sum, magnitude, -big->low * LIMB_DIGITS, big->negative ? -1 : 1);
 }
 
-/* Once there is a spill, adding to it is cheaper than finding out whether a number needs it. */
-void sum_add_unlike(struct sum *sum, struct number number)
+/* Once there is a wide part, adding to it is cheaper than finding out whether a number needs it. */
+void sum_add_slow(struct sum *sum, struct number number)
 {
-	sum->tally += number.kind != NUMBER_NULL ? SUM_ONE : 0;
-	if (number.kind == NUMBER_SMALL && sum->tally == SUM_ONE && sum->digits == 0 && number.scale > 0) {
+	sum->count_and_scale += number.kind != NUMBER_NULL ? SUM_ONE : 0;
+	if (number.kind == NUMBER_SMALL && sum->count_and_scale == SUM_ONE && sum->digits == 0 && number.scale > 0) {
 		sum->digits = number.digits; /* the first of a group */
-		sum->tally += (uint64_t)number.scale;
+		sum->count_and_scale += (uint64_t)number.scale;
 	} else if (number.kind == NUMBER_SMALL) {
 		if (sum->wide || !add_in_place(sum, number.digits, number.scale, 1))
 			wide_sum_add_small(&sum->wide, number.digits, number.scale);
@@ -61,7 +63,7 @@ void sum_add_unlike(struct sum *sum, struct number number)
 	}
 }
 
-static NEVER_INLINE void add_square_unlike(struct sum *sum, struct number number)
+static NEVER_INLINE void add_square_slow(struct sum *sum, struct number number)
 {
 	if (number.kind == NUMBER_SMALL) {
 		if (!add_in_place(sum, (int128)number.digits * number.digits, 2 * number.scale, 1))
@@ -78,7 +80,7 @@ void sum_add_square(struct sum *sum, struct number number)
 	const uint32_t shift = (uint32_t)(sum_scale(sum) - 2 * number.scale);
 	int64_t shifted;
 	int128 total;
-	sum->tally += number.kind != NUMBER_NULL ? SUM_ONE : 0;
+	sum->count_and_scale += number.kind != NUMBER_NULL ? SUM_ONE : 0;
 	if (number.kind == NUMBER_SMALL && sum->wide)
 		wide_sum_add_small_square(&sum->wide, number.digits, number.scale);
 	else if (LIKELY(number.kind == NUMBER_SMALL && shift <= LAST_POWER &&
@@ -86,14 +88,14 @@ void sum_add_square(struct sum *sum, struct number number)
 	                !__builtin_add_overflow(sum->digits, (int128)shifted * number.digits, &total)))
 		sum->digits = total;
 	else
-		add_square_unlike(sum, number);
+		add_square_slow(sum, number);
 }
 
 static void combine(struct sum *sum, const struct sum *other, int sign)
 {
 	if (!add_in_place(sum, other->digits, sum_scale(other), sign)) {
-		struct big_room room;
-		wide_sum_add_big(&sum->wide, big_of_wide(other->digits, sum_scale(other), &room), sign);
+		struct big_storage storage;
+		wide_sum_add_big(&sum->wide, big_of_wide(other->digits, sum_scale(other), &storage), sign);
 	}
 	if (other->wide)
 		wide_sum_merge(&sum->wide, other->wide, sign);
@@ -107,7 +109,7 @@ void sum_merge(struct sum *into, const struct sum *from)
 		into->digits = total;
 	else
 		combine(into, from, 1);
-	into->tally += sum_count(from) * SUM_ONE;
+	into->count_and_scale += sum_count(from) * SUM_ONE;
 }
 
 void sum_remove(struct sum *from, const struct sum *part)
@@ -118,15 +120,15 @@ void sum_remove(struct sum *from, const struct sum *part)
 		from->digits = rest;
 	else
 		combine(from, part, -1);
-	from->tally -= sum_count(part) * SUM_ONE;
+	from->count_and_scale -= sum_count(part) * SUM_ONE;
 }
 
 struct number sum_total(const struct sum *sum, struct arena *arena)
 {
 	if (sum_count(sum) == 0)
 		return NULL_NUMBER;
-	const struct number held = number_wide(sum->digits, sum_scale(sum), arena);
-	return LIKELY(!sum->wide) ? held : number_add(held, wide_sum_total(sum->wide, arena), arena);
+	const struct number own = number_wide(sum->digits, sum_scale(sum), arena);
+	return LIKELY(!sum->wide) ? own : number_add(own, wide_sum_total(sum->wide, arena), arena);
 }
 
 void sum_release(struct sum *sum)

@@ -5,23 +5,23 @@
 
 struct sum {
 	int128 digits;
-	struct wide_sum *wide; /* owned: what does not fit in `digits`, and the counts of infinities */
-	uint64_t tally;        /* how many numbers are in it, above the scale of the digits: groups are many */
+	struct wide_sum *wide;    /* owned: what does not fit in `digits`, and the counts of infinities */
+	uint64_t count_and_scale; /* count * SUM_ONE + scale, packed since every group has a sum */
 };
 
-enum { SUM_ONE = 1 << 20 }; /* in the tally */
+enum { SUM_ONE = 1 << 20 };
 
 static inline uint64_t sum_count(const struct sum *sum)
 {
-	return sum->tally / SUM_ONE;
+	return sum->count_and_scale / SUM_ONE;
 }
 
 static inline int32_t sum_scale(const struct sum *sum)
 {
-	return (int32_t)(sum->tally % SUM_ONE);
+	return (int32_t)(sum->count_and_scale % SUM_ONE);
 }
 
-void sum_add_unlike(struct sum *sum, struct number number);
+void sum_add_slow(struct sum *sum, struct number number);
 
 /* Skips NULL. */
 static inline void sum_add(struct sum *sum, struct number number)
@@ -31,9 +31,9 @@ static inline void sum_add(struct sum *sum, struct number number)
 	if (LIKELY(number.kind == NUMBER_SMALL && shift < COUNT_OF(powers_of_ten) &&
 	           !__builtin_add_overflow(sum->digits, (int128)number.digits * powers_of_ten[shift], &total))) {
 		sum->digits = total;
-		sum->tally += SUM_ONE;
+		sum->count_and_scale += SUM_ONE;
 	} else if (number.kind != NUMBER_NULL) {
-		sum_add_unlike(sum, number);
+		sum_add_slow(sum, number);
 	}
 }
 

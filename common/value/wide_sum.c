@@ -5,9 +5,9 @@
 #include <stdlib.h>
 
 struct wide_sum {
-	int64_t above, below; /* how many times it holds inf and -inf */
-	int32_t low, count;   /* `low` is the position of bins[0] */
-	int128 bins[];        /* each within 2^125 either way, so that adding two cannot overflow */
+	int64_t plus_infinities, minus_infinities;
+	int32_t low, count; /* `low` is the position of bins[0] */
+	int128 bins[];      /* each within 2^125 either way, so that adding two cannot overflow */
 };
 
 enum { LIMBS_IN_A_BIN = 5 };
@@ -22,7 +22,7 @@ static NEVER_INLINE void grow(struct wide_sum **wide, int32_t low, int32_t end)
 		end = end > old_end ? end + spare : old_end;
 	}
 	struct wide_sum *const grown = allocate(1, sizeof *grown + (size_t)(end - low) * sizeof *grown->bins);
-	*grown = (struct wide_sum){ old->above, old->below, low, end - low };
+	*grown = (struct wide_sum){ old->plus_infinities, old->minus_infinities, low, end - low };
 	for (int32_t i = 0; i < old->count; i++)
 		grown->bins[old->low - low + i] = old->bins[i];
 	free(*wide);
@@ -42,7 +42,7 @@ ALWAYS_INLINE bool is_overfull(int128 bin)
 	return ((uint64_t)((uint128)bin >> 64) + (UINT64_C(1) << 61)) >> 62;
 }
 
-static NEVER_INLINE void relieve_bins(struct wide_sum **wide)
+static NEVER_INLINE void carry_overfull_bins(struct wide_sum **wide)
 {
 	for (int32_t position = (*wide)->low; position < (*wide)->low + (*wide)->count; position++) {
 		if (is_overfull(*bins_at(wide, position, 1))) {
@@ -53,8 +53,8 @@ static NEVER_INLINE void relieve_bins(struct wide_sum **wide)
 	}
 }
 
-/* Returns whether relieve_bins must follow. */
-ALWAYS_INLINE bool fill(int128 *bin, int128 amount)
+/* Returns whether carry_overfull_bins must follow. */
+ALWAYS_INLINE bool add_to_bin(int128 *bin, int128 amount)
 {
 	*bin += amount;
 	return is_overfull(*bin);
@@ -63,8 +63,8 @@ ALWAYS_INLINE bool fill(int128 *bin, int128 amount)
 void wide_sum_add_small(struct wide_sum **wide, int64_t digits, int32_t scale)
 {
 	const int32_t position = position_of(-scale);
-	if (fill(bins_at(wide, position, 1), (int128)digits * powers_of_ten[-scale - position * LIMB_DIGITS]))
-		relieve_bins(wide);
+	if (add_to_bin(bins_at(wide, position, 1), (int128)digits * powers_of_ten[-scale - position * LIMB_DIGITS]))
+		carry_overfull_bins(wide);
 }
 
 void wide_sum_add_big(struct wide_sum **wide, const struct big *big, int sign)
@@ -72,9 +72,9 @@ void wide_sum_add_big(struct wide_sum **wide, const struct big *big, int sign)
 	int128 *const bins = bins_at(wide, big->low, big->count);
 	bool overfull = false;
 	for (int32_t i = 0; i < big->count; i++)
-		overfull |= fill(&bins[i], with_sign(big->limbs[i], big->negative != (sign < 0)));
+		overfull |= add_to_bin(&bins[i], with_sign(big->limbs[i], big->negative != (sign < 0)));
 	if (overfull)
-		relieve_bins(wide);
+		carry_overfull_bins(wide);
 }
 
 void wide_sum_add_small_square(struct wide_sum **wide, int64_t digits, int32_t scale)
@@ -83,11 +83,11 @@ void wide_sum_add_small_square(struct wide_sum **wide, int64_t digits, int32_t s
 	const uint64_t shift = ten_to(-2 * scale - position * LIMB_DIGITS);
 	const uint64_t upper = magnitude_of(digits) / LIMB_BASE, lower = magnitude_of(digits) % LIMB_BASE;
 	int128 *const bins = bins_at(wide, position, 3);
-	bool overfull = fill(&bins[0], (int128)(lower * shift) * lower);
-	overfull |= fill(&bins[1], (int128)(2 * lower * shift) * upper);
-	overfull |= fill(&bins[2], (int128)(upper * shift) * upper);
+	bool overfull = add_to_bin(&bins[0], (int128)(lower * shift) * lower);
+	overfull |= add_to_bin(&bins[1], (int128)(2 * lower * shift) * upper);
+	overfull |= add_to_bin(&bins[2], (int128)(upper * shift) * upper);
 	if (overfull)
-		relieve_bins(wide);
+		carry_overfull_bins(wide);
 }
 
 void wide_sum_add_big_square(struct wide_sum **wide, const struct big *big)
@@ -96,20 +96,22 @@ void wide_sum_add_big_square(struct wide_sum **wide, const struct big *big)
 	bool overfull = false;
 	for (int32_t i = 0; i < big->count; i++) {
 		const int64_t limb = big->limbs[i];
-		overfull |= fill(&bins[2 * i], limb * limb);
-		for (int32_t j = 0; j < i && limb > 0; j++)
-			overfull |= fill(&bins[i + j], 2 * limb * big->limbs[j]);
+		overfull |= add_to_bin(&bins[2 * i], limb * limb);
+		if (limb == 0)
+			continue;
+		for (int32_t j = 0; j < i; j++)
+			overfull |= add_to_bin(&bins[i + j], 2 * limb * big->limbs[j]);
 	}
 	if (overfull)
-		relieve_bins(wide);
+		carry_overfull_bins(wide);
 }
 
-static void count_infinities(struct wide_sum **wide, int64_t above, int64_t below)
+static void count_infinities(struct wide_sum **wide, int64_t plus_infinities, int64_t minus_infinities)
 {
 	if (!*wide)
 		grow(wide, 0, 0);
-	(*wide)->above += above;
-	(*wide)->below += below;
+	(*wide)->plus_infinities += plus_infinities;
+	(*wide)->minus_infinities += minus_infinities;
 }
 
 void wide_sum_add_infinity(struct wide_sum **wide, bool negative)
@@ -133,19 +135,19 @@ static struct used used_bins(const struct wide_sum *wide)
 	return used;
 }
 
-/* Spare bins are not passed on: along a chain of merges they would compound. */
+/* Unused bins at either end are not copied, or a chain of merges would keep widening the sum. */
 void wide_sum_merge(struct wide_sum **into, const struct wide_sum *from, int sign)
 {
-	count_infinities(into, sign * from->above, sign * from->below);
+	count_infinities(into, sign * from->plus_infinities, sign * from->minus_infinities);
 	const struct used used = used_bins(from);
 	if (used.count == 0)
 		return;
 	int128 *const bins = bins_at(into, used.low, used.count);
 	bool overfull = false;
 	for (int32_t i = 0; i < used.count; i++)
-		overfull |= fill(&bins[i], sign * used.bins[i]);
+		overfull |= add_to_bin(&bins[i], sign * used.bins[i]);
 	if (overfull)
-		relieve_bins(into);
+		carry_overfull_bins(into);
 }
 
 /* Carries the bins into the limbs. False if the total does not have the sign that the big has. */
@@ -164,8 +166,10 @@ static bool carry_into(struct big *big, struct used used)
 
 struct number wide_sum_total(const struct wide_sum *wide, struct arena *arena)
 {
-	if (wide->above > 0 || wide->below > 0)
-		return wide->above > 0 && wide->below > 0 ? NULL_NUMBER : number_infinite(wide->above > 0 ? 1 : -1);
+	if (wide->plus_infinities > 0 && wide->minus_infinities > 0)
+		return NULL_NUMBER;
+	if (wide->plus_infinities > 0 || wide->minus_infinities > 0)
+		return number_infinite(wide->plus_infinities > 0 ? 1 : -1);
 	const struct used used = used_bins(wide);
 	struct big *const total = big_new(used.low, used.count + LIMBS_IN_A_BIN - 1, false, arena);
 	if (!carry_into(total, used)) {

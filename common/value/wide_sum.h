@@ -1,8 +1,8 @@
 /* Private: the part of a sum that does not fit in 128 bits.
  *
  * It has a signed bin for each limb position, so much wider than a limb that carrying can wait until the total is
- * asked for. Adding a number thus touches only that number's positions. A spill starts as NULL, moves as it grows,
- * and is freed with free(). A `sign` is 1 to add and -1 to take away. */
+ * asked for. Adding a number thus touches only that number's positions. It starts as NULL, moves as it grows,
+ * and is freed with free(). A `sign` is 1 to add and -1 to subtract. */
 #pragma once
 
 #include "value/big.h"
