@@ -1,7 +1,7 @@
 #include "value/type.h"
 
-#include "value/number_format.h"
 #include "value/numeral.h"
+#include "value/quantity.h"
 
 static bool is_missing_value(struct span text)
 {
@@ -14,7 +14,7 @@ static bool is_missing_value(struct span text)
 		return span_equal_folded(text, SPAN("NaN")) || span_equal_folded(text, SPAN("N/A"));
 	case 4:
 		return span_equal_folded(text, SPAN("null")) || span_equal_folded(text, SPAN("None")) ||
-		       span_equal_folded(text, SPAN("#N/A"));
+		       span_equal_folded(text, SPAN("#N/A")) || span_equal_folded(text, SPAN("-NaN"));
 	default:
 		return false;
 	}
@@ -73,22 +73,39 @@ static bool is_nested(struct span text)
 	return depth == 0 && cursor_at_end(&cursor);
 }
 
+/* In any style, and of any length: such a cell should be reported in a sum, not make its column text. */
+static bool is_bare_number(struct span text)
+{
+	struct numeral numeral;
+	struct amount amount;
+	return numeral_scan(text, &numeral) ||
+	       (number_style_of(text, &amount) != STYLE_NONE && amount_is_bare(&amount));
+}
+
+static enum quantity_kind quantity_kind_of(struct span text)
+{
+	struct arena arena = { 0 };
+	const enum quantity_kind kind = quantity_parse(text, DECIMAL_UNSTATED, &arena).kind;
+	arena_free(&arena);
+	return kind;
+}
+
 void vote_cast(struct vote *vote, struct span cell, const struct nulls *nulls, const struct time_form *form)
 {
 	if (is_null(nulls, cell, TYPE_UNKNOWN))
 		return;
 	const struct span text = span_trim(cell);
-	const enum number_format number_format = number_format_of(text);
-	const bool number = number_format == FORMAT_PLAIN || number_format == FORMAT_FOREIGN;
 	struct timestamp stamp;
 	vote->values++;
-	if (!number && !timestamp_parse(form, text, &stamp)) {
+	if (is_bare_number(text)) {
+		vote->numbers++;
+		vote->number_like++;
+	} else if (!timestamp_parse(form, text, &stamp)) {
 		vote->times++;
-		return;
+	} else {
+		vote->number_like += quantity_kind_of(text) != QUANTITY_NONE;
+		vote->nested += is_nested(text);
 	}
-	vote->numbers += number;
-	vote->number_like += number_format != FORMAT_NONE;
-	vote->nested += is_nested(text);
 }
 
 enum type vote_result(const struct vote *vote)
@@ -104,12 +121,9 @@ enum type vote_result(const struct vote *vote)
 
 const char *number_hint(struct span cell)
 {
-	switch (number_format_of(span_trim(cell))) {
-	case FORMAT_FOREIGN:
+	if (is_bare_number(span_trim(cell)))
 		return "write it like -1234.5, with a decimal point and no grouping";
-	case FORMAT_UNIT:
+	if (quantity_kind_of(span_trim(cell)) != QUANTITY_NONE)
 		return "take off the unit or currency, as match(COLUMN, \"[-0-9.]+\") does";
-	default:
-		return NULL;
-	}
+	return NULL;
 }

@@ -1,0 +1,36 @@
+/* The one order of a text column, for min, max, ranks and `<`.
+ *
+ * NULL is lowest. Then come numbers, durations and sizes, by value; then numbers with another unit or a currency, by
+ * unit and value; then all other text, as bytes. It is a total order in which equal values tie, such as 1s and 1000ms.
+ * order_compare and order_key_word always agree. */
+#pragma once
+
+#include "value/quantity.h"
+
+/* NULL when zeroed. It points into its text, and into the arena that it was made with. */
+struct order_key {
+	enum order_class { ORDER_NULL, ORDER_VALUE, ORDER_UNIT, ORDER_BYTES } class;
+	struct number value; /* not for ORDER_BYTES */
+	union {
+		struct span bytes;
+		uint64_t unit[2]; /* the bytes of the currency and then the unit, as words that compare like them */
+	};
+};
+
+/* How the cells of one column are ordered. */
+struct collation {
+	bool as_bytes; /* every cell is of ORDER_BYTES */
+	enum decimal_mark decimal;
+};
+
+/* The text is padded and real, not a cell with escapes, and has no spaces around it. Empty text is NULL. */
+struct order_key order_key_of(struct span text, struct collation collation, struct arena *arena);
+struct order_key *order_key_copy(const struct order_key *key, struct arena *arena); /* with all that it points to */
+
+static inline struct order_key order_key_of_number(struct number number)
+{
+	return (struct order_key){ .class = number.kind == NUMBER_NULL ? ORDER_NULL : ORDER_VALUE, .value = number };
+}
+
+int order_compare(const struct order_key *a, const struct order_key *b); /* -1, 0 or 1 */
+uint64_t order_key_word(const struct order_key *key, size_t depth);      /* for base/sort.h; NULL is the one word 0 */
