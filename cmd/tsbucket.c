@@ -1,14 +1,15 @@
 /* tsbucket: put each row in its time window. */
 #include "cli/cli.h"
-#include "expr/keys.h"
+
 #include "run/windowing.h"
 
 #include <stdlib.h>
 
+static struct options options;
 static bool keep;
 
 static const struct option_spec own_options[] = {
-	{ 'k', "keep", NULL, option_flag, &keep, "keep the time column too, after bucket" },
+	{ 'k', "keep", NULL, option_flag, OWN(&keep), "keep the time column too, after bucket" },
 	{ 0 },
 };
 
@@ -18,7 +19,7 @@ static const struct command command = {
 	.summary = "Replace each row's time by the start of its window: 30s, 5m, 1h, 1d, week, month.",
 	.example = "tsbucket -t ts 5m cpu.tsv | tsagg -g host avg",
 	.tables = { own_options, window_output_options, grid_options, time_options, zone_options, range_options,
-	            now_options, input_option_specs, output_options, thread_options },
+	            now_options, READING_OPTIONS, output_options, thread_options },
 };
 
 /* What becomes of one cell. The rest of a row is copied as it is. */
@@ -27,7 +28,10 @@ struct edit {
 	enum { PUT_BUCKET, PUT_BUCKET_BEFORE, PUT_INTERVAL, REMOVE } kind;
 };
 
+/* Its next stage is the writer, which takes the edited lines as they are. */
 struct bucketing {
+	struct stage stage;
+	size_t threads;
 	struct windowing windowing;
 	LIST(struct edit) edits; /* from left to right */
 	struct time_style style;
@@ -98,22 +102,23 @@ static void list_windows(const struct grid *grid, struct local *local, instant p
 		         arena_copy_padded(&local->texts, time_writer_text(local->writer, window.start)));
 }
 
-static void write_hopping(const struct bucketing *bucketing, struct worker *worker, const struct batch *batch,
-                          size_t row, instant pane)
+static void write_hopping(const struct bucketing *bucketing, const struct batch *batch, size_t row, instant pane)
 {
-	struct local *const local = &bucketing->locals[worker->index];
+	struct local *const local = &bucketing->locals[batch->worker->index];
 	if (pane != local->listed_pane)
 		list_windows(bucketing->windowing.grid, local, pane);
 	for (size_t i = 0; i < local->buckets.count; i++) {
-		write_row(bucketing, batch, row, local->buckets.at[i], &worker->out);
-		worker_flush_if_full(worker);
+		write_row(bucketing, batch, row, local->buckets.at[i],
+		          writer_lines(bucketing->stage.next, batch->worker));
+		writer_commit_lines(bucketing->stage.next, batch->worker);
 	}
 }
 
-static void take(void *context, struct worker *worker, struct batch *batch)
+static void push(struct stage *stage, struct batch *batch)
 {
-	const struct bucketing *const bucketing = context;
-	struct local *const local = &bucketing->locals[worker->index];
+	const struct bucketing *const bucketing = (struct bucketing *)stage;
+	struct local *const local = &bucketing->locals[batch->worker->index];
+	struct buf *const out = writer_lines(stage->next, batch->worker);
 	if (!local->writer)
 		*local = (struct local){ .writer = time_writer_new(bucketing->style), .listed_pane = NO_TIME };
 	const instant *const starts = windowing_panes(&bucketing->windowing, &local->cursor, batch);
@@ -124,66 +129,84 @@ static void take(void *context, struct worker *worker, struct batch *batch)
 		if (batch->dropped[row])
 			continue;
 		if (bucketing->windowing.grid->hopping) {
-			write_hopping(bucketing, worker, batch, row, starts[row]);
+			write_hopping(bucketing, batch, row, starts[row]);
 		} else if (only_replaces) {
 			end = write_replaced(batch, batch->cells[first.column], starts, row,
-			                     time_writer_text(local->writer, starts[row]), &worker->out);
+			                     time_writer_text(local->writer, starts[row]), out);
 		} else {
-			write_row(bucketing, batch, row, time_writer_text(local->writer, starts[row]), &worker->out);
+			write_row(bucketing, batch, row, time_writer_text(local->writer, starts[row]), out);
 		}
 	}
+	writer_commit_lines(stage->next, batch->worker);
 }
 
-/* Chooses the edits, and writes the header that they give. */
-static void plan_edits(struct bucketing *bucketing, const struct table *table, struct output *output)
+static void release(struct stage *stage)
 {
-	const struct time_column *const time = bucketing->windowing.time;
-	if (keep && table_exact(table, call.settings.bucket) != NO_COLUMN)
+	struct bucketing *const bucketing = (struct bucketing *)stage;
+	for (size_t thread = 0; thread < bucketing->threads; thread++) {
+		time_writer_free(bucketing->locals[thread].writer);
+		free(bucketing->locals[thread].buckets.at);
+		arena_free(&bucketing->locals[thread].texts);
+	}
+	free(bucketing->locals);
+	free(bucketing->edits.at);
+}
+
+/* Chooses the edits, and adds the columns that they give to the output. */
+static void plan_edits(struct bucketing *bucketing, const struct schema *input, struct schema *output)
+{
+	const struct time_column *const time = &bucketing->windowing.time;
+	const struct span bucket = options.settings.bucket;
+	if (keep && schema_exact(input, bucket) != NO_COLUMN)
 		fail(EXIT_USAGE, "-k would give two columns the name %s (--bucket names the new one)",
-		     show(call.settings.bucket).text);
-	LIST(struct span) names = { 0 };
-	for (size_t column = 0; column < table->columns.count; column++) {
+		     show(bucket).text);
+	for (size_t column = 0; column < input->columns.count; column++) {
 		const bool is_removed = time_column_has(time, column) && !keep;
 		if (column == time->columns[0]) {
 			LIST_ADD(bucketing->edits, (struct edit){ column, keep ? PUT_BUCKET_BEFORE : PUT_BUCKET });
-			LIST_ADD(names, call.settings.bucket);
+			const size_t added =
+			        schema_add_column(output, (struct column){ bucket, .role = COLUMN_WINDOW });
+			typing_declare(output->columns.at[added].typing, TYPE_TIME);
 		} else if (is_removed || column == bucketing->windowing.resolution_column) {
 			LIST_ADD(bucketing->edits, (struct edit){ column, is_removed ? REMOVE : PUT_INTERVAL });
 		}
 		if (!is_removed)
-			LIST_ADD(names, table->columns.at[column].name);
+			schema_add_column(output, input->columns.at[column]);
 	}
-	output->begin(output, &(struct heading){ .names = names.at, .count = names.count });
-	free(names.at);
+	schema_freeze(output);
+}
+
+static struct stage *bucketing_bind(struct run *run, const struct grid *grid, struct schema *output)
+{
+	static const struct stage_ops ops = { .push = push, .release = release };
+	struct bucketing *const bucketing = STAGE_NEW(struct bucketing, &ops);
+	bucketing->threads = run_threads(run);
+	bucketing->locals = NEW(struct local, bucketing->threads);
+	run_projection(run)->whole_rows = true;
+	windowing_init(&bucketing->windowing, run, grid);
+	windowing_replace_bucket(&bucketing->windowing, run, (struct interval){ 0 });
+	bucketing->style = windowing_style(&bucketing->windowing, run);
+	run_bind_where(run);
+	plan_edits(bucketing, run_schema(run), output);
+	return &bucketing->stage;
 }
 
 int main(int argc, char **argv)
 {
 	tool_name = command.name;
-	cli_parse(&command, argc, argv);
-	const struct grid grid = cli_grid(cli_interval_operand());
-	struct output *const output = cli_output(false);
-	cli_use_files();
-	call.settings.streams = true;
+	cli_parse(&options, &command, argc, argv);
+	const struct grid grid = cli_grid(&options, cli_interval_operand(&options));
+	output_check(&options.output, false);
+	cli_use_files(&options);
+	options.settings.streams = true;
 
-	struct run *const run = run_open(&call.settings);
-	struct scope scope = scope_of_run(run);
-	struct bucketing bucketing = { .locals = NEW(struct local, run_threads(run)) };
-	run_table(run)->whole_rows = true;
-	windowing_init(&bucketing.windowing, run, &grid);
-	windowing_replace_bucket(&bucketing.windowing, run, (struct interval){ 0 });
-	bucketing.style = windowing_style(&bucketing.windowing, run);
-	where_add(&scope, call.where);
-	plan_edits(&bucketing, run_table(run), output);
-	run_rows(run, (struct step){ .take = take, .context = &bucketing }, output);
+	struct run *const run = run_open(&options.settings);
+	struct schema output = { 0 };
+	struct stage *chain = bucketing_bind(run, &grid, &output);
+	stage_append(&chain, cli_writer(&options, run, &output));
+	run_rows(run, chain);
 
-	for (size_t thread = 0; thread < run_threads(run); thread++) {
-		time_writer_free(bucketing.locals[thread].writer);
-		free(bucketing.locals[thread].buckets.at);
-		arena_free(&bucketing.locals[thread].texts);
-	}
-	free(bucketing.locals);
-	free(bucketing.edits.at);
-	scope_free(&scope);
-	return run_exit(run, output);
+	stage_free(chain);
+	schema_free(&output);
+	return run_exit(run);
 }

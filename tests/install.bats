@@ -59,7 +59,7 @@ works_from() {
 }
 
 @test "other flags or another version build an object again, and nothing else does" {
-	compiles() { users_make --no-silent -C "$TREE" BUILD="$PWD" "$PWD/obj/cmd/tsagg.o" "$@" | grep tsagg.c; }
+	compiles() { users_make --no-silent -C "$TREE" BUILD="$PWD" "$PWD/obj/cmd/tsbucket.o" "$@" | grep tsbucket.c; }
 	compiles
 	run ! compiles
 	for change in CFLAGS=-O1 CPPFLAGS=-DX VERSION=9; do

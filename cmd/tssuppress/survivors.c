@@ -3,12 +3,12 @@
 #include "agg/groups.h"
 #include "base/heap.h"
 #include "expr/keys.h"
-#include "output/kept_rows.h"
+#include "run/emit.h"
 #include "run/windowing.h"
 
 #include <stdlib.h>
 
-/* The state of a group. Its text is the line to write, and then the id. */
+/* The state of a group. Its text is the row to write, and then the id. */
 struct survivor {
 	instant time;
 	uint64_t position, count;
@@ -17,7 +17,7 @@ struct survivor {
 	bool written;
 };
 
-/* Live: a survivor's place in the queue, which is out of date once another row has taken over. */
+/* Under a watermark: a survivor's place in the queue, which is out of date once another row has taken over. */
 struct waiting {
 	instant time, due;
 	uint64_t position;
@@ -25,9 +25,10 @@ struct waiting {
 };
 
 struct suppression {
+	struct stage stage;
 	const struct suppress_spec *spec;
 	struct run *run;
-	struct scope scope;
+	const struct schema *output;
 	struct windowing windowing;
 	key_list keys;
 	LIST(size_t) moved; /* the columns that the keys take the place of, from left to right */
@@ -35,28 +36,25 @@ struct suppression {
 	struct groups *parts;
 	struct window_cursor *cursors;
 
+	struct emitter *emitter;
+	const struct sort_item *emitted; /* groups */
+
+	duration grace; /* how long past the watermark a window is remembered */
 	struct heap queue;
+	LIST(struct sort_item) final; /* groups that are yet to be passed on */
 	instant next_forgetting;
 	size_t groups_after_forgetting;
 };
 
-static instant survivor_due(const void *context, instant time)
+instant survivor_due(const void *spec, instant time)
 {
-	const struct suppress_spec *const spec = context;
-	return (spec->counts ? grid_pane(spec->grid, time).end : time) + spec->delay;
+	const struct suppress_spec *const own = spec;
+	return own->counts ? grid_pane(own->grid, time).end : time;
 }
 
-/* A count that was written cannot take another row. Otherwise a window is remembered for a while longer. */
-static instant window_closing(const struct suppress_spec *spec, instant time)
+static instant window_closing(const struct suppression *suppression, instant time)
 {
-	return grid_pane(spec->grid, time).end + MAX(spec->delay, spec->counts ? 0 : 20 * SECOND);
-}
-
-void suppress_prepare(const struct suppress_spec *spec, struct run_settings *settings)
-{
-	settings->input.record_pause = spec->delay;
-	settings->first_due = survivor_due;
-	settings->first_due_context = spec;
+	return grid_pane(suppression->spec->grid, time).end + suppression->grace;
 }
 
 static struct span id_of(const struct survivor *survivor)
@@ -67,7 +65,7 @@ static struct span id_of(const struct survivor *survivor)
 /* NULL, then numbers by value, then text as bytes. */
 static NEVER_INLINE int compare_ids(const struct suppression *suppression, struct span a, struct span b)
 {
-	const struct nulls *const nulls = &suppression->scope.table->nulls;
+	const struct nulls *const nulls = &run_schema(suppression->run)->nulls;
 	const bool a_is_null = is_null(nulls, a, TYPE_UNKNOWN), b_is_null = is_null(nulls, b, TYPE_UNKNOWN);
 	if (a_is_null || b_is_null)
 		return b_is_null - a_is_null;
@@ -75,9 +73,9 @@ static NEVER_INLINE int compare_ids(const struct suppression *suppression, struc
 	struct number x, y;
 	const bool a_is_text = number_parse(a, LIMITS_OF_INPUT, &arena, &x),
 	           b_is_text = number_parse(b, LIMITS_OF_INPUT, &arena, &y);
-	const int order = a_is_text != b_is_text ? a_is_text - b_is_text
-	                  : a_is_text            ? span_compare(a, b)
-	                                         : number_compare(x, y);
+	int order = a_is_text - b_is_text;
+	if (order == 0)
+		order = a_is_text ? span_compare(a, b) : number_compare(x, y);
 	arena_free(&arena);
 	return order;
 }
@@ -114,14 +112,36 @@ static void keep_row(const struct suppression *suppression, struct survivor *sur
 	survivor->position = batch->position + row;
 }
 
-static void write_survivor(const struct suppression *suppression, const struct survivor *survivor, struct buf *out)
+static const struct survivor *survivor_of(const void *group)
 {
-	buf_add_padded(out, (struct span){ survivor->text, survivor->line_len });
-	if (suppression->spec->counts) {
-		buf_add_byte(out, '\t');
-		number_write(out, number_small((int64_t)survivor->count, 0));
+	return (const struct survivor *)(const void *)((const struct group *)group)->state;
+}
+
+static void make_batch(void *context, struct batch *batch, size_t first)
+{
+	const struct suppression *const suppression = context;
+	const struct sort_item *const groups = suppression->emitted + first;
+	const size_t width = suppression->output->columns.count - suppression->spec->counts;
+	struct span *const rows = emit_start_rows(batch, groups, width);
+	struct number *const counts = suppression->spec->counts ? batch_numbers(batch, width) : NULL;
+	for (size_t row = 0; row < batch->count; row++) {
+		const struct survivor *const survivor = survivor_of(groups[row].item);
+		rows[row] = (struct span){ survivor->text, survivor->line_len };
+		if (counts)
+			counts[row] = number_small((int64_t)survivor->count, 0);
 	}
-	buf_add_byte(out, '\n');
+}
+
+static void emit_survivors(struct suppression *suppression, const struct sort_item *groups, size_t count)
+{
+	suppression->emitted = groups;
+	emit_rows(suppression->emitter, count, false, make_batch, suppression);
+}
+
+static void emit_final(struct suppression *suppression)
+{
+	emit_survivors(suppression, suppression->final.at, suppression->final.count);
+	suppression->final.count = 0;
 }
 
 static bool waits_less(const void *context, const void *first, const void *second)
@@ -137,51 +157,57 @@ static void enqueue(struct suppression *suppression, struct survivor *survivor)
 	*waiting = (struct waiting){ survivor->time, survivor_due(suppression->spec, survivor->time),
 		                     survivor->position, survivor };
 	heap_push(&suppression->queue, waiting);
-	suppression->next_forgetting =
-	        MIN(suppression->next_forgetting, window_closing(suppression->spec, survivor->time));
+	suppression->next_forgetting = MIN(suppression->next_forgetting, window_closing(suppression, survivor->time));
 }
 
-/* Returns when the next one is due. */
-static instant write_due(struct suppression *suppression, instant clock, struct buf *out)
+/* Moves the survivors that are due from the queue to the list of final ones. Returns when the next one is due. */
+static instant collect_final(struct suppression *suppression, instant watermark)
 {
-	const struct waiting *waiting;
-	for (; (waiting = heap_top(&suppression->queue)) && waiting->due <= clock; heap_pop(&suppression->queue)) {
-		if (waiting->position != waiting->survivor->position)
-			continue;
-		write_survivor(suppression, waiting->survivor, out);
-		waiting->survivor->written = true;
+	for (;;) {
+		const struct waiting *const waiting = heap_top(&suppression->queue);
+		if (!waiting || waiting->due > watermark)
+			return waiting ? waiting->due : END_OF_TIME;
+		if (waiting->position == waiting->survivor->position) {
+			LIST_ADD(suppression->final,
+			         (struct sort_item){ .item = group_of_state((char *)waiting->survivor) });
+			waiting->survivor->written = true;
+		}
+		heap_pop(&suppression->queue);
 	}
-	return waiting ? waiting->due : END_OF_TIME;
 }
 
 /* When the window that starts at `pane` closes. *last remembers the answer for the row before. */
-static instant closing_of(const struct suppress_spec *spec, struct window *last, instant pane)
+static instant closing_of(const struct suppression *suppression, struct window *last, instant pane)
 {
 	if (last->start != pane)
-		*last = (struct window){ pane, window_closing(spec, pane) };
+		*last = (struct window){ pane, window_closing(suppression, pane) };
 	return last->end;
 }
 
-static void take(void *context, struct worker *worker, struct batch *batch)
+static void push(struct stage *stage, struct batch *batch)
 {
-	struct suppression *const suppression = context;
-	const bool live = run_settings(suppression->run)->live;
-	struct groups *const groups = &suppression->parts[worker->index];
-	const instant *const windows =
-	        windowing_panes(&suppression->windowing, &suppression->cursors[worker->index], batch);
+	struct suppression *const suppression = (struct suppression *)stage;
+	const bool has_watermark = run_has_watermark(suppression->run);
+	const size_t thread = batch->worker->index;
+	struct groups *const groups = &suppression->parts[has_watermark ? 0 : thread];
+	const instant *const windows = windowing_panes(&suppression->windowing, &suppression->cursors[thread], batch);
 	const struct span **const keys = arena_alloc(&batch->scratch, suppression->keys.count * sizeof *keys);
 	for (size_t i = 0; i < suppression->keys.count; i++)
-		keys[i] = expr_texts(suppression->keys.at[i].expr, (struct evaluation){ batch, worker->index, NULL });
+		keys[i] = expr_cells(suppression->keys.at[i].expr, (struct evaluation){ .batch = batch });
 	const struct span *const ids =
 	        suppression->id_column != NO_COLUMN ? batch->cells[suppression->id_column] : NULL;
+	/* Under a watermark the workers share one table, each in its turn. */
+	if (has_watermark)
+		worker_await_turn(batch->worker);
 	char *const *const states = groups_find(
 	        groups, batch,
 	        suppression->keys.count > 0 ? batch_join(batch, keys, suppression->keys.count, '\t') : NULL, windows);
 	struct window closing = { NO_TIME, NO_TIME };
 	for (size_t row = 0; row < batch->count; row++) {
-		if (batch->dropped[row] ||
-		    (live &&
-		     !run_admit_live_row(worker, batch, row, closing_of(suppression->spec, &closing, windows[row]))))
+		if (batch->dropped[row])
+			continue;
+		if (has_watermark &&
+		    !run_admit_row(suppression->run, batch, row, closing_of(suppression, &closing, windows[row])))
 			continue;
 		struct survivor *const survivor = (struct survivor *)(void *)states[row];
 		const instant time = batch->times[row];
@@ -191,16 +217,16 @@ static void take(void *context, struct worker *worker, struct batch *batch)
 		if (UNLIKELY(wins) && !survivor->written) {
 			keep_row(suppression, survivor, &groups->memory, batch, row, keys,
 			         ids ? span_trim(ids[row]) : EMPTY_SPAN);
-			if (live)
+			if (has_watermark)
 				enqueue(suppression, survivor);
 		}
-		if (live)
-			write_due(suppression, run_clock(suppression->run), &worker->out);
+		if (has_watermark)
+			collect_final(suppression, run_watermark(suppression->run));
 	}
 }
 
 /* Starts the table anew without its closed windows. */
-static void forget_closed(struct suppression *suppression, instant clock)
+static void forget_closed(struct suppression *suppression, instant watermark)
 {
 	struct groups old = *suppression->parts;
 	struct groups *const kept = suppression->parts;
@@ -210,7 +236,7 @@ static void forget_closed(struct suppression *suppression, instant clock)
 	struct window closing = { NO_TIME, NO_TIME };
 	for (size_t i = 0; i < old.all.count; i++) {
 		const struct group *const group = old.all.at[i];
-		if (closing_of(suppression->spec, &closing, group_window(group)) <= clock)
+		if (closing_of(suppression, &closing, group_window(group)) <= watermark)
 			continue;
 		struct survivor *const survivor =
 		        memcpy(groups_find_one(kept, old.keys.keys.at[group->key], group_window(group)), group->state,
@@ -225,15 +251,23 @@ static void forget_closed(struct suppression *suppression, instant clock)
 	suppression->groups_after_forgetting = kept->all.count;
 }
 
-static instant tick(void *context, struct worker *worker, instant clock)
+static void flush(struct stage *stage, struct worker *worker)
 {
-	struct suppression *const suppression = context;
-	write_due(suppression, clock, &worker->out);
+	(void)worker;
+	emit_final((struct suppression *)stage);
+}
+
+static instant advance(struct stage *stage, instant watermark)
+{
+	struct suppression *const suppression = (struct suppression *)stage;
+	const instant due = collect_final(suppression, watermark);
+	emit_final(suppression);
 	/* Waiting until the table has doubled keeps the copying in proportion to the rows. */
-	if (clock >= suppression->next_forgetting &&
+	if (watermark >= suppression->next_forgetting &&
 	    suppression->parts->all.count >= 2 * suppression->groups_after_forgetting)
-		forget_closed(suppression, clock);
-	return write_due(suppression, clock, &worker->out);
+		forget_closed(suppression, watermark);
+	const instant later_due = stage_advance(stage->next, watermark);
+	return MIN(due, later_due);
 }
 
 static void combine(const void *context, char *into, char *from)
@@ -251,98 +285,116 @@ static void combine(const void *context, char *into, char *from)
 static uint64_t survivor_word(const void *context, const void *group, size_t depth)
 {
 	(void)context;
-	const struct survivor *const survivor =
-	        (const struct survivor *)(const void *)((const struct group *)group)->state;
+	const struct survivor *const survivor = survivor_of(group);
 	return depth < 2 ? wide_order_word(survivor->time, 0, depth) | 1 : survivor->position << 1;
 }
 
-static void make_lines(const void *context, const struct sort_item *groups, size_t count, struct buf *out)
-{
-	for (size_t i = 0; i < count; i++)
-		write_survivor(context,
-		               (const struct survivor *)(const void *)((const struct group *)groups[i].item)->state,
-		               out);
-}
-
-static void write_all_survivors(struct suppression *suppression, struct output *output)
+static void emit_all_survivors(struct suppression *suppression)
 {
 	const size_t threads = run_threads(suppression->run);
 	struct group_list groups =
 	        groups_order(suppression->parts, threads, (struct combiner){ combine, suppression }, threads);
 	sort_items(groups.items.at, groups.items.count, survivor_word, NULL, threads);
-	write_lines(output, groups.items.at, groups.items.count, make_lines, suppression, threads);
+	emit_survivors(suppression, groups.items.at, groups.items.count);
 	group_list_free(&groups);
 }
 
-/* The caller frees the names. */
-static struct heading lay_out_columns(struct suppression *suppression)
+/* Without a watermark no header is written until the input has proved sound. */
+static void open_stage(struct stage *stage)
 {
-	struct table *const table = suppression->scope.table;
-	LIST(struct span) names = { 0 };
-	for (size_t i = 0; i < suppression->keys.count; i++)
-		LIST_ADD(names, suppression->keys.at[i].name);
-	for (size_t column = 0; column < table->columns.count; column++) {
-		bool is_moved = keys_have_column(&suppression->keys, column);
-		for (size_t i = 0; i < suppression->keys.count; i++)
-			is_moved |= span_equal(suppression->keys.at[i].name, table->columns.at[column].name);
-		table->columns.at[column].used |= is_moved;
-		if (is_moved)
-			LIST_ADD(suppression->moved, column);
-		else
-			LIST_ADD(names, table->columns.at[column].name);
-	}
-	for (size_t i = 0; suppression->spec->counts && i < names.count; i++)
-		if (span_equal(names.at[i], SPAN("count")))
-			fail(EXIT_USAGE, "--count would add a second column named count");
-	if (suppression->spec->counts)
-		LIST_ADD(names, SPAN("count"));
-	return (struct heading){ .names = names.at, .count = names.count };
+	if (run_has_watermark(((struct suppression *)stage)->run))
+		stage_open(stage->next);
 }
 
-void suppress_run(struct run *run, const struct suppress_spec *spec, struct output *output)
+static void finish(struct stage *stage)
 {
-	struct table *const table = run_table(run);
-	const size_t threads = run_threads(run);
-	struct suppression suppression = { spec,
-		                           run,
-		                           scope_of_run(run),
-		                           .parts = NEW(struct groups, threads),
-		                           .cursors = NEW(struct window_cursor, threads),
-		                           .queue.before = waits_less,
-		                           .next_forgetting = END_OF_TIME };
-	for (size_t thread = 0; thread < threads; thread++)
-		suppression.parts[thread].state_size = sizeof(struct survivor);
-	table->whole_rows = true;
-	windowing_init(&suppression.windowing, run, spec->grid);
-	where_add(&suppression.scope, spec->where);
-	suppression.keys = keys_bind(&suppression.scope, "--group", spec->keys, (struct span){ 0 });
-	suppression.id_column =
-	        spec->id ? table_require(table, span_of(spec->id)) : table_find(table, SPAN("event.id"));
-	if (suppression.id_column != NO_COLUMN)
-		table->columns.at[suppression.id_column].used = true;
-	const struct heading heading = lay_out_columns(&suppression);
-
-	const bool live = run_settings(run)->live;
-	if (live)
-		output->begin(output, &heading);
-	run_rows(run, (struct step){ take, tick, &suppression }, output);
-	struct buf rest = { 0 };
-	if (live) {
-		write_due(&suppression, END_OF_TIME, &rest);
-		output->write(output, buf_span(&rest));
+	struct suppression *const suppression = (struct suppression *)stage;
+	if (run_has_watermark(suppression->run)) {
+		collect_final(suppression, END_OF_TIME);
+		emit_final(suppression);
 	} else {
-		output->begin(output, &heading);
-		write_all_survivors(&suppression, output);
+		stage_open(stage->next);
+		emit_all_survivors(suppression);
 	}
+	stage_finish(stage->next);
+}
 
-	buf_free(&rest);
+static void release(struct stage *stage)
+{
+	struct suppression *const suppression = (struct suppression *)stage;
+	for (size_t thread = 0; thread < run_threads(suppression->run); thread++)
+		groups_free(&suppression->parts[thread]);
+	emitter_free(suppression->emitter);
+	free(suppression->parts);
+	free(suppression->cursors);
+	free(suppression->keys.at);
+	free(suppression->moved.at);
+	free(suppression->queue.items.at);
+	free(suppression->final.at);
+}
+
+/* The keys, the other columns, and the count. */
+static void lay_out_columns(struct suppression *suppression, struct schema *output)
+{
+	const struct schema *const input = run_schema(suppression->run);
+	const key_list *const keys = &suppression->keys;
+	for (size_t i = 0; i < keys->count; i++)
+		schema_add_column(
+		        output, (struct column){ keys->at[i].name, expr_typing(keys->at[i].expr), .role = COLUMN_KEY });
+	for (size_t column = 0; column < input->columns.count; column++) {
+		bool is_moved = keys_have_column(keys, column);
+		for (size_t i = 0; i < keys->count; i++)
+			is_moved |= span_equal(keys->at[i].name, input->columns.at[column].name);
+		if (is_moved) {
+			projection_add(run_projection(suppression->run), column);
+			LIST_ADD(suppression->moved, column);
+		} else {
+			schema_add_column(output, input->columns.at[column]);
+		}
+	}
+	if (suppression->spec->counts) {
+		if (schema_exact(output, SPAN("count")) != NO_COLUMN)
+			fail(EXIT_USAGE, "--count would add a second column named count");
+		const size_t count = schema_add_column(output, (struct column){ SPAN("count"), .storage = AS_NUMBERS });
+		typing_declare(output->columns.at[count].typing, TYPE_NUMBER);
+	}
+	schema_freeze(output);
+}
+
+struct stage *suppress_stage_bind(struct run *run, const struct suppress_spec *spec, struct schema *output)
+{
+	static const struct stage_ops ops = { .holds_rows = true,
+		                              .open = open_stage,
+		                              .push = push,
+		                              .flush = flush,
+		                              .advance = advance,
+		                              .finish = finish,
+		                              .release = release };
+	struct suppression *const suppression = STAGE_NEW(struct suppression, &ops);
+	const size_t threads = run_threads(run);
+	suppression->spec = spec;
+	suppression->run = run;
+	suppression->output = output;
+	suppression->parts = NEW(struct groups, threads);
+	suppression->cursors = NEW(struct window_cursor, threads);
+	suppression->emitter = emitter_new(&suppression->stage, output, threads);
+	suppression->queue.before = waits_less;
+	suppression->next_forgetting = END_OF_TIME;
+	/* A count that was written cannot take another row. Otherwise a window is remembered for 20 seconds at least.
+	 */
+	suppression->grace = spec->counts ? 0 : MAX(20 * SECOND - run_settings(run)->delay, 0);
 	for (size_t thread = 0; thread < threads; thread++)
-		groups_free(&suppression.parts[thread]);
-	free((void *)heading.names);
-	free(suppression.parts);
-	free(suppression.cursors);
-	free(suppression.keys.at);
-	free(suppression.moved.at);
-	free(suppression.queue.items.at);
-	scope_free(&suppression.scope);
+		suppression->parts[thread].state_size = sizeof(struct survivor);
+
+	struct schema *const input = run_schema(run);
+	run_projection(run)->whole_rows = true;
+	windowing_init(&suppression->windowing, run, spec->grid);
+	run_bind_where(run);
+	suppression->keys = keys_bind_group(run_scope(run), spec->keys);
+	suppression->id_column =
+	        spec->id ? schema_require(input, span_of(spec->id)) : schema_find(input, SPAN("event.id"));
+	if (suppression->id_column != NO_COLUMN)
+		projection_add(run_projection(run), suppression->id_column);
+	lay_out_columns(suppression, output);
+	return &suppression->stage;
 }

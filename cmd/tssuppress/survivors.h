@@ -4,11 +4,13 @@
 #include "run/run.h"
 
 struct suppress_spec {
-	const char *keys, *where, *id; /* NULL where not given */
+	const char *keys, *id; /* NULL where not given */
 	const struct grid *grid;
 	bool counts;
-	duration delay;
 };
 
-void suppress_prepare(const struct suppress_spec *spec, struct run_settings *settings); /* before the run opens */
-void suppress_run(struct run *run, const struct suppress_spec *spec, struct output *output);
+/* The watermark at which a survivor of this time is final. */
+instant survivor_due(const void *spec, instant time);
+
+/* Adds the columns of its batches to `output`, which must outlast it. */
+struct stage *suppress_stage_bind(struct run *run, const struct suppress_spec *spec, struct schema *output);

@@ -1,6 +1,6 @@
 #include "bins.h"
 
-#include "cli/cli.h"
+#include "post/round.h"
 
 #include <stdlib.h>
 
@@ -35,23 +35,13 @@ struct sink sink_to_nothing(void)
 	return (struct sink){ discard, NULL };
 }
 
-void add_quoted(struct buf *text, struct span name)
-{
-	buf_add_byte(text, '`');
-	for (size_t i = 0; i < name.len; i++) {
-		if (name.ptr[i] == '`')
-			buf_add_byte(text, '\\');
-		buf_add_byte(text, name.ptr[i]);
-	}
-	buf_add_byte(text, '`');
-}
-
 /* A run on tables of the store, and its output. */
 struct reading {
-	struct output output;
+
 	struct sink sink;
 	const struct store *store;
 	bool is_raw, only_new;
+	struct counter_bases *bases; /* or NULL */
 	struct run_settings settings;
 	LIST(struct source) sources;
 	struct arena paths;
@@ -61,19 +51,6 @@ static _Noreturn void refuse_columns(const struct store *store)
 {
 	fail(EXIT_DATA, "%s: the columns cannot be read back under their names (-c gives them plainer ones)",
 	     show_name(store->path).text);
-}
-
-static void check_heading(struct output *output, const struct heading *heading)
-{
-	const struct store *const store = ((struct reading *)output)->store;
-	if (heading->count != store->binned.count + 2)
-		refuse_columns(store);
-}
-
-static void pass_lines(struct output *output, struct span lines)
-{
-	const struct sink sink = ((struct reading *)output)->sink;
-	sink.write(sink.target, lines);
 }
 
 static const char *time_name(const struct store *store)
@@ -86,10 +63,10 @@ static const char *time_name(const struct store *store)
 
 static struct reading start_reading(const struct store *store, bool is_raw, struct window range, struct sink sink)
 {
-	struct reading reading = { { .begin = check_heading, .write = pass_lines }, sink, store, .is_raw = is_raw };
+	struct reading reading = { sink, store, .is_raw = is_raw };
 	reading.settings = (struct run_settings){ .input.settings.format = format_named("tsv"),
 		                                  .input.form.zone = zone_utc(),
-		                                  .threads = call.settings.threads,
+		                                  .threads = store->threads,
 		                                  .time_names = is_raw ? time_name(store) : "bucket",
 		                                  .bucket = is_raw ? NO_BUCKET : SPAN("bucket"),
 		                                  .zone = zone_utc(),
@@ -122,7 +99,7 @@ static bool add_files(struct reading *reading, struct segment_list *segments, st
 }
 
 /* No vote is taken, so the result does not depend on which rows come first. */
-static void declare_types(const struct reading *reading, struct table *table)
+static void declare_types(const struct reading *reading, struct schema *schema)
 {
 	const field_list *const fields = reading->is_raw ? &reading->store->columns : &reading->store->binned;
 	size_t column = 0, keys = 0;
@@ -131,33 +108,59 @@ static void declare_types(const struct reading *reading, struct table *table)
 			continue;
 		keys += field->role == ROLE_KEY;
 		column += !reading->is_raw && field->role != ROLE_KEY && column == keys ? 2 : 0;
-		if (column >= table->columns.count || !span_equal(table->columns.at[column].name, span_of(field->name)))
+		if (column >= schema->columns.count ||
+		    !span_equal(schema->columns.at[column].name, span_of(field->name)))
 			refuse_columns(reading->store);
-		typing_declare(table->columns.at[column++].typing, field->type);
+		typing_declare(schema->columns.at[column++].typing, field->type);
 	}
 }
 
-static void copy_rows(void *context, struct worker *worker, struct batch *batch)
+static void copy_rows(struct stage *stage, struct batch *batch)
 {
-	(void)context;
-	for (size_t row = 0; row < batch->count; row++) {
-		buf_add_padded(&worker->out, batch->lines[row]);
-		buf_add_byte(&worker->out, '\n');
-	}
+	batch->rows = batch->lines;
+	stage_push(stage->next, batch);
 }
 
-/* With no call, the rows are copied. */
-static void finish_reading(struct reading *reading, const struct agg_spec *agg)
+static struct stage *sink_writer(const struct reading *reading, struct run *run, const struct schema *schema)
+{
+	const struct output_options options = { .omit_header = true, .sink = reading->sink };
+	return writer_new(&options, schema, run_threads(run));
+}
+
+static void run_copy(const struct reading *reading, struct run *run)
+{
+	static const struct stage_ops ops = { .push = copy_rows };
+	struct stage *const chain = STAGE_NEW(struct stage, &ops);
+	chain->next = sink_writer(reading, run, run_schema(run));
+	run_rows(run, chain);
+	stage_free(chain);
+}
+
+static void run_query(const struct reading *reading, struct run *run, const struct agg_spec *spec)
+{
+	const struct plan *const plan = plan_bind(spec, run);
+	if (plan->output->columns.count != reading->store->binned.count + 2)
+		refuse_columns(reading->store);
+	struct stage *chain = engine_new(plan, run, reading->bases);
+	stage_append(&chain, round_stage_new(plan->output, NO_PRECISION));
+	stage_append(&chain, sink_writer(reading, run, plan->output));
+	run_rows(run, chain);
+	stage_free(chain);
+	plan_free(plan);
+}
+
+/* With no spec, the rows are copied. */
+static void finish_reading(struct reading *reading, const struct agg_spec *spec)
 {
 	reading->settings.input.sources = reading->sources.at;
 	reading->settings.input.source_count = reading->sources.count;
 	if (reading->sources.count > 0) {
 		struct run *const run = run_open(&reading->settings);
-		declare_types(reading, run_table(run));
-		if (agg)
-			agg_run(run, agg, &reading->output);
+		declare_types(reading, run_schema(run));
+		if (spec)
+			run_query(reading, run, spec);
 		else
-			run_rows(run, (struct step){ .take = copy_rows }, &reading->output);
+			run_copy(reading, run);
 		run_close(run);
 	}
 	free(reading->sources.at);
@@ -195,69 +198,63 @@ static void load_bases(struct store *store, struct counter_bases *bases, instant
 	file_read(store, &store->bases, &store->bases.files.at[count - 1], &bases->lines);
 }
 
-static void list_keys(const struct store *store, struct buf *keys)
+/* The store's query, for its raw rows or for merging its bins. */
+static struct agg_spec spec_for(struct store *store, bool is_raw)
 {
-	for (size_t i = 0; i < store->binned.count && store->binned.at[i].role == ROLE_KEY; i++) {
-		add_quoted(keys, span_of(store->binned.at[i].name));
-		buf_add_byte(keys, ',');
+	if (store->spec.aggregates.count == 0) {
+		for (size_t i = 0; i < store->columns.count; i++)
+			schema_add(&store->spec_names, span_of(store->columns.at[i].name));
+		const struct agg_text text = { store->fixed.aggregates, store->fixed.keys, store->fixed.series };
+		agg_spec_parse(&store->spec, text, &store->spec_names);
+		for (size_t i = 0; i < store->binned.count && store->binned.at[i].role == ROLE_KEY; i++) {
+			const struct syntax *const name =
+			        syntax_of_name(span_of(store->binned.at[i].name), &store->spec_names.memory);
+			LIST_ADD(store->bin_keys, (struct syntax_item){ .syntax = name });
+		}
+		store->spec.quiet = true;
 	}
-}
-
-/* Sets what the engine needs for raw rows, and returns the range of those that it must see. */
-static struct window prepare_raw(const struct query *query, struct agg_spec *agg, struct counter_bases *bases)
-{
-	agg->keys = query->store->fixed.keys;
-	agg->series = query->store->fixed.series;
-	agg->tolerant = !query->is_strict;
-	if (!store_has_counters(query->store) || query->only_new)
-		return query->range;
-	agg->bases = bases;
-	load_bases(query->store, bases, query->range.start);
-	return (struct window){ bases->before, query->range.end };
+	if (is_raw)
+		return store->spec;
+	return (struct agg_spec){
+		.aggregates = store->spec.aggregates, .keys = store->bin_keys, .merge = true, .quiet = true
+	};
 }
 
 void query_bins(const struct query *query)
 {
 	struct store *const store = query->store;
 	struct reading reading = start_reading(store, query->tier == 0, query->range, query->sink);
-	struct agg_spec agg = { .precision = NO_PRECISION, .quiet = true, .merge = !reading.is_raw };
-	struct buf aggregates = { 0 }, keys = { 0 };
+	struct agg_spec spec = spec_for(store, reading.is_raw);
 	char label[INTERVAL_TEXT_MAX + 1] = "raw";
 	struct grid grid;
 	if (interval_is_set(query->interval)) {
 		(void)grid_init(&grid, query->interval, (struct interval){ 0 }, NULL, zone_utc(), 0);
-		agg.grid = &grid;
+		spec.grid = &grid;
 		label[interval_write(query->interval, label)] = '\0';
 	} else {
 		reading.settings.bucket = span_of(time_name(store));
 	}
-	buf_printf(&aggregates, "resolution='%s',%s", label, store->fixed.aggregates);
-	agg.aggregates = buf_string(&aggregates);
-	list_keys(store, &keys);
-	agg.keys = buf_string(&keys);
+	spec.resolution_label = label;
+	spec.tolerant = !query->is_strict;
+	reading.only_new = query->only_new;
 
 	struct counter_bases own_bases = { 0 };
-	reading.only_new = query->only_new;
-	const struct window needed =
-	        reading.is_raw ? prepare_raw(query, &agg, query->bases ? query->bases : &own_bases) : query->range;
-	if (!add_files(&reading, &store->tiers.at[query->tier].segments, needed) && !agg.bases)
+	struct window needed = query->range;
+	if (reading.is_raw && store_has_counters(store) && !query->only_new) {
+		reading.bases = query->bases ? query->bases : &own_bases;
+		load_bases(store, reading.bases, needed.start);
+		needed.start = reading.bases->before;
+	}
+	if (!add_files(&reading, &store->tiers.at[query->tier].segments, needed) && !reading.bases)
 		keep_all_times(&reading);
-	finish_reading(&reading, &agg);
+	finish_reading(&reading, &spec);
 	buf_free(&own_bases.lines);
-	buf_free(&aggregates);
-	buf_free(&keys);
 }
 
 void bins_combine(struct store *store, struct span table, struct sink sink)
 {
 	struct reading reading = start_reading(store, false, ALL_TIME, sink);
-	struct buf keys = { 0 };
-	list_keys(store, &keys);
+	const struct agg_spec spec = spec_for(store, false);
 	LIST_ADD(reading.sources, (struct source){ .path = store->path, .text = table });
-	finish_reading(&reading, &(struct agg_spec){ .aggregates = store->fixed.aggregates,
-	                                             .keys = buf_string(&keys),
-	                                             .merge = true,
-	                                             .precision = NO_PRECISION,
-	                                             .quiet = true });
-	buf_free(&keys);
+	finish_reading(&reading, &spec);
 }

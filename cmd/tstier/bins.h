@@ -3,12 +3,7 @@
 
 #include "agg/engine.h"
 #include "files.h"
-
-/* Takes whole lines, with no header. One thread calls it at a time. */
-struct sink {
-	void (*write)(void *target, struct span lines);
-	void *target;
-};
+#include "output/writer.h"
 
 struct sink sink_to_buf(struct buf *buf);
 struct sink sink_to_segment(struct segment_writer *writer);
@@ -34,6 +29,3 @@ void bins_combine(struct store *store, struct span table, struct sink sink);
 
 /* The name under which a run on raw rows looks for windows. It fits no column, since names are trimmed. */
 #define NO_BUCKET SPAN(" bucket")
-
-/* Appends a name as expressions spell it. */
-void add_quoted(struct buf *text, struct span name);

@@ -1,6 +1,5 @@
 #include "dedup.h"
 
-#include "cli/cli.h"
 #include "input/scan.h"
 
 #include <stdlib.h>
@@ -107,7 +106,7 @@ static size_t count_from_missing(struct search *search)
 static bool has_row(const struct store *store, struct input_file *input_file, off_t from, off_t to)
 {
 	struct run *const run = input_file_rows(input_file, store, from, to, TO_TRY);
-	const bool has_any = run_sample(run, 1)->count > 0;
+	const bool has_any = run_await_sample(run, 1)->count > 0;
 	run_close(run);
 	return has_any;
 }
@@ -136,7 +135,9 @@ bool dedup_is_copy(struct ingest *ingest, struct input_file *input_file, off_t a
 	if (search.rows.count == 0)
 		return true;
 	struct sought *const last = &search.rows.at[search.rows.count - 1];
-	last->sequel = has_unfinished_row ? "" : call.settings.input.settings.format->starts_record ? "\\n" : NULL;
+	last->sequel = input_file->given->input.settings.format->starts_record ? "\\n" : NULL;
+	if (has_unfinished_row)
+		last->sequel = "";
 	/* A cut row is sure to start its stored form only if it is stored as it is written. */
 	const bool may_be_missed = has_unfinished_row && !matches(last, input_file_line_head(input_file, &whole));
 	const size_t from_missing = count_from_missing(&search);

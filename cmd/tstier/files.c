@@ -1,7 +1,8 @@
 #include "files.h"
 
 #include "base/io.h"
-#include "cli/cli.h"
+#include "base/lines.h"
+#include "base/threads.h"
 #include "input/scan.h"
 
 #include <errno.h>
@@ -207,8 +208,7 @@ static bool verify(const struct store *store, struct segment_list *segments, siz
 		         (struct inspection){ file, file_name(segments, file), .folder_fd = store->folder_fd });
 		bytes += file->bytes;
 	}
-	parallel_for(bytes < BYTES_WORTH_THREADS ? 1 : call.settings.threads, inspections.count, inspect,
-	             inspections.at);
+	parallel_for(bytes < BYTES_WORTH_THREADS ? 1 : store->threads, inspections.count, inspect, inspections.at);
 	bool all_pass = true;
 	for (size_t i = 0; i < inspections.count; i++) {
 		struct file *const file = &segments->files.at[inspections.at[i].file - segments->files.at];

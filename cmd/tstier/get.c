@@ -1,18 +1,19 @@
 /* tstier get: cuts a range into stretches, each of which one tier answers for. */
 #include "bins.h"
-#include "cli/cli.h"
 #include "verbs.h"
 
 #include <stdlib.h>
+
+static struct options options;
 
 static const char *tier_name;
 static struct interval interval;
 static bool raw_rows;
 
 static const struct option_spec own_options[] = {
-	{ 0, "tier", "RESOLUTION", option_text, &tier_name, "read this tier" },
-	{ 'i', "interval", "INTERVAL", option_interval, &interval, "roll up to windows of this length" },
-	{ 0, "raw", NULL, option_flag, &raw_rows, "write the stored rows" },
+	{ 0, "tier", "RESOLUTION", option_text, OWN(&tier_name), "read this tier" },
+	{ 'i', "interval", "INTERVAL", option_interval, OWN(&interval), "roll up to windows of this length" },
+	{ 0, "raw", NULL, option_flag, OWN(&raw_rows), "write the stored rows" },
 	{ 0 },
 };
 
@@ -93,7 +94,7 @@ static instant next_boundary(instant time)
 {
 	if (!interval_is_set(interval) || time == NO_TIME || time == END_OF_TIME)
 		return time;
-	const struct grid grid = cli_grid(interval);
+	const struct grid grid = cli_grid(&options, interval);
 	return grid_pane(&grid, time - 1).end;
 }
 
@@ -134,15 +135,8 @@ static void write_stretch(struct query query)
 	}
 }
 
-static void write_to_output(void *target, struct span lines)
+static void write_stretches(struct store *store, const stretch_list *stretches, struct sink to_output)
 {
-	struct output *const output = target;
-	output->write(output, lines);
-}
-
-static void write_stretches(struct store *store, const stretch_list *stretches, struct output *output)
-{
-	const struct sink to_output = { write_to_output, output };
 	/* A window of -i may have parts in several stretches. */
 	const bool combines = interval_is_set(interval) && stretches->count > 1;
 	struct buf parts = { 0 };
@@ -157,33 +151,46 @@ static void write_stretches(struct store *store, const stretch_list *stretches, 
 	buf_free(&parts);
 }
 
-static void begin_output(const struct store *store, struct output *output)
+static void list_raw_columns(const struct store *store, struct listing *listing)
 {
-	struct buf header = { 0 };
 	if (store->columns.count == 0)
-		buf_add(&header, raw_rows ? SPAN("time\n") : SPAN("bucket\tresolution\tcount\n"));
-	else if (raw_rows)
-		segments_header(store, &store->tiers.at[0].segments, &header);
-	else
-		bins_header(store, &header);
-	begin_table(output, (struct span){ header.ptr, header.len - 1 });
-	buf_free(&header);
+		listing_add(listing, SPAN("time"), TYPE_TIME);
+	for (size_t i = 0; i < store->columns.count; i++)
+		if (store->columns.at[i].role != ROLE_JOINED)
+			listing_add(listing, span_of(store->columns.at[i].name), store->columns.at[i].type);
+}
+
+static void list_bin_columns(const struct store *store, struct listing *listing)
+{
+	size_t i = 0;
+	for (; i < store->binned.count && store->binned.at[i].role == ROLE_KEY; i++)
+		listing_add(listing, span_of(store->binned.at[i].name), store->binned.at[i].type);
+	listing_add(listing, SPAN("bucket"), TYPE_TIME);
+	listing_add(listing, SPAN("resolution"), TYPE_TEXT);
+	if (store->columns.count == 0)
+		listing_add(listing, SPAN("count"), TYPE_NUMBER);
+	for (; i < store->binned.count; i++)
+		listing_add(listing, span_of(store->binned.at[i].name), store->binned.at[i].type);
 }
 
 int verb_get(int argc, char **argv)
 {
-	cli_parse(&command, argc, argv);
-	const char *const path = sole_folder_operand();
+	cli_parse(&options, &command, argc, argv);
+	const char *const path = sole_folder_operand(&options);
 	if ((tier_name != NULL) + interval_is_set(interval) + raw_rows > 1)
 		fail(EXIT_USAGE, "--tier, -i and --raw do not go together");
 	tier_name = raw_rows ? "raw" : tier_name;
-	struct output *const output = cli_output(false);
-	struct store *const store = store_open(path, TO_READ);
+	output_check(&options.output, false);
+	struct store *const store = store_open(path, TO_READ, options.settings.threads);
 	const stretch_list stretches =
-	        cut_stretches(store, (struct window){ call.settings.since, call.settings.until });
-	begin_output(store, output);
-	write_stretches(store, &stretches, output);
+	        cut_stretches(store, (struct window){ options.settings.since, options.settings.until });
+	struct listing listing = { 0 };
+	if (raw_rows)
+		list_raw_columns(store, &listing);
+	else
+		list_bin_columns(store, &listing);
+	write_stretches(store, &stretches, listing_open(&listing, &options.output));
 	free(stretches.at);
-	output->end(output);
+	listing_close(&listing);
 	return EXIT_OK;
 }

@@ -1,9 +1,8 @@
 #include "ingest.h"
 
-#include "agg/binding.h"
 #include "agg/inputs.h"
 #include "bins.h"
-#include "cli/cli.h"
+
 #include "columns.h"
 #include "time/writer.h"
 
@@ -15,10 +14,17 @@ enum { RAW_FILE_BYTES = 32 << 20 };
 /* From 0001-01-01 up to 9999-12-31: the days whose start and end can both be written and read. */
 static const struct window calendar = { -719162 * DAY, 2932896 * DAY };
 
-/* What workers write before each run of rows that are close in time. */
-struct parcel {
+/* Rows that follow each other and are close in time. */
+struct stretch {
 	struct window range;
-	size_t len;
+	size_t len; /* of their lines */
+};
+
+/* What one worker keeps. */
+struct local {
+	struct time_writer *time_writer;
+	struct buf lines; /* to be stored in its turn */
+	LIST(struct stretch) stretches;
 };
 
 struct stored_column {
@@ -27,14 +33,16 @@ struct stored_column {
 	struct time_cursor *cursors; /* one for each thread */
 };
 
+/* The stage that takes the rows of one input. */
 struct reading {
-	struct output output;
+	struct stage stage;
 	struct ingest *ingest;
-	struct plan plan;
+	const struct plan *plan;
 	LIST(struct stored_column) columns;
-	struct time_writer **writers; /* one for each thread */
+	struct local *locals;
+	size_t threads;
 	duration grain;
-	uint64_t parcels;
+	bool has_stored;
 	row_viewer *view; /* takes the rows instead of the store, or NULL */
 	void *view_context;
 };
@@ -66,25 +74,26 @@ static void respell_times(struct span *cells, const instant *times, bool keeps_p
 static void make_plain(const struct reading *reading, const struct stored_column *stored, size_t thread,
                        struct batch *batch)
 {
-	const struct table *const table = reading->plan.input.table;
-	const struct time_column *const time = reading->plan.time;
-	struct typing *const typing = table->columns.at[stored->column].typing;
+	const struct schema *const schema = reading->plan->input;
+	const struct time_column *const time = &reading->plan->time;
+	struct typing *const typing = schema->columns.at[stored->column].typing;
 	struct span *const cells = batch->cells[stored->column];
-	const bool has_format = table->form.format != NULL;
+	const bool has_format = schema->form.format != NULL;
 	if (stored->column == time->columns[0]) {
-		respell_times(cells, batch->times, false, !has_format && time->count == 1, reading->writers[thread],
-		              batch);
+		respell_times(cells, batch->times, false, !has_format && time->count == 1,
+		              reading->locals[thread].time_writer, batch);
 		return;
 	}
-	for (size_t row = 0; table->nulls.count > 0 && row < batch->count; row++)
-		if (is_null(&table->nulls, cells[row], TYPE_TEXT))
+	for (size_t row = 0; schema->nulls.count > 0 && row < batch->count; row++)
+		if (is_null(&schema->nulls, cells[row], TYPE_TEXT))
 			cells[row] = EMPTY_SPAN;
 	if (typing->type != TYPE_TIME || stored->is_key)
 		return;
 	/* A cell that is no time is a bad row only where an aggregate needs it. */
 	const bool *const none_needed = memset(BATCH_VECTOR(batch, bool), 0, batch->count);
 	respell_times(cells, typing_times(typing, &stored->cursors[thread], cells, batch, none_needed),
-	              !has_format && table->form.zone == zone_utc(), !has_format, reading->writers[thread], batch);
+	              !has_format && schema->form.zone == zone_utc(), !has_format, reading->locals[thread].time_writer,
+	              batch);
 }
 
 const char *why_not_storable(const struct store *store, struct window range)
@@ -116,51 +125,51 @@ static void write_row(const struct reading *reading, const struct batch *batch, 
 }
 
 /* Writes the rows from this one on that share its grain, and returns the index after them. */
-static size_t write_parcel(const struct reading *reading, struct batch *batch, size_t row, struct buf *out)
+static size_t write_stretch(const struct reading *reading, struct batch *batch, size_t row, struct local *local)
 {
 	const struct window grain = grain_around(reading, batch->times[row]);
 	const char *const problem = reading->view ? NULL : why_not_storable(reading->ingest->store, grain);
 	if (problem) {
-		const size_t column = reading->plan.time->columns[0];
+		const size_t column = reading->plan->time.columns[0];
 		batch_reject(batch, row,
-		             (struct bad_row){ .column = reading->plan.input.table->columns.at[column].name,
+		             (struct bad_row){ .column = reading->plan->input->columns.at[column].name,
 		                               .text = batch->cells[column][row],
 		                               .problem = problem });
 		return row + 1;
 	}
-	struct parcel parcel = { .range = { END_OF_TIME, NO_TIME } };
-	buf_reserve(out, sizeof parcel);
-	const size_t start = out->len += sizeof parcel;
-	for (; row < batch->count && !batch->dropped[row] && batch->times[row] >= grain.start &&
-	       batch->times[row] < grain.end;
-	     row++) {
-		parcel.range = window_hull(parcel.range, (struct window){ batch->times[row], batch->times[row] + 1 });
-		write_row(reading, batch, row, out);
+	const size_t start = local->lines.len;
+	struct window range = { END_OF_TIME, NO_TIME };
+	for (; row < batch->count; row++) {
+		const instant time = batch->times[row];
+		if (batch->dropped[row] || time < grain.start || time >= grain.end)
+			break;
+		range = window_hull(range, (struct window){ time, time + 1 });
+		write_row(reading, batch, row, &local->lines);
 	}
-	parcel.len = out->len - start;
-	memcpy(out->ptr + start - sizeof parcel, &parcel, sizeof parcel);
+	LIST_ADD(local->stretches, (struct stretch){ range, local->lines.len - start });
 	return row;
 }
 
-static void take(void *context, struct worker *worker, struct batch *batch)
+static void push(struct stage *stage, struct batch *batch)
 {
-	const struct reading *const reading = context;
-	const struct evaluation at = { batch, worker->index, NULL };
+	const struct reading *const reading = (struct reading *)stage;
+	struct local *const local = &reading->locals[batch->worker->index];
+	const struct evaluation at = { .batch = batch };
 	/* Only for the bad rows that these find. */
-	keys_join(&reading->plan.keys, at);
-	keys_join(&reading->plan.series, at);
-	agg_inputs_read(&reading->plan, at);
+	keys_join(&reading->plan->keys, at);
+	keys_join(&reading->plan->series, at);
+	agg_inputs_read(reading->plan, at);
 	/* Escapes, or a cell that is in several statistics, must not take a stored line past the limit. */
 	for (size_t row = 0; row < batch->count; row++)
 		if (batch->lines[row].len > LINE_BYTES_MAX / 8)
 			batch_reject(batch, row,
 			             (struct bad_row){ .problem = "goes past the limit of 8 MiB for a stored row" });
-	if (!reading->writers[worker->index])
-		reading->writers[worker->index] = time_writer_new((struct time_style){ .zone = zone_utc() });
+	if (!local->time_writer)
+		local->time_writer = time_writer_new((struct time_style){ .zone = zone_utc() });
 	for (size_t i = 0; i < reading->columns.count; i++)
-		make_plain(reading, &reading->columns.at[i], worker->index, batch);
+		make_plain(reading, &reading->columns.at[i], batch->worker->index, batch);
 	for (size_t row = 0; row < batch->count;)
-		row = batch->dropped[row] ? row + 1 : write_parcel(reading, batch, row, &worker->out);
+		row = batch->dropped[row] ? row + 1 : write_stretch(reading, batch, row, local);
 }
 
 static void close_segment(struct segment_writer *writer)
@@ -193,22 +202,29 @@ static struct segment_writer *segment_writer_for(struct ingest *ingest, struct w
 	return writer;
 }
 
-static void deliver(struct output *output, struct span parcels)
+static void store_lines(struct reading *reading, struct window range, struct span lines)
 {
-	struct reading *const reading = (struct reading *)output;
-	for (struct parcel parcel; parcels.len > 0; parcels = span_after(parcels, sizeof parcel + parcel.len)) {
-		memcpy(&parcel, parcels.ptr, sizeof parcel);
-		const struct span lines = { parcels.ptr + sizeof parcel, parcel.len };
-		if (reading->view) {
-			reading->view(reading->view_context, parcel.range, lines);
-			continue;
-		}
-		struct segment_writer *const writer = segment_writer_for(reading->ingest, parcel.range);
-		writer->file.range = window_hull(writer->file.range, parcel.range);
-		segment_writer_add(writer, lines);
-		ranges_add(&reading->ingest->touched, grain_around(reading, parcel.range.start));
-		reading->parcels++;
+	struct segment_writer *const writer = segment_writer_for(reading->ingest, range);
+	writer->file.range = window_hull(writer->file.range, range);
+	segment_writer_add(writer, lines);
+	ranges_add(&reading->ingest->touched, grain_around(reading, range.start));
+	reading->has_stored = true;
+}
+
+static void flush(struct stage *stage, struct worker *worker)
+{
+	struct reading *const reading = (struct reading *)stage;
+	struct local *const local = &reading->locals[worker->index];
+	const char *at = local->lines.ptr;
+	for (size_t i = 0; i < local->stretches.count; i++) {
+		const struct stretch stretch = local->stretches.at[i];
+		if (reading->view)
+			reading->view(reading->view_context, stretch.range, (struct span){ at, stretch.len });
+		else
+			store_lines(reading, stretch.range, (struct span){ at, stretch.len });
+		at += stretch.len;
 	}
+	local->lines.len = local->stretches.count = 0;
 }
 
 /* Whole bins of the finest tier, and a minute or more, so that there are few of them to keep as pending. */
@@ -218,67 +234,72 @@ static duration choose_grain(const struct store *store)
 	return (60 * SECOND + bin - 1) / bin * bin;
 }
 
-static void bind_columns(struct reading *reading, size_t threads)
+static void bind_columns(struct reading *reading, struct projection *projection)
 {
 	const struct store *const store = reading->ingest->store;
-	struct table *const table = reading->plan.input.table;
 	for (size_t i = 0; i < store->columns.count; i++) {
-		const size_t column = column_in(store, i, table);
-		table->columns.at[column].used = true;
+		const size_t column = column_in(store, i, reading->plan->input);
+		projection_add(projection, column);
 		if (store->columns.at[i].role != ROLE_JOINED)
 			LIST_ADD(reading->columns,
-			         (struct stored_column){ column, keys_have_column(&reading->plan.keys, column),
-			                                 NEW(struct time_cursor, threads) });
+			         (struct stored_column){ column, keys_have_column(&reading->plan->keys, column),
+			                                 NEW(struct time_cursor, reading->threads) });
 	}
-	table->takes_any = true;
-	reading->writers = NEW(struct time_writer *, threads);
+	projection->takes_any = true;
+	reading->locals = NEW(struct local, reading->threads);
 }
 
-static void free_reading(struct reading *reading, size_t threads)
+static void release(struct stage *stage)
 {
-	for (size_t thread = 0; thread < threads; thread++) {
-		time_writer_free(reading->writers[thread]);
+	struct reading *const reading = (struct reading *)stage;
+	for (size_t thread = 0; thread < reading->threads; thread++) {
+		buf_free(&reading->locals[thread].lines);
+		free(reading->locals[thread].stretches.at);
+		time_writer_free(reading->locals[thread].time_writer);
 		for (size_t i = 0; i < reading->columns.count; i++)
 			time_reader_free(reading->columns.at[i].cursors[thread].reader);
 	}
 	for (size_t i = 0; i < reading->columns.count; i++)
 		free(reading->columns.at[i].cursors);
 	free(reading->columns.at);
-	free(reading->writers);
-	plan_free(&reading->plan);
+	free(reading->locals);
+	plan_free(reading->plan);
 }
 
 static void read_input(struct ingest *ingest, struct run *run, const char *input_name, row_viewer *view, void *context)
 {
+	static const struct stage_ops ops = { .push = push, .flush = flush, .release = release };
 	struct store *const store = ingest->store;
 	const bool is_first = store->columns.count == 0;
-	const struct recipe *const recipe = is_first ? &store->given : &store->fixed;
-	const struct grid days = cli_grid((struct interval){ .length = DAY });
-	const struct agg_spec agg = { recipe->aggregates, recipe->keys, recipe->series, .grid = &days };
-	struct reading reading = { .output.write = deliver,
-		                   .ingest = ingest,
-		                   .grain = choose_grain(store),
-		                   .view = view,
-		                   .view_context = context };
-	struct plan *const plan = &reading.plan;
-	*plan = (struct plan){ .spec = &agg, .input = scope_of_run(run), .end_column = NO_COLUMN };
 	if (!is_first)
 		columns_require(store, run, input_name);
-	bind_windows_and_keys(plan, &(struct windowing){ 0 });
-	plan_aggregates(plan);
-	if (is_first) {
-		bind_row_times(plan);
-		columns_list(store, plan);
-	}
+	const struct recipe *const recipe = is_first ? &store->given : &store->fixed;
+	struct grid days;
+	(void)grid_init(&days, (struct interval){ .length = DAY }, (struct interval){ 0 }, NULL, zone_utc(), 0);
+	struct agg_spec spec = { .grid = &days };
+	agg_spec_parse(&spec, (struct agg_text){ recipe->aggregates, recipe->keys, recipe->series }, run_schema(run));
+	spec.has_series |= !is_first; /* the first put has settled what tells sources apart */
+
+	const struct plan *const plan = plan_bind(&spec, run);
+	if (is_first)
+		columns_list(store, plan, run);
 	columns_require_time(store, plan, input_name);
-	bind_columns(&reading, run_threads(run));
-	where_add(&plan->input, call.where);
-	run_rows(run, (struct step){ .take = take, .context = &reading }, &reading.output);
-	if (is_first && reading.parcels > 0)
+	struct reading *const reading = STAGE_NEW(struct reading, &ops);
+	*reading = (struct reading){ .stage = reading->stage,
+		                     .ingest = ingest,
+		                     .plan = plan,
+		                     .threads = run_threads(run),
+		                     .grain = choose_grain(store),
+		                     .view = view,
+		                     .view_context = context };
+	bind_columns(reading, run_projection(run));
+	run_rows(run, &reading->stage);
+	if (is_first && reading->has_stored)
 		columns_fix(store, plan);
 	else if (is_first)
 		store->columns.count = 0;
-	free_reading(&reading, run_threads(run));
+	stage_free(&reading->stage);
+	agg_spec_release(&spec);
 }
 
 void ingest_read(struct ingest *ingest, struct run *run, const char *input_name)

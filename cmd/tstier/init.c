@@ -1,20 +1,22 @@
 /* tstier init: a store's policy. */
 #include "agg/aggregate.h"
-#include "cli/cli.h"
 #include "store.h"
 #include "verbs.h"
 
 #include <stdlib.h>
 
+static struct options options;
+
 static struct recipe recipe;
 static duration delay = -1;
 
 static const struct option_spec own_options[] = {
-	{ 't', "time", "COL", option_text, &recipe.time, "the time column; date,time joins two" },
-	{ 'g', "group", "KEYS", option_list, &recipe.keys, "a bin for each key: host, or name=EXPR" },
-	{ 0, "series", "COLS", option_list, &recipe.series, "the columns that tell a counter's sources apart" },
-	{ 'a', "aggregates", "LIST", option_list, &recipe.aggregates, "of count sum min max increase hist rollup" },
-	{ 0, "delay", "D", option_duration, &delay, "how long a bin waits for late rows; 5m if not given" },
+	{ 't', "time", "COL", option_text, OWN(&recipe.time), "the time column; date,time joins two" },
+	{ 'g', "group", "KEYS", option_list, OWN(&recipe.keys), "a bin for each key: host, or name=EXPR" },
+	{ 0, "series", "COLS", option_list, OWN(&recipe.series), "the columns that tell a counter's sources apart" },
+	{ 'a', "aggregates", "LIST", option_list, OWN(&recipe.aggregates),
+	  "of count sum min max increase hist rollup" },
+	{ 0, "delay", "D", option_duration, OWN(&delay), "how long a bin waits for late rows; 5m if not given" },
 	{ 0 },
 };
 
@@ -30,10 +32,10 @@ static const struct command command = {
 
 static struct tier *take_tiers(struct arena *arena, size_t *count)
 {
-	struct tier *const tiers = arena_alloc(arena, call.operands.count * sizeof *tiers);
+	struct tier *const tiers = arena_alloc(arena, options.operands.count * sizeof *tiers);
 	*count = 0;
 	do {
-		const char *const text = cli_operand("TIER");
+		const char *const text = cli_operand(&options, "TIER");
 		struct span rest = span_of(text), resolution, retention = EMPTY_SPAN;
 		span_split(&rest, ':', &resolution);
 		span_split(&rest, ':', &retention);
@@ -43,7 +45,7 @@ static struct tier *take_tiers(struct arena *arena, size_t *count)
 			problem = tier_misfit(tiers, (*count)++);
 		if (problem)
 			fail(EXIT_USAGE, "the tier \"%s\" %s", show_name(text).text, problem);
-	} while (call.operands_taken < call.operands.count);
+	} while (options.operands_taken < options.operands.count);
 	return tiers;
 }
 
@@ -150,13 +152,13 @@ static void change_retentions(struct store *store, const struct tier *tiers, siz
 int verb_init(int argc, char **argv)
 {
 	struct arena arena = { 0 };
-	cli_parse(&command, argc, argv);
-	const char *const path = cli_operand("DIR");
+	cli_parse(&options, &command, argc, argv);
+	const char *const path = cli_operand(&options, "DIR");
 	size_t count;
 	const struct tier *const tiers = take_tiers(&arena, &count);
 	check_recipe(&arena);
 
-	struct store *const store = store_open(path, TO_CREATE);
+	struct store *const store = store_open(path, TO_CREATE, options.settings.threads);
 	if (store->tiers.count > 0) {
 		change_retentions(store, tiers, count);
 	} else {

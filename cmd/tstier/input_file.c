@@ -3,7 +3,7 @@
 #include "base/io.h"
 #include "base/platform.h"
 #include "bins.h"
-#include "cli/cli.h"
+
 #include "input/parser.h"
 #include "input/scan.h"
 
@@ -128,7 +128,7 @@ struct run *input_file_rows(struct input_file *input_file, const struct store *s
 	struct run_settings *const settings = &input_file->settings;
 	input_file->source = (struct source){ input_file->path, to == 0 ? EMPTY_SPAN : (struct span){ 0 }, to,
 		                              input_file->fd, from };
-	*settings = call.settings;
+	*settings = *input_file->given;
 	settings->input.sources = &input_file->source;
 	settings->input.source_count = 1;
 	settings->bucket = NO_BUCKET;
@@ -209,13 +209,13 @@ static off_t record_start(struct input_file *input_file, struct framer *framer, 
 
 off_t input_file_row_start(struct input_file *input_file, off_t offset)
 {
-	const struct input_options *const input = &call.settings.input;
+	const struct input_options *const input = &input_file->given->input;
 	const struct format *const format = input->settings.format;
 	if (!format->starts_record)
 		return is_within_line(input_file, offset) ? input_file_line_start(input_file, offset) : offset;
-	struct table table = { .form = input->form };
+	struct schema table = { .form = input->form };
 	struct framer framer = { .settings = &input->settings,
-		                 .table = &table,
+		                 .schema = &table,
 		                 .own = allocate(1, format->framer_size) };
 	const off_t start = record_start(input_file, &framer, offset);
 	format->release_framer(framer.own);

@@ -8,7 +8,8 @@
 
 /* Zeroed but for its path at first. */
 struct input_file {
-	const char *path; /* "-" is standard input */
+	const char *path;
+	const struct run_settings *given; /* by the options */ /* "-" is standard input */
 	struct shown name;
 	int fd;
 	off_t size; /* of the part that counts */

@@ -1,5 +1,4 @@
 /* tstier: keep raw rows for days, and bins of them for months and years. */
-#include "cli/cli.h"
 #include "verbs.h"
 
 #include <stdlib.h>
@@ -26,31 +25,54 @@ static const struct command command = {
 	.example = "tstier init db -g host raw:14d 1h:forever; tstier put db cpu.tsv; tstier roll db",
 };
 
-const char *sole_folder_operand(void)
+const char *sole_folder_operand(struct options *options)
 {
-	const char *const folder = cli_operand("DIR");
-	if (call.operands_taken < call.operands.count)
+	const char *const folder = cli_operand(options, "DIR");
+	if (options->operands_taken < options->operands.count)
 		fail(EXIT_USAGE, "\"%s\" is one operand too many (--help shows the usage)",
-		     show_name(cli_operand("")).text);
+		     show_name(cli_operand(options, "")).text);
 	return folder;
 }
 
-void begin_table(struct output *output, struct span header)
+void listing_add(struct listing *listing, struct span name, enum type type)
 {
-	LIST(struct span) names = { 0 };
-	for (struct span name; span_split(&header, '\t', &name);)
-		LIST_ADD(names, name);
-	output->begin(output, &(struct heading){ .names = names.at, .count = names.count });
-	free(names.at);
+	const size_t column = schema_add(&listing->schema, name);
+	typing_declare(listing->schema.columns.at[column].typing, type);
+}
+
+struct sink listing_open(struct listing *listing, const struct output_options *options)
+{
+	schema_freeze(&listing->schema);
+	listing->writer = writer_new(options, &listing->schema, 1);
+	stage_open(listing->writer);
+	return writer_sink(listing->writer);
+}
+
+void listing_close(struct listing *listing)
+{
+	stage_finish(listing->writer);
+	stage_free(listing->writer);
+	schema_free(&listing->schema);
+}
+
+void write_listing(const struct fixed_column *columns, struct span lines, const struct output_options *options)
+{
+	struct listing listing = { 0 };
+	for (; columns->name; columns++)
+		listing_add(&listing, span_of(columns->name), columns->type);
+	const struct sink sink = listing_open(&listing, options);
+	sink.write(sink.target, lines);
+	listing_close(&listing);
 }
 
 int main(int argc, char **argv)
 {
+	static struct options options;
 	tool_name = command.name;
 	for (size_t i = 0; argc > 1 && i < COUNT_OF(verbs); i++)
 		if (strcmp(argv[1], verbs[i].name) == 0)
 			return verbs[i].run(argc - 1, argv + 1);
-	cli_parse(&command, MIN(argc, 2), (char *[]){ argv[0], argc > 1 ? argv[1] : NULL, NULL });
+	cli_parse(&options, &command, MIN(argc, 2), (char *[]){ argv[0], argc > 1 ? argv[1] : NULL, NULL });
 	fail(EXIT_USAGE, "\"%s\" is no verb (they are init, put, roll, get, status and check)",
-	     show_name(cli_operand("VERB")).text);
+	     show_name(cli_operand(&options, "VERB")).text);
 }

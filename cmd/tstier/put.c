@@ -1,6 +1,5 @@
 /* tstier put: stores what is new in each input, all or none. */
 #include "bins.h"
-#include "cli/cli.h"
 #include "dedup.h"
 #include "ingest.h"
 #include "ledger.h"
@@ -8,8 +7,10 @@
 
 #include <stdlib.h>
 
+static struct options options;
+
 static const struct option_spec own_options[] = {
-	{ 't', "time", "COL", option_text, &call.settings.time_names, "the time column, unless init named it" },
+	{ 't', "time", "COL", option_text, SETTING(time_names), "the time column, unless init named it" },
 	{ 0 },
 };
 
@@ -18,21 +19,27 @@ static const struct command command = {
 	.operands = "DIR [FILE...]",
 	.summary = "Store the rows of each FILE that an earlier put has not: a log may grow and be renamed.",
 	.example = "tstier put db -f access /var/log/nginx/access.log.1 /var/log/nginx/access.log",
-	.tables = { own_options, input_option_specs, zone_options, now_options, thread_options },
+	.tables = { own_options, READING_OPTIONS, zone_options, now_options, thread_options },
 };
 
-static void refuse_rows(void *input_file, struct worker *worker, struct batch *batch)
+struct refusal {
+	struct stage stage;
+	const char *input_name;
+};
+
+static void refuse_rows(struct stage *stage, struct batch *batch)
 {
-	(void)worker;
 	(void)batch;
 	fail(EXIT_DATA, "%s: its first 1,000 rows are all bad, so it cannot be known again (remove them)",
-	     ((const struct input_file *)input_file)->name.text);
+	     ((const struct refusal *)stage)->input_name);
 }
 
 /* For an input in which no row was found: it may still have bad ones, or a #ts-error line. */
 static void read_no_rows(struct run *run, struct input_file *input_file)
 {
-	run_rows(run, (struct step){ .take = refuse_rows, .context = input_file }, NULL);
+	static const struct stage_ops ops = { .push = refuse_rows };
+	struct refusal refusal = { { .ops = &ops }, input_file->name.text };
+	run_rows(run, &refusal.stage);
 }
 
 /* Enters the input in the ledger, unless it is a copy. Returns the offset of what is new in it. */
@@ -53,7 +60,7 @@ static void put_input(struct ingest *ingest, struct ledger *ledger, struct input
 	if (input_file->size == 0 && !input_file_is_standard_input(input_file))
 		return;
 	struct run *run = input_file_rows(input_file, store, 0, input_file->size, TO_STORE);
-	const struct batch *const sample = run_sample(run, 1);
+	const struct batch *const sample = run_await_sample(run, 1);
 	if (sample->count == 0) {
 		read_no_rows(run, input_file);
 		run_close(run);
@@ -64,7 +71,7 @@ static void put_input(struct ingest *ingest, struct ledger *ledger, struct input
 	const off_t new_from = enter(ingest, ledger, input_file, prefix_match);
 	if (new_from < input_file->size) {
 		run = input_file_rows(input_file, store, new_from, input_file->size, TO_STORE);
-		if (store->columns.count > 0 || run_sample(run, 1)->count > 0)
+		if (store->columns.count > 0 || run_await_sample(run, 1)->count > 0)
 			ingest_read(ingest, run, input_file->name.text);
 		else
 			read_no_rows(run, input_file);
@@ -100,17 +107,18 @@ static void refuse_mixed_series(struct store *store)
 
 int verb_put(int argc, char **argv)
 {
-	cli_parse(&command, argc, argv);
-	struct store *const store = store_peek(cli_operand("DIR"));
-	cli_use_files();
-	const size_t count = call.settings.input.source_count;
+	cli_parse(&options, &command, argc, argv);
+	struct store *const store = store_peek(cli_operand(&options, "DIR"));
+	cli_use_files(&options);
+	const size_t count = options.settings.input.source_count;
 	struct input_file *const input_files = NEW(struct input_file, count);
 	for (size_t i = 0; i < count; i++) {
-		input_files[i].path = call.settings.input.sources[i].path;
+		input_files[i].given = &options.settings;
+		input_files[i].path = options.settings.input.sources[i].path;
 		input_file_copy_stream(&input_files[i], store);
 	}
 
-	store_open(store->path, TO_WRITE);
+	store_open(store->path, TO_WRITE, options.settings.threads);
 	const bool is_first = store->columns.count == 0;
 	struct ledger *const ledger = ledger_open(store);
 	struct ingest ingest = { .store = store };
@@ -121,7 +129,7 @@ int verb_put(int argc, char **argv)
 	}
 	free(input_files);
 	ingest_finish(&ingest);
-	if (store_has_counters(store) && !call.settings.skip_bad && !call.settings.reject_path)
+	if (store_has_counters(store) && !options.settings.skip_bad && !options.settings.reject_path)
 		refuse_mixed_series(store);
 	if (is_first && store->columns.count > 0)
 		rehearse(store);

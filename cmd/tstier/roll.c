@@ -1,14 +1,15 @@
 /* tstier roll: brings each tier up to date from the one before, then drops what has expired. */
 #include "bins.h"
-#include "cli/cli.h"
 #include "verbs.h"
 
 #include <stdlib.h>
 
+static struct options options;
+
 static bool dry_run;
 
 static const struct option_spec own_options[] = {
-	{ 0, "dry-run", NULL, option_flag, &dry_run, "only list what would be rolled up and dropped" },
+	{ 0, "dry-run", NULL, option_flag, OWN(&dry_run), "only list what would be rolled up and dropped" },
 	{ 0 },
 };
 
@@ -226,17 +227,18 @@ static void join_files(struct rolling *rolling)
 
 static void write_plan(struct span plan)
 {
-	struct output *const output = output_tsv(false);
-	begin_table(output, SPAN("action\ttier\tsince\tuntil"));
-	output->write(output, plan);
-	output->end(output);
+	static const struct fixed_column columns[] = {
+		{ "action", TYPE_TEXT }, { "tier", TYPE_TEXT }, { "since", TYPE_TIME }, { "until", TYPE_TIME }, { 0 }
+	};
+	write_listing(columns, plan, &options.output);
 }
 
 int verb_roll(int argc, char **argv)
 {
-	cli_parse(&command, argc, argv);
-	struct store *const store = store_open(sole_folder_operand(), dry_run ? TO_READ : TO_WRITE);
-	const instant now = call.settings.input.form.now;
+	cli_parse(&options, &command, argc, argv);
+	struct store *const store =
+	        store_open(sole_folder_operand(&options), dry_run ? TO_READ : TO_WRITE, options.settings.threads);
+	const instant now = options.settings.input.form.now;
 	struct rolling rolling = { store, now, .closed_before = now - store->delay.length };
 	for (size_t tier = 1; tier < store->tiers.count; tier++)
 		roll_tier(&rolling, tier);

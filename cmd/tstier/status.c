@@ -1,9 +1,10 @@
 /* tstier status and tstier check: the verbs that only look at a store. */
-#include "cli/cli.h"
 #include "files.h"
 #include "verbs.h"
 
 #include <inttypes.h>
+
+static struct options options;
 
 static const struct command status_command = {
 	.name = "tstier status",
@@ -40,23 +41,26 @@ static void describe(const struct tier *tier, struct buf *line)
 
 int verb_status(int argc, char **argv)
 {
-	cli_parse(&status_command, argc, argv);
-	struct output *const output = cli_output(false);
-	const struct store *const store = store_open(sole_folder_operand(), TO_READ);
+	cli_parse(&options, &status_command, argc, argv);
+	output_check(&options.output, false);
+	const struct store *const store = store_open(sole_folder_operand(&options), TO_READ, options.settings.threads);
 	struct buf lines = { 0 };
 	for (size_t i = 0; i < store->tiers.count; i++)
 		describe(&store->tiers.at[i], &lines);
-	begin_table(output, SPAN("tier\tretention\tpurpose\tsince\tuntil\trows\tbytes\tfiles"));
-	output->write(output, buf_span(&lines));
-	output->end(output);
+	static const struct fixed_column columns[] = {
+		{ "tier", TYPE_TEXT },    { "retention", TYPE_TEXT }, { "purpose", TYPE_TEXT },
+		{ "since", TYPE_TIME },   { "until", TYPE_TIME },     { "rows", TYPE_NUMBER },
+		{ "bytes", TYPE_NUMBER }, { "files", TYPE_NUMBER },   { 0 }
+	};
+	write_listing(columns, buf_span(&lines), &options.output);
 	buf_free(&lines);
 	return EXIT_OK;
 }
 
 int verb_check(int argc, char **argv)
 {
-	cli_parse(&check_command, argc, argv);
-	struct store *const store = store_open(sole_folder_operand(), TO_READ);
+	cli_parse(&options, &check_command, argc, argv);
+	struct store *const store = store_open(sole_folder_operand(&options), TO_READ, options.settings.threads);
 	bool is_sound = true;
 	for (size_t i = 0; i < store_segment_list_count(store); i++)
 		is_sound &= segments_verify(store, store_segments(store, i), ALL_TIME);

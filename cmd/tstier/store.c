@@ -228,9 +228,10 @@ static void load_manifest(struct store *store)
 	buf_free(&text);
 }
 
-struct store *store_open(const char *path, enum access access)
+struct store *store_open(const char *path, enum access access, size_t threads)
 {
 	struct store *const store = &the_store;
+	store->threads = threads;
 	if (store->folder_fd < 0)
 		open_folder(store, path, access == TO_CREATE);
 	store->lock_fd = openat(store->folder_fd, lock, access == TO_READ ? O_RDONLY : O_RDWR | O_CREAT, 0666);

@@ -8,6 +8,7 @@
  * - What is pending in a tier is pending in each coarser one, and no tier has dropped it. */
 #pragma once
 
+#include "agg/spec.h"
 #include "base/arena.h"
 #include "base/fail.h"
 #include "ranges.h"
@@ -57,6 +58,7 @@ struct recipe {
 struct store {
 	const char *path;
 	int folder_fd, lock_fd;
+	size_t threads; /* for work on it */
 	uint64_t next_serial, first_new_serial;
 
 	struct recipe given; /* to init */
@@ -64,9 +66,12 @@ struct store {
 	LIST(struct tier) tiers;
 
 	/* Empty until the first put. */
-	struct recipe fixed; /* with every column spelled out */
-	field_list columns;  /* of the input; those joined to the time are not stored */
-	field_list binned;   /* the keys and statistics of a bin */
+	struct recipe fixed;      /* with every column spelled out */
+	struct agg_spec spec;     /* that recipe, once bins.c has parsed it */
+	struct schema spec_names; /* which holds its syntax */
+	syntax_list bin_keys;     /* the keys by their names in the bins */
+	field_list columns;       /* of the input; those joined to the time are not stored */
+	field_list binned;        /* the keys and statistics of a bin */
 
 	struct segment_list ledger; /* see ledger.h */
 	struct segment_list bases;  /* of the counters, each as of its range's end, in that order */
@@ -75,7 +80,7 @@ struct store {
 enum access { TO_READ, TO_WRITE, TO_CREATE };
 
 /* Waits for other writers, unless it is TO_READ. A store that has just been created has no tiers. */
-struct store *store_open(const char *path, enum access access);
+struct store *store_open(const char *path, enum access access, size_t threads);
 void store_commit(struct store *store);
 struct store *store_peek(const char *path); /* only refuses what is no store; store_open must follow */
 

@@ -1,9 +1,9 @@
 /* Each key gathers candidates, which are sorted and cut back whenever they have doubled. The last that stays is
- * then the bar that a row must pass, which most rows fail at one comparison. */
+ * then the threshold that a row must pass, which most rows fail at one comparison. */
 #include "top_k.h"
 
 #include "expr/keys.h"
-#include "output/kept_rows.h"
+#include "run/emit.h"
 
 #include <stdlib.h>
 
@@ -35,12 +35,14 @@ struct part {
 };
 
 struct top {
+	struct stage stage;
 	const struct top_spec *spec;
-	struct scope scope;
+	const struct schema *schema;
 	key_list keys;
 	struct expr *by;
 	struct part *parts;
 	size_t threads;
+	const struct sort_item *winners; /* while they are passed on */
 };
 
 static int compare_ranks(enum type type, const union rank *a, const union rank *b)
@@ -127,7 +129,7 @@ static void move_candidates(struct part *part, enum type type)
 
 static union rank *read_ranks(const struct top *top, struct evaluation at, enum type *type)
 {
-	const struct span *const cells = expr_texts(top->by, at);
+	const struct span *const cells = expr_cells(top->by, at);
 	struct typing *const typing = expr_typing(top->by);
 	*type = typing->type;
 	const struct span *const texts =
@@ -150,12 +152,12 @@ static union rank *read_ranks(const struct top *top, struct evaluation at, enum 
 	return ranks;
 }
 
-static void take(void *context, struct worker *worker, struct batch *batch)
+static void push(struct stage *stage, struct batch *batch)
 {
 	enum { SLACK_BYTES = 1 << 17, BYTES_WORTH_MOVING = 1 << 18 };
-	const struct top *const top = context;
-	const struct evaluation at = { batch, worker->index, NULL };
-	struct part *const part = &top->parts[worker->index];
+	const struct top *const top = (struct top *)stage;
+	const struct evaluation at = { .batch = batch };
+	struct part *const part = &top->parts[batch->worker->index];
 	enum type type;
 	const union rank *const ranks = read_ranks(top, at, &type);
 	const struct span *const keys = keys_join(&top->keys, at);
@@ -237,17 +239,17 @@ static void rank_key(void *context, size_t id, size_t thread)
 		cut(top, top_k, expr_typing(top->by)->type, threads);
 }
 
-static void make_lines(const void *context, const struct sort_item *candidates, size_t count, struct buf *out)
+static void make_batch(void *context, struct batch *batch, size_t first)
 {
-	(void)context;
-	for (size_t i = 0; i < count; i++) {
-		const struct candidate *const candidate = candidates[i].item;
-		buf_add_padded(out, (struct span){ candidate->row, candidate->len });
-		buf_add_byte(out, '\n');
+	const struct top *const top = context;
+	struct span *const rows = emit_start_rows(batch, top->winners + first, top->schema->columns.count);
+	for (size_t row = 0; row < batch->count; row++) {
+		const struct candidate *const candidate = top->winners[first + row].item;
+		rows[row] = (struct span){ candidate->row, candidate->len };
 	}
 }
 
-static void write_top_rows(struct top *top, struct output *output)
+static void emit_top_rows(struct top *top)
 {
 	enum { BYTES_WORTH_THREADS = 1 << 20 };
 	gather(top);
@@ -268,56 +270,65 @@ static void write_top_rows(struct top *top, struct output *output)
 		else
 			all = *top_k;
 	}
-	write_lines(output, all.candidates.at, all.candidates.count, make_lines, NULL, top->threads);
+	struct emitter *const emitter = emitter_new(&top->stage, top->schema, top->threads);
+	top->winners = all.candidates.at;
+	emit_rows(emitter, all.candidates.count, false, make_batch, top);
+	emitter_free(emitter);
 	free(all.candidates.at);
 	free(order);
 }
 
 static size_t ranked_column(struct run *run, const struct top_spec *spec)
 {
-	struct table *const table = run_table(run);
+	struct schema *const schema = run_schema(run);
 	const struct span bucket = run_settings(run)->bucket;
 	if (spec->by)
-		return table_require(table, span_of(spec->by));
-	if (table_exact(table, bucket) == NO_COLUMN && !table->open_ended) {
+		return schema_require(schema, span_of(spec->by));
+	if (schema_exact(schema, bucket) == NO_COLUMN && !schema->open_ended) {
 		struct buf names = { 0 };
-		table_list_names(table, &names);
+		schema_list_names(schema, &names);
 		fail(EXIT_USAGE, "no column %s among %s (tsbucket adds it, or -b ranks rows by another)",
 		     show(bucket).text, buf_string(&names));
 	}
-	const size_t column = table_require(table, bucket);
-	if (!table->columns.at[column].typing->voted)
-		typing_declare(table->columns.at[column].typing, TYPE_TIME);
+	const size_t column = schema_require(schema, bucket);
+	if (!schema->columns.at[column].typing->voted)
+		typing_declare(schema->columns.at[column].typing, TYPE_TIME);
 	return column;
 }
 
-void top_run(struct run *run, const struct top_spec *spec, struct output *output)
+static void finish(struct stage *stage)
 {
-	struct table *const table = run_table(run);
-	struct top top = { spec, scope_of_run(run), .threads = run_threads(run) };
-	top.parts = NEW(struct part, top.threads);
-	for (size_t thread = 0; thread < top.threads; thread++)
-		top.parts[thread].by_key = (struct keymap){ .value_size = sizeof(struct top_k), .trims = true };
-	table->whole_rows = true;
-	top.by = expr_of_column(&top.scope, ranked_column(run, spec));
-	typing_await_vote(expr_typing(top.by));
-	run_find_time(run, table_exact(table, run_settings(run)->bucket));
-	where_add(&top.scope, spec->where);
-	top.keys = keys_bind(&top.scope, "--group", spec->keys, (struct span){ 0 });
-	run_rows(run, (struct step){ .take = take, .context = &top }, NULL);
+	stage_open(stage->next);
+	emit_top_rows((struct top *)stage);
+	stage_finish(stage->next);
+}
 
-	struct span *const names = NEW(struct span, table->columns.count);
-	for (size_t column = 0; column < table->columns.count; column++)
-		names[column] = table->columns.at[column].name;
-	output->begin(output, &(struct heading){ .names = names, .count = table->columns.count });
-	write_top_rows(&top, output);
-
-	for (size_t thread = 0; thread < top.threads; thread++) {
-		keymap_free(&top.parts[thread].by_key);
-		arena_free(&top.parts[thread].memory);
+static void release(struct stage *stage)
+{
+	struct top *const top = (struct top *)stage;
+	for (size_t thread = 0; thread < top->threads; thread++) {
+		keymap_free(&top->parts[thread].by_key);
+		arena_free(&top->parts[thread].memory);
 	}
-	free(names);
-	free(top.parts);
-	free(top.keys.at);
-	scope_free(&top.scope);
+	free(top->parts);
+	free(top->keys.at);
+}
+
+struct stage *top_stage_bind(struct run *run, const struct top_spec *spec)
+{
+	static const struct stage_ops ops = { .holds_rows = true, .push = push, .finish = finish, .release = release };
+	struct top *const top = STAGE_NEW(struct top, &ops);
+	top->spec = spec;
+	top->schema = run_schema(run);
+	top->threads = run_threads(run);
+	top->parts = NEW(struct part, top->threads);
+	for (size_t thread = 0; thread < top->threads; thread++)
+		top->parts[thread].by_key = (struct keymap){ .value_size = sizeof(struct top_k), .trims = true };
+	run_projection(run)->whole_rows = true;
+	top->by = expr_of_column(run_scope(run), ranked_column(run, spec));
+	expr_await_vote(top->by);
+	run_find_time(run, schema_exact(top->schema, run_settings(run)->bucket));
+	run_bind_where(run);
+	top->keys = keys_bind_group(run_scope(run), spec->keys);
+	return &top->stage;
 }

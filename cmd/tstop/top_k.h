@@ -4,10 +4,11 @@
 #include "run/run.h"
 
 struct top_spec {
-	const char *keys, *where; /* NULL where not given */
-	const char *by;           /* NULL ranks whole buckets */
+	const char *keys; /* or NULL */
+	const char *by;   /* NULL ranks whole buckets */
 	uint64_t limit;
 	bool reverse, ties;
 };
 
-void top_run(struct run *run, const struct top_spec *spec, struct output *output);
+/* Its batches are whole rows of the run's input. */
+struct stage *top_stage_bind(struct run *run, const struct top_spec *spec);

@@ -1,14 +1,15 @@
-/* What an aggregate is. A *family* keeps a state for each group; a *function* reads a result from such a state, so
- * that sum and avg, or p50 and p99, share one. A new aggregate is one file, and one line in aggregates.c.
+/* What an aggregate is. Its *ops* keep a state for each group; a *function* reads a result from such a state, so
+ * that sum and avg, or p50 and p99, share one. A new aggregate is one file in functions/, and one line in aggregates.c.
  *
  * A state is empty when zeroed, and may be moved with memcpy. The order of adding and merging must never show in
  * a result, so no state is a double, and one that breaks ties keeps its row's position. */
 #pragma once
 
+#include "base/fail.h"
 #include "expr/expr.h"
 #include "value/sum.h"
 
-/* A family's state for one operand, at its place among the states of a group. */
+/* The state of some ops for one operand, at its place among the states of a group. */
 struct agg_slot {
 	const struct agg_ops *ops;
 	struct operand *operand; /* NULL for count(*) */
@@ -32,7 +33,7 @@ struct operand {
 
 enum type slot_type(const struct agg_slot *slot);
 
-/* A batch of values for one term. Only what the family takes is set. */
+/* A batch of values for one slot. Only what its ops take is set. */
 struct agg_input {
 	const struct agg_slot *slot;
 	size_t count;
@@ -40,7 +41,7 @@ struct agg_input {
 	const struct span *texts;
 	const struct number *numbers, *counts;
 	const instant *times, *row_times;
-	const void *own;   /* from the family's `read` */
+	const void *own;   /* from the ops' `read` */
 	uint64_t position; /* of row 0 */
 	struct arena *scratch;
 };
@@ -67,7 +68,7 @@ struct agg_ops {
 		TAKES_STEPS,   /* a counter's, through add_steps */
 	} takes;
 	bool needs_row_time;
-	bool takes_lowest; /* of a family that chooses one cell */
+	bool takes_lowest; /* of ops that choose one cell */
 	const void *(*read)(const struct agg_slot *slot, const struct span *texts,
 	                    struct batch *batch); /* optional; may reject rows */
 	void (*add)(const struct agg_input *input);
@@ -120,7 +121,7 @@ extern const struct agg_function count_rows_function;
 struct number interpolate_rank(uint64_t count, const struct finish_context *context,
                                struct number (*at_rank)(void *state, uint64_t rank), void *state);
 
-/* For families whose state is, or starts with, a struct sum. */
+/* For ops whose state is, or starts with, a struct sum. */
 extern const struct agg_ops sum_ops;
 void add_to_sum(const struct agg_input *input);
 void merge_sum(const struct agg_slot *slot, void *into, const void *from);

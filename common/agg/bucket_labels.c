@@ -15,7 +15,7 @@ static struct span key_bytes(const instant *padded)
 	return (struct span){ (const char *)padded, sizeof *padded };
 }
 
-static void offer(struct bucket_labels *labels, struct label *known, struct label offered)
+static void keep_first(struct bucket_labels *labels, struct label *known, struct label offered)
 {
 	if (known->text.ptr && known->position <= offered.position)
 		return;
@@ -46,16 +46,16 @@ void bucket_labels_learn(struct bucket_labels *labels, const struct batch *batch
 	if (count > 0)
 		keymap_add_all(&labels->of_window, keys, count, ids);
 	for (size_t i = 0; i < count; i++)
-		offer(labels, keymap_value(&labels->of_window, ids[i]),
-		      (struct label){ cells[rows[i]], batch->position + rows[i] });
+		keep_first(labels, keymap_value(&labels->of_window, ids[i]),
+		           (struct label){ cells[rows[i]], batch->position + rows[i] });
 }
 
 void bucket_labels_merge(struct bucket_labels *into, const struct bucket_labels *from)
 {
 	into->of_window.value_size = sizeof(struct label);
 	for (size_t id = 0; id < from->of_window.keys.count; id++)
-		offer(into, keymap_value_of(&into->of_window, from->of_window.keys.at[id]),
-		      *(const struct label *)keymap_value(&from->of_window, id));
+		keep_first(into, keymap_value_of(&into->of_window, from->of_window.keys.at[id]),
+		           *(const struct label *)keymap_value(&from->of_window, id));
 }
 
 struct span bucket_labels_text(const struct bucket_labels *labels, instant window)

@@ -1,11 +1,8 @@
-/* tsagg's engine, which tstier uses too. */
+/* The stage that puts rows in groups, and passes on a result for each: all at the end, or as a watermark closes their
+ * windows. Its batches have the plan's output schema, less the results that are expressions. */
 #pragma once
 
-#include "run/run.h"
-
-enum fill_kind { FILL_NONE, FILL_NULL, FILL_ZERO, FILL_PREVIOUS, FILL_LINEAR };
-
-#define NO_PRECISION INT32_MAX
+#include "agg/plan.h"
 
 /* Where counters stand, so that one run can take up the steps of another. */
 struct counter_bases {
@@ -13,23 +10,5 @@ struct counter_bases {
 	instant before;   /* they stand for every reading before this time */
 };
 
-/* The arguments of tsagg's options; NULL, unset or zero where one is not given. */
-struct agg_spec {
-	const char *aggregates, *keys, *series, *where, *having, *snapshot, *empty;
-	const struct grid *grid;
-	bool merge;
-	struct interval resolution;
-	enum fill_kind fill;
-	int32_t precision;
-	duration stale_after, delay;
-
-	bool quiet;    /* gives no note that is only advice */
-	bool tolerant; /* no counter stops the run: of two readings at one time, the higher counts, with a note */
-	struct counter_bases *bases; /* optional; the run starts from them, and moves them on to its --until */
-};
-
-/* Refuses options that do not go together, before any input is read, and settles the defaults of a live run. */
-void agg_prepare(struct agg_spec *spec, struct run_settings *settings);
-
-/* Reads all rows of a run that was just opened, and writes the results, the header too. The output is not ended. */
-void agg_run(struct run *run, const struct agg_spec *spec, struct output *output);
+/* `bases` may be NULL; otherwise the run starts from them, and moves them on to its --until. */
+struct stage *engine_new(const struct plan *plan, struct run *run, struct counter_bases *bases);

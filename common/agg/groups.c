@@ -16,11 +16,6 @@ static struct group *new_group(struct arena *arena, size_t state_size, uint32_t 
 	return group;
 }
 
-static const struct group *group_of_state(const char *state)
-{
-	return (const struct group *)(const void *)(state - offsetof(struct group, state));
-}
-
 static struct group *add_group(struct groups *groups, uint32_t key, instant window)
 {
 	struct group *const group = new_group(&groups->memory, groups->state_size, key, window);

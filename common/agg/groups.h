@@ -17,6 +17,11 @@ static inline instant group_window(const struct group *group)
 	return (instant)((uint128)(instant)group->window_high << 64 | group->window_low);
 }
 
+static inline struct group *group_of_state(char *state)
+{
+	return (struct group *)(void *)(state - offsetof(struct group, state));
+}
+
 static inline void prefetch_group(const struct group *group, size_t state_size)
 {
 	enum { CACHE_LINE = 64, MOST = 4 * CACHE_LINE };

@@ -3,7 +3,7 @@
 #include "value/arithmetic.h"
 
 /* What has been read of one operand in this batch, so that sum, min and max read it once. */
-struct reading {
+struct operand_values {
 	const struct span *texts, *values[2]; /* values as text, and as any other type */
 	const struct number *numbers;
 	const instant *times;
@@ -11,28 +11,28 @@ struct reading {
 
 struct reader {
 	struct evaluation at;
-	struct reading *readings;
+	struct operand_values *read;
 };
 
 static const struct span *texts_of(const struct reader *reader, const struct operand *operand)
 {
-	struct reading *const reading = &reader->readings[operand->index];
-	if (!reading->texts)
-		reading->texts = expr_texts(operand->expr, reader->at);
-	return reading->texts;
+	struct operand_values *const read = &reader->read[operand->index];
+	if (!read->texts)
+		read->texts = expr_cells(operand->expr, reader->at);
+	return read->texts;
 }
 
 static const struct number *numbers_of(const struct reader *reader, const struct operand *operand)
 {
-	struct reading *const reading = &reader->readings[operand->index];
-	if (!reading->numbers)
-		reading->numbers = expr_numbers(operand->expr, reader->at);
-	return reading->numbers;
+	struct operand_values *const read = &reader->read[operand->index];
+	if (!read->numbers)
+		read->numbers = expr_numbers(operand->expr, reader->at);
+	return read->numbers;
 }
 
 static const struct span *values_of(const struct reader *reader, const struct operand *operand, enum type type)
 {
-	const struct span **const values = &reader->readings[operand->index].values[type != TYPE_TEXT];
+	const struct span **const values = &reader->read[operand->index].values[type != TYPE_TEXT];
 	if (!*values)
 		*values = expr_computes_number(operand->expr)
 		                  ? texts_of(reader, operand)
@@ -61,10 +61,10 @@ static void read_ordered(const struct reader *reader, const struct agg_slot *slo
 		return;
 	}
 	input->texts = values_of(reader, operand, type);
-	struct reading *const reading = &reader->readings[operand->index];
-	if (type == TYPE_TIME && !reading->times)
-		reading->times = expr_times(operand->expr, reader->at);
-	input->times = type == TYPE_TIME ? reading->times : NULL;
+	struct operand_values *const read = &reader->read[operand->index];
+	if (type == TYPE_TIME && !read->times)
+		read->times = expr_times(operand->expr, reader->at);
+	input->times = type == TYPE_TIME ? read->times : NULL;
 }
 
 /* A stored cell that stands for no values was written by --fill. */
@@ -111,7 +111,7 @@ static void read_term(const struct reader *reader, const struct agg_slot *slot, 
 
 struct agg_input *agg_inputs_read(const struct plan *plan, struct evaluation at)
 {
-	const size_t size = plan->operands.count * sizeof(struct reading);
+	const size_t size = plan->operands.count * sizeof(struct operand_values);
 	const struct reader reader = { at, memset(arena_alloc(&at.batch->scratch, size), 0, size) };
 	struct agg_input *const inputs = arena_alloc(&at.batch->scratch, plan->slots.count * sizeof *inputs);
 	for (size_t i = 0; i < plan->slots.count; i++) {

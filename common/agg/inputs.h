@@ -1,10 +1,10 @@
-/* Reads what the terms of a plan take from a batch, and adds it to the states of the rows' groups. */
+/* Reads what the slots of a plan take from a batch, and adds it to the states of the rows' groups. */
 #pragma once
 
 #include "agg/plan.h"
 
-/* One feed for each term, in the batch's scratch. Every bad row is known once this returns. A term that sits this
- * batch out has no `term` in its feed. */
+/* One input for each slot, in the batch's scratch. Every bad row is known once this returns. A slot that sits this
+ * batch out has no `slot` in its input. */
 struct agg_input *agg_inputs_read(const struct plan *plan, struct evaluation at);
 
 /* `ignored` is the state of the dropped rows, which is left empty. */

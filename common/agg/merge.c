@@ -1,46 +1,34 @@
 /* --merge: finds the stored columns from which a function gives what the raw rows would. */
-#include "agg/plan.h"
+#include "agg/binder.h"
 
 /* The column prefix_subject, or just prefix if the subject has no pointer. */
-static size_t stored_column(const struct table *table, const char *prefix, struct span subject)
+static size_t stored_column(struct schema *schema, const char *prefix, struct span subject)
 {
 	struct buf name = { 0 };
 	buf_printf(&name, "%s%s", prefix, subject.ptr ? "_" : "");
 	buf_add(&name, subject.ptr ? subject : EMPTY_SPAN);
-	size_t column = table_exact(table, buf_span(&name));
+	size_t column = schema_exact(schema, buf_span(&name));
 	if (column == NO_COLUMN)
-		column = table_find(table, buf_span(&name));
-	if (column == NO_COLUMN && table->open_ended)
-		column = table_add((struct table *)table, buf_span(&name));
+		column = schema_find(schema, buf_span(&name));
+	if (column == NO_COLUMN && schema->open_ended)
+		column = schema_add(schema, buf_span(&name));
 	buf_free(&name);
 	return column;
 }
 
-bool merge_is_subject(const void *plan, struct span text)
-{
-	const struct table *const table = ((const struct plan *)plan)->input.table;
-	for (size_t column = 0; column < table->columns.count; column++) {
-		const struct span name = table->columns.at[column].name;
-		const char *const underscore = memchr(name.ptr, '_', name.len);
-		if (underscore && span_equal_folded(span_between(underscore + 1, span_end(name)), text))
-			return true;
-	}
-	return false;
-}
-
-bool merge_finds_subject(const struct plan *plan, const struct agg_function *function, size_t column,
+bool merge_finds_subject(const struct binder *binder, const struct agg_function *function, size_t column,
                          struct span *subject)
 {
-	const struct table *const table = plan->input.table;
-	const struct span name = table->columns.at[column].name;
+	struct schema *const schema = binder->input;
+	const struct span name = schema->columns.at[column].name;
 	const char *const prefix = function ? function->stored : "sum";
 	if (!prefix || !span_starts(name, span_of(prefix)) || !span_starts(span_after(name, strlen(prefix)), SPAN("_")))
 		return false;
 	*subject = span_after(name, strlen(prefix) + 1);
-	if (!function &&
-	    (stored_column(table, "min", *subject) == NO_COLUMN || stored_column(table, "max", *subject) == NO_COLUMN))
+	if (!function && (stored_column(schema, "min", *subject) == NO_COLUMN ||
+	                  stored_column(schema, "max", *subject) == NO_COLUMN))
 		return false;
-	return (function && !function->merge_needs_counts) || stored_column(table, "count", *subject) != NO_COLUMN;
+	return (function && !function->merge_needs_counts) || stored_column(schema, "count", *subject) != NO_COLUMN;
 }
 
 void merge_refuse(const struct request *request, struct span subject)
@@ -68,23 +56,23 @@ static bool stores_itself(const struct request *request)
 	return span_equal(request->typed, span_of(request->function->stored));
 }
 
-void merge_add(struct plan *plan, const struct request *request, struct span subject)
+void merge_add(struct binder *binder, const struct request *request, struct span subject)
 {
 	const struct agg_function *const function = request->function;
-	const struct table *const table = plan->input.table;
+	struct schema *const schema = binder->input;
 	if (!function->stored)
 		merge_refuse(request, subject);
-	size_t column = request->name.ptr && stores_itself(request) ? table_exact(table, request->name) : NO_COLUMN;
+	size_t column = request->name.ptr && stores_itself(request) ? schema_exact(schema, request->name) : NO_COLUMN;
 	size_t counts = NO_COLUMN;
 	if (column == NO_COLUMN) {
-		column = stored_column(table, function->stored, subject);
+		column = stored_column(schema, function->stored, subject);
 		if (subject.ptr && function->merge_heeds_counts)
-			counts = stored_column(table, "count", subject);
+			counts = stored_column(schema, "count", subject);
 		if (column != NO_COLUMN && subject.ptr)
-			subject = span_after(table->columns.at[column].name, strlen(function->stored) + 1);
+			subject = span_after(schema->columns.at[column].name, strlen(function->stored) + 1);
 	}
 	if (column == NO_COLUMN || (function->merge_needs_counts && counts == NO_COLUMN))
 		merge_refuse(request, subject);
-	plan_add(plan, request, function->merged, plan_column_operand(plan, column),
-	         counts != NO_COLUMN ? plan_column_operand(plan, counts) : NULL, subject, false);
+	bind_function(binder, request, function->merged, bind_column_operand(binder, column),
+	              counts != NO_COLUMN ? bind_column_operand(binder, counts) : NULL, subject, false);
 }

@@ -1,83 +1,76 @@
-/* What a call computes: from AGGREGATES and the columns, the terms that each group keeps and the results. */
+/* A query bound to the columns of an input: the state that each group keeps, and the results that are read from it.
+ * A plan never changes once it is bound, so threads share it. */
 #pragma once
 
 #include "agg/aggregate.h"
-#include "agg/engine.h"
+#include "agg/spec.h"
 #include "expr/keys.h"
+#include "run/windowing.h"
 
-/* A column of the output, or an aggregate within an expression. */
+/* A column of the output after the keys and the window, or an aggregate within an expression, which is hidden. */
 struct result {
-	struct span name;
-	bool shown;
+	size_t column;                       /* in the output */
 	const struct agg_function *function; /* NULL for an expression or a constant */
 	const struct agg_slot *slot;
 	const struct agg_slot *text_slot; /* the one to use if a late type turns out to be text, or NULL */
 	struct number fraction;
-	const struct expr *expr; /* over the earlier results */
+	const struct expr *expr; /* over earlier results; a later stage computes it */
 	struct span constant;
-	struct typing *tentative; /* a late type that has to suit a bare function, or NULL */
+	const struct typing *tentative; /* a late type that has to suit a bare function, or NULL */
 	enum suits suits;
 };
 
 struct plan {
 	const struct agg_spec *spec;
-	struct scope input;
+	const struct schema *input;
+	struct window range; /* --since and --until */
+	const struct zone *zone;
+	bool ending;
+
 	key_list keys, series;
-	const struct time_column *time;
-	size_t bucket_column; /* that the rows are grouped by, or NO_COLUMN */
-	size_t end_column;    /* of a snapshot, or NO_COLUMN */
+	bool keeps_resolution; /* as the last of the keys, though it is written after the window */
+	struct time_column time;
+
+	/* Windows come from the spec's grid, from a column, or from the starts and ends of the rows. */
 	bool has_windows;
-	bool keeps_resolution; /* as the last of the keys, though it is written after the bucket */
+	struct windowing windowing;
+	size_t bucket_column;       /* or NO_COLUMN */
+	bool keeps_labels;          /* its windows are written as the input spells them */
+	const struct expr *row_end; /* of a snapshot, or NULL */
+	size_t end_column;          /* that it reads, or NO_COLUMN */
+	struct interval row_length; /* where every row lasts as long */
 
 	LIST(struct operand *) operands;
-	struct operand **operand_of_column;
 	LIST(struct agg_slot *) slots;
-	struct agg_slot *row_count;
 	size_t state_size; /* a snapshot's states start with the instant of their end */
 	bool has_counters, needs_row_time;
-	bool states_grow; /* some family has a weight */
+	bool states_grow; /* some slot has a weight */
 
 	LIST(struct result) results;
-	struct table result_table; /* a column for each result; `used` where an expression needs it */
-	struct scope result_scope;
-	bool has_rollup;
-	LIST(struct typing *) left_out; /* by a bare sum or avg, unless they turn out to be numbers */
+	LIST(const struct typing *) left_out; /* by a bare sum or avg, unless they turn out to be numbers */
+	struct schema *output;                /* stages may add to it; plan_freeze_output ends that */
+	struct scope *output_scope;
 };
+
+/* Binds --where too, and may block for the input's first rows. The spec and the run must outlast the plan. */
+const struct plan *plan_bind(const struct agg_spec *spec, struct run *run);
+void plan_free(const struct plan *plan);
+
+/* Before the first output: fixes the late types, and hides the results that do not suit them. */
+void plan_freeze_output(const struct plan *plan);
+const struct agg_slot *result_slot(const struct result *result); /* once the output is frozen */
+
+static inline const struct column *result_column(const struct plan *plan, const struct result *result)
+{
+	return &plan->output->columns.at[result->column];
+}
+
+/* For the states of one group. */
+void plan_merge(const struct plan *plan, char *into, const char *from);
+void plan_release(const struct plan *plan, char *states); /* leaves them as garbage */
+size_t plan_weight(const struct plan *plan, const char *states);
 
 static inline instant *window_end_in(char *snapshot_states)
 {
 	return (instant *)(void *)snapshot_states;
 }
-
-/* Expects call, input, keys, series, time and the columns to be set. */
-void plan_aggregates(struct plan *plan);
-
-/* Fixes the late types, and with them which results are shown. Call it before the first output. */
-void plan_settle(struct plan *plan);
-void plan_free(struct plan *plan);
-
-void plan_merge(const struct plan *plan, char *into, const char *from);
-void plan_release(const struct plan *plan, char *states); /* leaves them as garbage */
-size_t plan_weight(const struct plan *plan, const char *states);
-
-/* For plan.c and stored.c: one use of a function. */
-struct request {
-	const struct agg_function *function; /* NULL for rollup */
-	struct span typed;                   /* its name, in lower case */
-	struct number fraction;
-	struct span name; /* given with NAME=; no pointer otherwise */
-	bool shown;
-};
-
-struct operand *plan_column_operand(struct plan *plan, size_t column);
-
-/* Adds function(operand), named after `subject`. */
-void plan_add(struct plan *plan, const struct request *request, const struct agg_function *function,
-              struct operand *operand, struct operand *counts, struct span subject, bool is_bare);
-
-/* Under --merge: f(subject) from its stored columns. `subject` has no pointer for count(*). */
-void merge_add(struct plan *plan, const struct request *request, struct span subject);
-bool merge_finds_subject(const struct plan *plan, const struct agg_function *function, size_t column,
-                         struct span *subject);
-bool merge_is_subject(const void *plan, struct span text);
-_Noreturn void merge_refuse(const struct request *request, struct span subject);

@@ -1,6 +1,7 @@
 #include "agg/series.h"
 
 #include "agg/readings.h"
+#include "base/lines.h"
 #include "time/writer.h"
 #include "value/arithmetic.h"
 
@@ -24,6 +25,7 @@ struct base {
 struct series {
 	uint64_t serial; /* ids change when stale series are dropped */
 	instant newest;
+	bool is_due;
 	struct base bases[];
 };
 
@@ -51,6 +53,7 @@ struct counter {
 
 struct series_stage {
 	const struct plan *plan;
+	struct counter_bases *bases;
 	LIST(struct counter) counters;
 	size_t threads;
 	struct readings *readings; /* these two for each thread */
@@ -82,7 +85,7 @@ static void load_bases(struct series_stage *stage, const struct counter_bases *b
 static void save_bases(const struct series_stage *stage, struct counter_bases *bases)
 {
 	bases->lines.len = 0;
-	bases->before = stage->plan->input.settings->until;
+	bases->before = stage->plan->range.end;
 	for (size_t id = 0; id < stage->series.keys.count; id++) {
 		const struct series *const series = keymap_value(&stage->series, id);
 		buf_add(&bases->lines, stage->series.keys.at[id]);
@@ -94,10 +97,12 @@ static void save_bases(const struct series_stage *stage, struct counter_bases *b
 	}
 }
 
-struct series_stage *series_new(const struct plan *plan, size_t threads)
+struct series_stage *series_new(const struct plan *plan, size_t threads, struct counter_bases *bases)
 {
 	struct series_stage *const stage = NEW(struct series_stage, 1);
-	*stage = (struct series_stage){ .plan = plan, .threads = threads, .parts = NEW(struct part, threads) };
+	*stage = (struct series_stage){
+		.plan = plan, .bases = bases, .threads = threads, .parts = NEW(struct part, threads)
+	};
 	bool *const is_listed = NEW(bool, plan->operands.count);
 	for (size_t i = 0; i < plan->slots.count; i++) {
 		const struct agg_slot *const slot = plan->slots.at[i];
@@ -114,8 +119,8 @@ struct series_stage *series_new(const struct plan *plan, size_t threads)
 			                                .has_buckets = plan->bucket_column != NO_COLUMN };
 		stage->parts[i].pending = NEW(struct steps, stage->counters.count);
 	}
-	if (plan->spec->bases)
-		load_bases(stage, plan->spec->bases);
+	if (bases)
+		load_bases(stage, bases);
 	return stage;
 }
 
@@ -123,20 +128,20 @@ const struct span *series_keys(const struct series_stage *stage, const struct sp
 {
 	const struct span *const parts[] = { keys, keys_join(&stage->plan->series, at) };
 	if (!parts[0] || !parts[1])
-		return parts[0] ? parts[0] : parts[1] ? parts[1] : batch_join(at.batch, parts, 0, '\t');
+		return batch_join(at.batch, parts[0] ? parts : parts + 1, parts[0] || parts[1], '\t');
 	return batch_join(at.batch, parts, 2, '\t');
 }
 
-void series_take(struct series_stage *stage, const struct span *series, const struct agg_input *inputs,
-                 const instant *windows, struct evaluation at)
+void series_add(struct series_stage *stage, const struct span *series, const struct agg_input *inputs,
+                const instant *windows, struct batch *batch)
 {
-	const struct number **const values = arena_alloc(&at.batch->scratch, stage->counters.count * sizeof *values);
+	const struct number **const values = arena_alloc(&batch->scratch, stage->counters.count * sizeof *values);
 	for (size_t counter = 0; counter < stage->counters.count; counter++) {
 		const struct agg_input *const input = &inputs[stage->counters.at[counter].slot];
 		values[counter] = input->slot ? input->numbers : NULL;
 	}
-	readings_add(&stage->readings[at.thread], at.batch,
-	             (struct reading_rows){ series, values, windows, stage->plan->input.settings->since });
+	readings_add(&stage->readings[batch->worker->index], batch,
+	             (struct reading_rows){ series, values, windows, stage->plan->range.start });
 }
 
 static void found(struct part *part, struct finding finding)
@@ -152,7 +157,7 @@ static struct number step(const struct series_stage *stage, struct part *part, s
                           struct number value, duration *span)
 {
 	const duration stale_after = stage->plan->spec->stale_after;
-	const bool counts = time >= stage->plan->input.settings->since;
+	const bool counts = time >= stage->plan->range.start;
 	struct number rise = { 0 };
 	*span = time - base->time;
 	base->time = time;
@@ -174,7 +179,9 @@ static struct number step(const struct series_stage *stage, struct part *part, s
 	part->jitters += is_jitter;
 	base->steps++;
 	base->drops += is_drop;
-	return is_jitter ? number_small(0, 0) : is_drop ? value : rise;
+	if (is_jitter)
+		return number_small(0, 0);
+	return is_drop ? value : rise;
 }
 
 static void add_pending(const struct series_stage *stage, size_t thread, struct span key, instant window)
@@ -194,7 +201,7 @@ static void add_pending(const struct series_stage *stage, size_t thread, struct 
 }
 
 /* The readings are about to go, and the base must outlast them. */
-static void settle_base(const struct series_stage *stage, struct part *part, struct base *base, struct finding about)
+static void keep_base(const struct series_stage *stage, struct part *part, struct base *base, struct finding about)
 {
 	if (base->value.kind == NUMBER_BIG || base->latest.kind == NUMBER_BIG) {
 		struct arena bigs = { 0 };
@@ -206,7 +213,7 @@ static void settle_base(const struct series_stage *stage, struct part *part, str
 	if (base->judged || base->steps < STEPS_TO_JUDGE || base->drops * 20 <= base->steps)
 		return;
 	base->judged = true;
-	about.kind = base->drops * 4 > base->steps && !stage->plan->spec->series ? MOSTLY_DROPS : MANY_DROPS;
+	about.kind = base->drops * 4 > base->steps && !stage->plan->spec->has_series ? MOSTLY_DROPS : MANY_DROPS;
 	about.steps = base->steps;
 	about.drops = base->drops;
 	found(part, about);
@@ -231,15 +238,15 @@ static void put_highest_first(const struct part *part, size_t first, size_t coun
 }
 
 /* Adds a reading's step to what is pending for its window. False if it contradicts another at its time. */
-ALWAYS_INLINE bool take_reading(const struct series_stage *stage, struct part *part, struct base *base, instant time,
-                                struct number value, instant window, struct steps *pending)
+ALWAYS_INLINE bool add_reading(const struct series_stage *stage, struct part *part, struct base *base, instant time,
+                               struct number value, instant window, struct steps *pending)
 {
 	if (value.kind == NUMBER_NULL)
 		return true;
 	if (LIKELY(base->value.kind == NUMBER_NULL || time > base->time))
 		base->rise = step(stage, part, base, time, value, &base->span);
 	else if (time == base->time && number_compare(value, base->latest) != 0)
-		return time < stage->plan->input.settings->since;
+		return time < stage->plan->range.start;
 	else if (time < base->time || window == base->window || stage->plan->spec->grid)
 		return true; /* it counts once, but after tsbucket --hop once in each of its windows */
 	base->window = window;
@@ -256,6 +263,7 @@ static void step_series(void *context, size_t index, size_t thread)
 	const struct span name = stage->series.keys.at[stage->due.at[index]],
 	                  key = span_first_cells(name, plan->keys.count);
 	struct series *const series = keymap_value(&stage->series, stage->due.at[index]);
+	series->is_due = false;
 	readings_order(stage->readings, stage->threads, name, stage->bound, &part->order);
 	for (size_t counter = 0; counter < stage->counters.count; counter++)
 		part->pending[counter].series = series->serial;
@@ -273,48 +281,47 @@ static void step_series(void *context, size_t index, size_t thread)
 		}
 		series->newest = MAX(series->newest, time);
 		for (size_t counter = 0; counter < stage->counters.count; counter++) {
-			if (plan->spec->tolerant || time < plan->input.settings->since)
+			if (plan->spec->tolerant || time < plan->range.start)
 				put_highest_first(part, i, counter);
-			if (!take_reading(stage, part, &series->bases[counter], time, reading->values[counter],
-			                  window.start, &part->pending[counter]))
+			if (!add_reading(stage, part, &series->bases[counter], time, reading->values[counter],
+			                 window.start, &part->pending[counter]))
 				found(part, (struct finding){ CONFLICT, name, counter, time, 0, 0 });
 		}
 	}
 	add_pending(stage, thread, key, window.start);
 	for (size_t counter = 0; counter < stage->counters.count; counter++)
-		settle_base(stage, part, &series->bases[counter],
-		            (struct finding){ .series = name, .counter = counter });
+		keep_base(stage, part, &series->bases[counter], (struct finding){ .series = name, .counter = counter });
 	arena_reset(&part->scratch);
 }
 
-static void report_finding(const struct series_stage *stage, struct finding finding)
+/* Returns whether the run may still succeed. */
+static bool report_finding(const struct series_stage *stage, struct finding finding)
 {
-	const struct run_settings *const settings = stage->plan->input.settings;
+
 	const struct agg_spec *const spec = stage->plan->spec;
 	const bool stops = finding.kind != MANY_DROPS && !spec->tolerant;
 	if (spec->quiet && !stops && finding.kind != CONFLICT)
-		return;
+		return true;
 	struct buf text = { 0 };
 	buf_printf(&text, "counter %s",
 	           show(expr_typing(stage->counters.at[finding.counter].operand->expr)->name).text);
 	if (finding.series.len > 0)
 		buf_printf(&text, " of \"%s\"", show(finding.series).text);
 	if (finding.kind == CONFLICT) {
-		struct time_writer *const writer = time_writer_new((struct time_style){ .zone = settings->zone });
+		struct time_writer *const writer = time_writer_new((struct time_style){ .zone = stage->plan->zone });
 		buf_printf(&text, " has two different readings at %s",
-		           show(time_writer_text(writer, finding.time + settings->ending)).text);
+		           show(time_writer_text(writer, finding.time + stage->plan->ending)).text);
 		time_writer_free(writer);
 	} else {
 		buf_printf(&text, " drops in %" PRIu64 " of its %" PRIu64 " steps, as a gauge or mixed series would",
 		           finding.drops, finding.steps);
 	}
 	buf_printf(&text, " (--series names the columns that tell sources apart)");
-	if (stops && !settings->live)
+	if (stops && !spec->is_incremental)
 		fail(EXIT_DATA, "%s", buf_string(&text));
 	note("%s", buf_string(&text));
-	if (stops)
-		run_mark_failed(stage->plan->input.run);
 	buf_free(&text);
+	return !stops;
 }
 
 /* Any reading still to come would find a stale series too old to be its base. */
@@ -340,17 +347,17 @@ static size_t list_due_series(struct series_stage *stage)
 		for (size_t id = 0; id < readings->keys.count; id++) {
 			const size_t series_id = keymap_add(&stage->series, readings->keys.at[id]);
 			struct series *const series = keymap_value(&stage->series, series_id);
-			const bool is_new = series->serial == 0;
-			if (is_new)
-				*series = (struct series){ ++stage->serials, NO_TIME };
-			if (is_new || i == 0) /* only a live run comes here twice, and it has one thread */
+			if (series->serial == 0)
+				*series = (struct series){ .serial = ++stage->serials, .newest = NO_TIME };
+			if (!series->is_due)
 				LIST_ADD(stage->due, (uint32_t)series_id);
+			series->is_due = true;
 		}
 	}
 	return count;
 }
 
-void series_step(struct series_stage *stage, instant bound, struct groups *parts)
+bool series_step(struct series_stage *stage, instant bound, struct groups *parts)
 {
 	enum { READINGS_WORTH_THREADS = 1 << 15 };
 	stage->bound = bound;
@@ -361,15 +368,15 @@ void series_step(struct series_stage *stage, instant bound, struct groups *parts
 		readings_keep_from(&stage->readings[i], bound);
 		found(stage->parts, stage->parts[i].finding);
 	}
-	if (stage->parts->finding.kind != NOTHING)
-		report_finding(stage, stage->parts->finding);
+	const bool is_sound = stage->parts->finding.kind == NOTHING || report_finding(stage, stage->parts->finding);
 	stage->parts->finding.kind = NOTHING;
-	if (stage->plan->spec->bases)
-		save_bases(stage, stage->plan->spec->bases);
+	if (stage->bases)
+		save_bases(stage, stage->bases);
 	if (bound == END_OF_TIME || stage->series.keys.count > 2 * stage->series_after_drop) {
 		keymap_retain(&stage->series, keep_fresh_series, stage);
 		stage->series_after_drop = stage->series.keys.count;
 	}
+	return is_sound;
 }
 
 void series_report(struct series_stage *stage)

@@ -1,43 +1,39 @@
-/* Which of tsagg's options go together. */
-#include "agg/engine.h"
+#include "agg/spec.h"
 
-static instant first_window_due(const void *context, instant time)
-{
-	const struct agg_spec *const spec = context;
-	return grid_first(spec->grid, time).end + spec->delay;
-}
+#include "base/fail.h"
+#include "expr/keys.h"
 
-static void prepare_live(struct agg_spec *spec, struct run_settings *settings)
+#include <stdlib.h>
+
+/* Under --merge, "cpu" is a name if there is a column such as sum_cpu. */
+static bool is_stored_subject(const void *context, struct span text)
 {
-	if (spec->fill == FILL_LINEAR)
-		fail(EXIT_USAGE, "--fill linear needs later values, and does not go with --live");
-	const duration interval = spec->grid->length.length + spec->grid->length.months * 31 * DAY;
-	if (spec->delay < 0)
-		spec->delay = 20 * SECOND;
-	const duration least = spec->delay + interval;
-	if (spec->stale_after > 0 && spec->stale_after < least) {
-		char text[INTERVAL_TEXT_MAX];
-		const size_t len = interval_write((struct interval){ .length = least }, text);
-		note("--stale-after is raised to %.*s, the delay plus the interval", (int)len, text);
+	const struct schema *const schema = context;
+	for (size_t column = 0; column < schema->columns.count; column++) {
+		const struct span name = schema->columns.at[column].name;
+		const char *const underscore = memchr(name.ptr, '_', name.len);
+		if (underscore && span_equal_folded(span_between(underscore + 1, span_end(name)), text))
+			return true;
 	}
-	spec->stale_after = MAX(spec->stale_after > 0 ? spec->stale_after : 5 * interval, least);
-	settings->input.record_pause = spec->delay;
-	settings->first_due = first_window_due;
-	settings->first_due_context = spec;
+	return false;
 }
 
-void agg_prepare(struct agg_spec *spec, struct run_settings *settings)
+void agg_spec_parse(struct agg_spec *spec, struct agg_text text, struct schema *schema)
 {
-	if (!spec->grid && (settings->live || spec->fill != FILL_NONE))
-		fail(EXIT_USAGE, "%s needs -i, which tells where each window ends",
-		     settings->live ? "--live" : "--fill");
-	if (spec->snapshot && (spec->grid || spec->merge || settings->ending))
-		fail(EXIT_USAGE, "--snapshot makes its own windows, and does not go with %s",
-		     spec->grid    ? "-i"
-		     : spec->merge ? "--merge"
-		                   : "--ending");
-	if (interval_is_set(spec->resolution) && !spec->grid)
-		fail(EXIT_USAGE, "--resolution needs -i");
-	if (settings->live)
-		prepare_live(spec, settings);
+	spec->keys = keys_parse(schema, "--group", text.keys);
+	spec->series = keys_parse(schema, "--series", text.series);
+	spec->has_series = text.series != NULL;
+	struct syntax_source source = schema_syntax_source(schema, "AGGREGATES", text.aggregates);
+	if (spec->merge)
+		source.is_name = is_stored_subject;
+	spec->aggregates = syntax_parse_list(&source);
+	if (spec->aggregates.count == 0)
+		fail(EXIT_USAGE, "AGGREGATES is empty (try count or avg)");
+}
+
+void agg_spec_release(struct agg_spec *spec)
+{
+	free(spec->aggregates.at);
+	free(spec->keys.at);
+	free(spec->series.at);
 }

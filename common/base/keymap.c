@@ -180,3 +180,12 @@ void keymap_free(struct keymap *map)
 	arena_free(&map->copies);
 	*map = (struct keymap){ .value_size = map->value_size, .trims = map->trims };
 }
+
+struct sort_item *keymap_sorted(const struct keymap *map)
+{
+	struct sort_item *const items = NEW(struct sort_item, map->keys.count);
+	for (size_t id = 0; id < map->keys.count; id++)
+		items[id].item = &map->keys.at[id];
+	sort_items(items, map->keys.count, span_order_word, NULL, 1);
+	return items;
+}

@@ -8,6 +8,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/slots.h"
+#include "base/sort.h"
 
 struct keymap {
 	size_t value_size;
@@ -38,6 +39,14 @@ static inline void *keymap_value(const struct keymap *map, size_t id)
 static inline void *keymap_value_of(struct keymap *map, struct span key)
 {
 	return keymap_value(map, keymap_add(map, key));
+}
+
+/* An item for each key, in the order of their bytes. The caller frees them. */
+struct sort_item *keymap_sorted(const struct keymap *map);
+
+static inline size_t keymap_id_of(const struct keymap *map, struct sort_item sorted)
+{
+	return (size_t)((const struct span *)sorted.item - map->keys.at);
 }
 
 /* Keeps only the keys that `keep` accepts, in their order, under new ids. It releases what the others hold. */

@@ -1,37 +1,61 @@
-/* The options that tools share, and the way from them to a run. A process has one call. */
+/* The options that tools share, and the way from them to the settings of a run. */
 #pragma once
 
-#include "cli/options.h"
+#include "cli/parser.h"
+#include "output/writer.h"
 #include "run/run.h"
 
-enum output_style { STYLE_TSV, STYLE_TABLE, STYLE_CHART };
-
-struct call {
+struct options {
 	struct run_settings settings;
+	struct output_options output;
 	operand_list operands;
 	size_t operands_taken;
-	const char *where, *keys, *origin;
+	const char *keys, *origin;
 	struct interval hop;
 	duration delay; /* negative if it is not given */
-	enum output_style style;
-	bool omit_header;
+
+	/* Arguments that can be read only once all options are known. */
+	const char *zone, *input_zone, *now, *since, *until, *bucket;
+	LIST(struct span) nulls;
+	LIST(struct source) sources;
+	struct arena copies;
 };
 
-extern struct call call;
+/* Targets for a table: a member of struct options, of its settings, or all of it. */
+#define SHARED(member) \
+	{ \
+		.offset = offsetof(struct options, member) \
+	}
+#define SETTING(member) SHARED(settings.member)
+#define ALL_OPTIONS \
+	{ \
+		.offset = 0 \
+	}
 
 /* Tables for struct command. */
-extern const struct option_spec input_option_specs[], time_options[], range_options[], now_options[], zone_options[],
-        grid_options[], window_output_options[], key_options[], live_options[], output_options[], thread_options[];
+extern const struct option_spec input_option_specs[], type_options[], row_options[], time_form_options[],
+        time_options[], range_options[], now_options[], zone_options[], grid_options[], window_output_options[],
+        key_options[], live_options[], output_options[], thread_options[];
+
+/* Those that say how rows are read. */
+#define READING_OPTIONS input_option_specs, type_options, row_options, time_form_options
 
 const char *option_cell_text(void *target, const char *argument); /* option_text, for what goes into a cell */
-const char *option_condition(void *target, const char *argument); /* const char *; given twice, both must hold */
+const char *option_condition(void *target, const char *argument); /* condition_list */
 
-/* Parses the arguments, and settles what follows from the shared options. */
-void cli_parse(const struct command *command, int argc, char **argv);
+/* Parses the arguments, and resolves what follows from the shared options. They last until the process ends, so
+ * give them static storage. */
+void cli_parse(struct options *options, const struct command *command, int argc, char **argv);
 
-const char *cli_operand(const char *name); /* the next one; without it it is a usage error */
-struct interval cli_interval_operand(void);
-struct grid cli_grid(struct interval length); /* with --hop, --origin and -z */
+const char *cli_operand(struct options *options, const char *name); /* the next one; without it, a usage error */
+struct interval cli_interval_operand(struct options *options);
+struct grid cli_grid(const struct options *options, struct interval length); /* with --hop, --origin and -z */
 
-void cli_use_files(void); /* the operands that are left become the sources, or standard input does */
-struct output *cli_output(bool may_chart);
+void cli_use_files(struct options *options); /* the operands that are left become the sources, or standard input does */
+
+/* The last step of binding: has the columns voted on if the output needs their types. */
+struct stage *cli_writer(const struct options *options, struct run *run, const struct schema *schema);
+
+/* For the files of cli/. */
+void resolve_time_options(struct options *options);
+void resolve_input_options(struct options *options);

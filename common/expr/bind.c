@@ -1,20 +1,20 @@
 /* From syntax to an expression over the columns of a table. */
 #include "expr/node.h"
 
-#include <stdlib.h>
+#include "base/cell_text.h"
+#include "base/fail.h"
+#include "base/lines.h"
 
-struct scope scope_of_run(struct run *run)
-{
-	return (struct scope){ .table = run_table(run), .run = run, .settings = run_settings(run) };
-}
+#include <stdlib.h>
 
 void scope_free(struct scope *scope)
 {
 	for (size_t i = 0; i < scope->exprs.count; i++) {
 		struct expr *const expr = scope->exprs.at[i];
-		for (size_t thread = 0; thread < scope->settings->threads; thread++) {
+		for (size_t thread = 0; thread < scope->threads; thread++) {
 			time_reader_free(expr->locals[thread].times.reader);
 			regex_free(expr->locals[thread].regex);
+			time_writer_free(expr->locals[thread].time_writer);
 			buf_free(&expr->locals[thread].written);
 		}
 		free(expr->locals);
@@ -23,14 +23,14 @@ void scope_free(struct scope *scope)
 	free(scope->exprs.at);
 }
 
-static bool is_column_name(const void *table, struct span text)
+static bool is_column_name(const void *schema, struct span text)
 {
-	return table_find(table, text) != NO_COLUMN;
+	return schema_find(schema, text) != NO_COLUMN;
 }
 
-struct syntax_source scope_source(struct scope *scope, const char *option, const char *text)
+struct syntax_source schema_syntax_source(struct schema *schema, const char *option, const char *text)
 {
-	return (struct syntax_source){ option, text, &scope->table->memory, is_column_name, scope->table, false };
+	return (struct syntax_source){ option, text, &schema->memory, is_column_name, schema, false };
 }
 
 static struct expr *add_node(struct scope *scope, struct expr node)
@@ -38,56 +38,68 @@ static struct expr *add_node(struct scope *scope, struct expr node)
 	struct expr *const expr = NEW(struct expr, 1);
 	*expr = node;
 	expr->scope = scope;
-	expr->locals = NEW(struct expr_local, scope->settings->threads);
+	expr->locals = NEW(struct expr_local, scope->threads);
 	LIST_ADD(scope->exprs, expr);
 	return expr;
 }
 
 struct expr *expr_of_column(struct scope *scope, size_t column)
 {
-	struct column *const read = &scope->table->columns.at[column];
-	read->used = true;
+	const struct column *const read = &scope->schema->columns.at[column];
+	if (scope->projection)
+		projection_add(scope->projection, column);
 	return add_node(scope, (struct expr){ .operation = column_operation,
 	                                      .kind = SYNTAX_NAME,
 	                                      .typing = read->typing,
 	                                      .inexact = read->inexact,
 	                                      .reads_column = true,
-	                                      .column = column });
+	                                      .column = column,
+	                                      .storage = read->storage });
 }
 
-static const struct span *sample_expr(struct typing *typing, size_t *count)
+enum type expr_await_vote(const struct expr *expr)
 {
-	const struct expr *const expr = typing->source;
-	struct batch *const sample = run_sample(expr->scope->run, SAMPLE_ROWS);
-	const struct span *const texts = expr_texts(expr, (struct evaluation){ .batch = sample });
-	*count = sample->count;
-	return texts;
+	const struct sampler sampler = expr->scope->sampler;
+	if (expr->typing->voted)
+		return expr->typing->type;
+	if (!sampler.await_rows)
+		return typing_vote(expr->typing, NULL, 0);
+	struct batch *const sample =
+	        sampler.await_rows(sampler.context, expr->kind == SYNTAX_NAME ? expr->column : NO_COLUMN);
+	const struct span *const cells = expr_cells(expr, (struct evaluation){ .batch = sample });
+	return typing_vote(expr->typing, cells, sample->count);
+}
+
+void scope_await_votes(struct scope *scope)
+{
+	for (size_t i = 0; i < scope->exprs.count; i++)
+		expr_await_vote(scope->exprs.at[i]);
 }
 
 /* A time in quotes is read like any time in an option, else in the form of -F. */
 static instant literal_time(const struct scope *scope, struct span text)
 {
-	struct time_form form = { NULL, scope->settings->zone, scope->settings->input.form.now, UNIT_WRITTEN };
+	struct time_form form = scope->literal_form;
+	form.format = NULL;
+	form.unit = UNIT_WRITTEN;
 	struct timestamp stamp;
 	if (!timestamp_parse(&form, text, &stamp))
 		return stamp.time;
-	form.format = scope->settings->input.form.format;
+	form.format = scope->literal_form.format;
 	return form.format && !timestamp_parse(&form, text, &stamp) ? stamp.time : NO_TIME;
 }
 
 static void read_literal(struct expr *literal, struct span text)
 {
-	literal->text = text;
-	const char *const problem =
-	        number_parse(text, LIMITS_OF_INPUT, &literal->scope->table->memory, &literal->number);
+	struct arena *const arena = &literal->scope->schema->memory;
+	literal->typed = text;
+	literal->text = cell_decode(text, arena);
+	const bool is_cell = !memchr(text.ptr, '\t', text.len) && count_line_ends(text) == 0;
+	literal->cell = is_cell ? text : cell_encode(literal->text, arena);
+	const char *const problem = number_parse(text, LIMITS_OF_INPUT, arena, &literal->number);
 	if (problem && literal->kind == SYNTAX_NUMBER)
 		fail(EXIT_USAGE, "\"%s\" %s", show(text).text, problem);
 	literal->time = literal_time(literal->scope, text);
-	for (size_t i = 0; i < text.len; i++)
-		if (text.ptr[i] == '\t' || is_line_end(text.ptr[i]))
-			fail(EXIT_USAGE,
-			     "\"%s\" holds a tab or a line end, which no cell does (cells spell them \\t and \\n)",
-			     show(text).text);
 }
 
 void require_number(const struct expr *operand)
@@ -106,7 +118,7 @@ static void prepare_arithmetic(struct expr *expr)
 		if (!may_be_times || operand->kind != SYNTAX_TEXT || operand->time == NO_TIME)
 			require_number(operand);
 		if (may_be_times)
-			typing_await_vote(operand->typing);
+			expr_await_vote(operand);
 	}
 	expr->inexact |= expr->kind == SYNTAX_DIVIDE;
 }
@@ -162,7 +174,7 @@ static struct scalar_function behaviour_of(const struct syntax *syntax)
 
 static bool spells_infinity(const struct scope *scope, const struct syntax *name)
 {
-	return !name->quoted && table_find(scope->table, name->text) == NO_COLUMN &&
+	return !name->quoted && schema_find(scope->schema, name->text) == NO_COLUMN &&
 	       (span_equal_folded(name->text, SPAN("inf")) || span_equal_folded(name->text, SPAN("infinity")));
 }
 
@@ -176,17 +188,15 @@ struct expr *expr_bind(struct scope *scope, const struct syntax *syntax)
 		        scope,
 		        &(struct syntax){ .kind = SYNTAX_NUMBER, .text = syntax->text, .source = syntax->source });
 	if (syntax->kind == SYNTAX_NAME)
-		return expr_of_column(scope, table_require(scope->table, syntax->text));
+		return expr_of_column(scope, schema_require(scope->schema, syntax->text));
 
 	const struct scalar_function behaviour = behaviour_of(syntax);
-	struct expr *const expr =
-	        add_node(scope, (struct expr){ .operation = behaviour.operation,
-	                                       .kind = syntax->kind,
-	                                       .argument_count = syntax->argument_count,
-	                                       .typing = table_new_typing(scope->table, syntax->source),
-	                                       .computes_number = !behaviour.operation.texts });
-	expr->typing->sample = sample_expr;
-	expr->typing->source = expr;
+	struct expr *const expr = add_node(
+	        scope, (struct expr){ .operation = behaviour.operation,
+	                              .kind = syntax->kind,
+	                              .argument_count = syntax->argument_count,
+	                              .typing = schema_new_typing(scope->schema, syntax->source),
+	                              .computes_number = !behaviour.operation.cells && !behaviour.operation.texts });
 	for (size_t i = 0; i < syntax->argument_count; i++) {
 		expr->arguments[i] = expr_bind(scope, syntax->arguments[i]);
 		expr->reads_column |= expr->arguments[i]->reads_column;
@@ -196,9 +206,17 @@ struct expr *expr_bind(struct scope *scope, const struct syntax *syntax)
 		read_literal(expr, syntax->text);
 	if (behaviour.prepare)
 		behaviour.prepare(expr);
-	if (expr->computes_number || syntax->kind == SYNTAX_TEXT || !scope->run)
+	if (expr->computes_number || syntax->kind == SYNTAX_TEXT || !scope->sampler.await_rows)
 		typing_declare(expr->typing, expr->computes_number ? TYPE_NUMBER : TYPE_TEXT);
 	return expr;
+}
+
+struct expr *expr_bind_condition(struct scope *scope, const char *option, const char *text)
+{
+	const struct syntax_source source = schema_syntax_source(scope->schema, option, text);
+	struct expr *const condition = expr_bind(scope, syntax_parse(&source));
+	require_number(condition);
+	return condition;
 }
 
 bool expr_is_function(struct span name)
@@ -216,7 +234,17 @@ bool expr_computes_number(const struct expr *expr)
 	return expr->computes_number;
 }
 
+enum storage expr_storage(const struct expr *expr)
+{
+	return expr->computes_number ? AS_NUMBERS : expr->storage;
+}
+
 bool expr_is_inexact(const struct expr *expr)
 {
 	return expr->inexact;
+}
+
+struct column expr_as_column(const struct expr *expr, struct span name)
+{
+	return (struct column){ name, expr->typing, COLUMN_VALUE, expr_storage(expr), expr->inexact };
 }

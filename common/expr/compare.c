@@ -1,4 +1,6 @@
 /* The comparisons: as numbers, as times or as bytes, and with a regex. */
+#include "base/cell_text.h"
+#include "base/fail.h"
 #include "expr/node.h"
 
 static bool is_literal(const struct expr *expr)
@@ -38,7 +40,7 @@ void prepare_comparison(struct expr *comparison)
 		if (other->computes_number)
 			require_number(one);
 		else if (!is_literal(other) || type_matters(comparison, other))
-			typing_await_vote(one->typing);
+			expr_await_vote(one);
 		if (is_literal(other) && one->typing->type == TYPE_TIME &&
 		    !is_null(one->typing->nulls, other->text, TYPE_TIME))
 			require_time(other);
@@ -123,15 +125,18 @@ static const uint8_t *with_literal(const struct expr *expr, struct evaluation at
 	/* A literal that spells NULL, or has spaces around it, can only mean the cell as it is written. */
 	if (wanted.len > 0 &&
 	    (is_null(subject->typing->nulls, wanted, TYPE_UNKNOWN) || span_trim(wanted).len < wanted.len))
-		values = expr_texts(subject, at);
+		values = expr_cells(subject, at);
 	else if (type_matters(expr, literal))
 		values = expr_values(subject, at, &type);
 	else
-		values = typing_values(subject->typing, expr_texts(subject, at), TYPE_TEXT, at.batch);
+		values = typing_values(subject->typing, expr_cells(subject, at), TYPE_TEXT, at.batch);
 	if (type == TYPE_TIME && wanted.len > 0) {
 		require_time(literal);
 		return by_time(expr, at);
 	}
+	/* A cell with escapes decodes to a backslash or a control character, and so equals no plain literal. */
+	if (!asks_equality(expr) || cell_may_differ(wanted))
+		values = cells_decode(values, at.batch);
 	uint8_t *const truths = by_bytes(expr, at, values, wanted, truth_by_order(expr->kind, swapped));
 	/* A late type may yet be a time, and its NULLs must not compare one way before that is known and another after.
 	 */
@@ -144,12 +149,14 @@ static const uint8_t *with_literal(const struct expr *expr, struct evaluation at
 static const uint8_t *by_type(const struct expr *expr, struct evaluation at)
 {
 	enum type left_type, right_type;
-	const struct span *const left = expr_values(expr->arguments[0], at, &left_type);
-	const struct span *const right = expr_values(expr->arguments[1], at, &right_type);
+	const struct span *left = expr_values(expr->arguments[0], at, &left_type);
+	const struct span *right = expr_values(expr->arguments[1], at, &right_type);
 	/* A number beside a time is a Unix time. An unknown type has only NULLs so far, and goes along. */
 	const bool textual = left_type >= TYPE_NESTED || right_type >= TYPE_NESTED;
 	if (!textual)
 		return left_type == TYPE_TIME || right_type == TYPE_TIME ? by_time(expr, at) : by_number(expr, at);
+	left = cells_decode(left, at.batch);
+	right = cells_decode(right, at.batch);
 	const uint8_t *const truth = truth_by_order(expr->kind, false);
 	uint8_t *const truths = BATCH_VECTOR(at.batch, uint8_t);
 	FOR_ROWS (at)
@@ -161,17 +168,20 @@ static const uint8_t *by_type(const struct expr *expr, struct evaluation at)
 static const uint8_t *compare(const struct expr *expr, struct evaluation at)
 {
 	const struct expr *const left = expr->arguments[0], *const right = expr->arguments[1];
-	if (left->computes_number || right->computes_number)
+	const bool has_number = left->computes_number || right->computes_number;
+	if (has_number && (left->storage == AS_TIMES || right->storage == AS_TIMES))
+		return by_time(expr, at);
+	if (has_number || (left->storage == AS_NUMBERS && right->storage == AS_NUMBERS))
 		return by_number(expr, at);
 	return is_literal(left) || is_literal(right) ? with_literal(expr, at) : by_type(expr, at);
 }
 
-struct regex *regex_of(const struct expr *user, size_t thread)
+struct regex *regex_of(const struct expr *user, struct evaluation at)
 {
-	struct regex **const regex = &user->locals[thread].regex;
-	if (!*regex)
-		*regex = regex_new(user->arguments[1]->text);
-	return *regex;
+	struct expr_local *const local = expr_local(user, at);
+	if (!local->regex)
+		local->regex = regex_new(user->arguments[1]->typed);
+	return local->regex;
 }
 
 void prepare_regex(struct expr *user)
@@ -180,13 +190,13 @@ void prepare_regex(struct expr *user)
 		fail(EXIT_USAGE, "\"%s\": a regex must be in quotes", show(user->typing->name).text);
 	if (user->kind != SYNTAX_CALL)
 		require_column(user);
-	regex_of(user, 0);
+	user->locals->regex = regex_new(user->arguments[1]->typed);
 }
 
 static const uint8_t *match(const struct expr *expr, struct evaluation at)
 {
-	const struct span *const texts = expr_plain_texts(expr->arguments[0], at);
-	struct regex *const regex = regex_of(expr, at.thread);
+	const struct span *const texts = expr_texts(expr->arguments[0], at);
+	struct regex *const regex = regex_of(expr, at);
 	uint8_t *const truths = BATCH_VECTOR(at.batch, uint8_t);
 	FOR_ROWS (at)
 		truths[row] = (!at.active || at.active[row]) &&

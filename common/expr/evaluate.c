@@ -1,33 +1,79 @@
 /* Conversions between the kinds of value; and columns, literals, arithmetic and logic. */
+#include "base/cell_text.h"
 #include "expr/node.h"
+#include "table/datum.h"
 #include "value/arithmetic.h"
+
+/* The vector with `convert` applied to each of its items. Mostly that changes none, and nothing is copied. */
+ALWAYS_INLINE const struct span *respell(const struct span *spans, struct batch *batch,
+                                         struct span (*convert)(struct span, struct arena *))
+{
+	struct span *changed = NULL;
+	for (size_t row = 0, count = batch->count; row < count; row++) {
+		if (LIKELY(!cell_may_differ(spans[row])))
+			continue;
+		if (!changed)
+			changed = memcpy(BATCH_VECTOR(batch, struct span), spans, count * sizeof *spans);
+		changed[row] = convert(spans[row], &batch->scratch);
+	}
+	return changed ? changed : spans;
+}
+
+const struct span *cells_decode(const struct span *cells, struct batch *batch)
+{
+	return respell(cells, batch, cell_decode);
+}
+
+static const struct span *number_cells(const struct expr *expr, struct evaluation at)
+{
+	const struct number *const numbers = expr_shown_numbers(expr, at);
+	struct span *const cells = BATCH_VECTOR(at.batch, struct span);
+	FOR_ROWS (at)
+		cells[row] = datum_of_number(numbers[row], AS_CELLS, &expr_local(expr, at)->written, &at.batch->scratch)
+		                     .cell;
+	return cells;
+}
+
+const struct span *expr_cells(const struct expr *expr, struct evaluation at)
+{
+	if (expr_storage(expr) == AS_NUMBERS)
+		return number_cells(expr, at);
+	if (expr->operation.cells)
+		return expr->operation.cells(expr, at);
+	return respell(expr->operation.texts(expr, at), at.batch, cell_encode);
+}
+
+const struct span *expr_plain_cells(const struct expr *expr, struct evaluation at)
+{
+	const struct span *const cells = expr_cells(expr, at);
+	if (expr->kind != SYNTAX_NAME)
+		return cells;
+	struct span *const plain = BATCH_VECTOR(at.batch, struct span);
+	FOR_ROWS (at)
+		plain[row] = is_null(expr->typing->nulls, cells[row], TYPE_TEXT) ? EMPTY_SPAN : cells[row];
+	return plain;
+}
 
 const struct span *expr_texts(const struct expr *expr, struct evaluation at)
 {
-	if (!expr->computes_number)
+	if (expr->operation.texts)
 		return expr->operation.texts(expr, at);
-	const struct number *const numbers = expr_shown_numbers(expr, at);
-	struct span *const texts = BATCH_VECTOR(at.batch, struct span);
-	struct buf *const written = &expr->locals[at.thread].written;
-	FOR_ROWS (at) {
-		written->len = 0;
-		number_write(written, numbers[row]);
-		texts[row] = arena_copy_padded(&at.batch->scratch, buf_span(written));
-	}
-	return texts;
+	return cells_decode(expr_plain_cells(expr, at), at.batch);
 }
 
 const struct span *expr_values(const struct expr *expr, struct evaluation at, enum type *type)
 {
-	return typing_await_values(expr->typing, expr_texts(expr, at), at.batch, type);
+	return typing_await_values(expr->typing, expr_cells(expr, at), at.batch, type);
 }
 
 const struct number *expr_numbers(const struct expr *expr, struct evaluation at)
 {
+	if (expr->storage == AS_NUMBERS)
+		return at.batch->numbers[expr->column];
 	if (expr->operation.numbers)
 		return expr->operation.numbers(expr, at);
 	if (!expr->operation.truths)
-		return typing_numbers(expr->typing, expr_texts(expr, at), expr->scope->limits, at.batch, at.active);
+		return typing_numbers(expr->typing, expr_cells(expr, at), expr->scope->limits, at.batch, at.active);
 	const uint8_t *const truths = expr->operation.truths(expr, at);
 	struct number *const numbers = BATCH_VECTOR(at.batch, struct number);
 	FOR_ROWS (at)
@@ -49,8 +95,10 @@ const struct number *expr_shown_numbers(const struct expr *expr, struct evaluati
 
 const instant *expr_times(const struct expr *expr, struct evaluation at)
 {
+	if (expr->storage == AS_TIMES)
+		return at.batch->instants[expr->column];
 	if (expr->kind != SYNTAX_TEXT)
-		return typing_times(expr->typing, &expr->locals[at.thread].times, expr_texts(expr, at), at.batch,
+		return typing_times(expr->typing, &expr_local(expr, at)->times, expr_cells(expr, at), at.batch,
 		                    at.active);
 	instant *const times = BATCH_VECTOR(at.batch, instant);
 	FOR_ROWS (at)
@@ -69,9 +117,9 @@ const uint8_t *expr_truths(const struct expr *expr, struct evaluation at)
 	return truths;
 }
 
-void expr_filter(const struct expr *expr, struct batch *batch, size_t thread)
+void expr_filter(const struct expr *expr, struct batch *batch)
 {
-	const struct evaluation at = { batch, thread, NULL };
+	const struct evaluation at = { batch, NULL };
 	const uint8_t *const truths = expr_truths(expr, at);
 	bool *const dropped = batch->dropped, any = false;
 	FOR_ROWS (at)
@@ -88,17 +136,45 @@ struct evaluation narrowed(struct evaluation at, const uint8_t *truths, enum tru
 	return at;
 }
 
-static const struct span *column_texts(const struct expr *expr, struct evaluation at)
+static const struct span *repeated(struct span value, struct evaluation at)
 {
-	return at.batch->cells[expr->column];
+	struct span *const values = BATCH_VECTOR(at.batch, struct span);
+	FOR_ROWS (at)
+		values[row] = value;
+	return values;
+}
+
+static const struct span *time_cells(const struct expr *expr, struct evaluation at)
+{
+	struct expr_local *const local = expr_local(expr, at);
+	if (!local->time_writer)
+		local->time_writer = time_writer_new(expr->scope->schema->time_style);
+	const instant *const times = at.batch->instants[expr->column];
+	struct span *const cells = BATCH_VECTOR(at.batch, struct span);
+	FOR_ROWS (at)
+		cells[row] = times[row] == NO_TIME
+		                     ? EMPTY_SPAN
+		                     : arena_copy_padded(&at.batch->scratch,
+		                                         time_writer_text(local->time_writer, times[row]));
+	return cells;
+}
+
+static const struct span *column_cells(const struct expr *expr, struct evaluation at)
+{
+	if (LIKELY(at.batch->cells[expr->column]))
+		return at.batch->cells[expr->column];
+	/* An open-ended schema has columns that nothing fills. */
+	return expr->storage == AS_TIMES ? time_cells(expr, at) : repeated(EMPTY_SPAN, at);
+}
+
+static const struct span *literal_cells(const struct expr *expr, struct evaluation at)
+{
+	return repeated(expr->cell, at);
 }
 
 static const struct span *literal_texts(const struct expr *expr, struct evaluation at)
 {
-	struct span *const texts = BATCH_VECTOR(at.batch, struct span);
-	FOR_ROWS (at)
-		texts[row] = expr->text;
-	return texts;
+	return repeated(expr->text, at);
 }
 
 static const struct number *literal_numbers(const struct expr *expr, struct evaluation at)
@@ -119,7 +195,7 @@ static bool subtracts_times(const struct expr *expr, struct evaluation at)
 		const struct expr *const operand = expr->arguments[i];
 		enum type type = operand->typing->type;
 		if (type == TYPE_UNKNOWN)
-			type = typing_await_type(operand->typing, expr_texts(operand, at), at.batch);
+			type = typing_await_type(operand->typing, expr_cells(operand, at), at.batch);
 		const bool is_time = type == TYPE_TIME || (operand->kind == SYNTAX_TEXT && operand->time != NO_TIME);
 		any_time |= is_time;
 		any_other |= !is_time && type != TYPE_UNKNOWN && type != TYPE_NUMBER;
@@ -179,8 +255,8 @@ static const uint8_t *logic(const struct expr *expr, struct evaluation at)
 	return truths;
 }
 
-const struct operation column_operation = { .texts = column_texts };
+const struct operation column_operation = { .cells = column_cells };
 const struct operation number_operation = { .numbers = literal_numbers };
-const struct operation text_operation = { .texts = literal_texts, .numbers = literal_numbers };
+const struct operation text_operation = { .cells = literal_cells, .texts = literal_texts, .numbers = literal_numbers };
 const struct operation arithmetic_operation = { .numbers = arithmetic };
 const struct operation logic_operation = { .truths = logic };

@@ -2,21 +2,10 @@
 #include "expr/node.h"
 #include "value/arithmetic.h"
 
-const struct span *expr_plain_texts(const struct expr *expr, struct evaluation at)
-{
-	const struct span *const texts = expr_texts(expr, at);
-	if (expr->kind != SYNTAX_NAME)
-		return texts;
-	struct span *const plain = BATCH_VECTOR(at.batch, struct span);
-	FOR_ROWS (at)
-		plain[row] = is_null(expr->typing->nulls, texts[row], TYPE_TEXT) ? EMPTY_SPAN : texts[row];
-	return plain;
-}
-
 static const struct span *change_case(const struct expr *call, struct evaluation at, char first_letter)
 {
 	const uint64_t ones = EACH_BYTE(1), high = ones << 7;
-	const struct span *const texts = expr_plain_texts(call->arguments[0], at);
+	const struct span *const texts = expr_texts(call->arguments[0], at);
 	struct span *const changed = BATCH_VECTOR(at.batch, struct span);
 	FOR_ROWS (at) {
 		char *const to = arena_alloc(&at.batch->scratch, texts[row].len);
@@ -55,7 +44,7 @@ static bool whole_number(struct number number, int64_t *whole)
 
 static const struct span *substr(const struct expr *call, struct evaluation at)
 {
-	const struct span *const texts = expr_plain_texts(call->arguments[0], at);
+	const struct span *const texts = expr_texts(call->arguments[0], at);
 	const struct number *const starts = expr_shown_numbers(call->arguments[1], at);
 	const struct number *const lengths = call->arguments[2] ? expr_shown_numbers(call->arguments[2], at) : NULL;
 	struct span *const parts = BATCH_VECTOR(at.batch, struct span);
@@ -88,8 +77,8 @@ static struct span field_of(struct span text, struct span separator, int64_t num
 
 static const struct span *split(const struct expr *call, struct evaluation at)
 {
-	const struct span *const texts = expr_plain_texts(call->arguments[0], at);
-	const struct span *const separators = expr_plain_texts(call->arguments[1], at);
+	const struct span *const texts = expr_texts(call->arguments[0], at);
+	const struct span *const separators = expr_texts(call->arguments[1], at);
 	const struct number *const numbers = expr_shown_numbers(call->arguments[2], at);
 	struct span *const fields = BATCH_VECTOR(at.batch, struct span);
 	FOR_ROWS (at) {
@@ -102,8 +91,8 @@ static const struct span *split(const struct expr *call, struct evaluation at)
 
 static const struct span *match(const struct expr *call, struct evaluation at)
 {
-	const struct span *const texts = expr_plain_texts(call->arguments[0], at);
-	struct regex *const regex = regex_of(call, at.thread);
+	const struct span *const texts = expr_texts(call->arguments[0], at);
+	struct regex *const regex = regex_of(call, at);
 	struct span *const captured = BATCH_VECTOR(at.batch, struct span);
 	FOR_ROWS (at)
 		captured[row] = !at.active || at.active[row] ? regex_capture(regex, texts[row]) : EMPTY_SPAN;
@@ -152,12 +141,12 @@ static const struct number *if_numbers(const struct expr *call, struct evaluatio
 	CHOOSE(struct number, test, chosen, otherwise, (struct number){ 0 });
 }
 
-static const struct span *if_texts(const struct expr *call, struct evaluation at)
+static const struct span *if_cells(const struct expr *call, struct evaluation at)
 {
 	const uint8_t *const test = expr_truths(call->arguments[0], at);
-	const struct span *const chosen = expr_plain_texts(call->arguments[1], narrowed(at, test, TRUTH_TRUE, true));
+	const struct span *const chosen = expr_plain_cells(call->arguments[1], narrowed(at, test, TRUTH_TRUE, true));
 	const struct span *const otherwise =
-	        call->arguments[2] ? expr_plain_texts(call->arguments[2], narrowed(at, test, TRUTH_TRUE, false)) : NULL;
+	        call->arguments[2] ? expr_plain_cells(call->arguments[2], narrowed(at, test, TRUTH_TRUE, false)) : NULL;
 	CHOOSE(struct span, test, chosen, otherwise, EMPTY_SPAN);
 }
 
@@ -172,7 +161,7 @@ static const struct number *coalesce_numbers(const struct expr *call, struct eva
 	CHOOSE(struct number, present, first, second, (struct number){ 0 });
 }
 
-static const struct span *coalesce_texts(const struct expr *call, struct evaluation at)
+static const struct span *coalesce_cells(const struct expr *call, struct evaluation at)
 {
 	enum type type;
 	const struct span *const first = expr_values(call->arguments[0], at, &type);
@@ -180,7 +169,7 @@ static const struct span *coalesce_texts(const struct expr *call, struct evaluat
 	FOR_ROWS (at)
 		present[row] = first[row].len > 0;
 	const struct span *const second =
-	        expr_plain_texts(call->arguments[1], narrowed(at, present, TRUTH_TRUE, false));
+	        expr_plain_cells(call->arguments[1], narrowed(at, present, TRUTH_TRUE, false));
 	CHOOSE(struct span, present, first, second, EMPTY_SPAN);
 }
 
@@ -190,7 +179,8 @@ static void prepare_choice(struct expr *call, size_t first_branch)
 	bool all_numbers = true, any_exact = false;
 	for (size_t i = first_branch; i < call->argument_count; i++) {
 		const struct expr *const branch = call->arguments[i];
-		all_numbers &= branch->computes_number || (!call->scope->run && branch->typing->type == TYPE_NUMBER);
+		all_numbers &= branch->computes_number ||
+		               (!call->scope->sampler.await_rows && branch->typing->type == TYPE_NUMBER);
 		any_exact |= !branch->inexact && branch->kind != SYNTAX_NUMBER;
 		/* Text in quotes is then read as a number only in the rows that choose it. */
 		if (branch->kind == SYNTAX_TEXT)
@@ -208,7 +198,7 @@ static void prepare_if(struct expr *call)
 
 static void prepare_coalesce(struct expr *call)
 {
-	typing_await_vote(call->arguments[0]->typing);
+	expr_await_vote(call->arguments[0]);
 	prepare_choice(call, 0);
 }
 
@@ -237,8 +227,8 @@ static const struct scalar_function functions[] = {
 	{ "match", 2, 2, { .texts = match }, prepare_regex },
 	{ "floor", 1, 1, { .numbers = floored }, prepare_floor },
 	{ "abs", 1, 1, { .numbers = absolute }, prepare_last_numbers },
-	{ "if", 2, 3, { .texts = if_texts, .numbers = if_numbers }, prepare_if },
-	{ "coalesce", 2, 2, { .texts = coalesce_texts, .numbers = coalesce_numbers }, prepare_coalesce },
+	{ "if", 2, 3, { .cells = if_cells, .numbers = if_numbers }, prepare_if },
+	{ "coalesce", 2, 2, { .cells = coalesce_cells, .numbers = coalesce_numbers }, prepare_coalesce },
 };
 
 const struct scalar_function *scalar_function_named(struct span name)

@@ -1,4 +1,4 @@
-/* A bound expression, as the files of query/ see it. */
+/* A bound expression, as the files of expr/ see it. */
 #pragma once
 
 #include "expr/expr.h"
@@ -6,7 +6,8 @@
 
 /* An operation sets the functions for the kinds of value that it gives. Conversions make the others. */
 struct operation {
-	const struct span *(*texts)(const struct expr *expr, struct evaluation at);
+	const struct span *(*cells)(const struct expr *expr, struct evaluation at); /* spelled as in TSV */
+	const struct span *(*texts)(const struct expr *expr, struct evaluation at); /* real bytes, and empty for NULL */
 	const struct number *(*numbers)(const struct expr *expr, struct evaluation at);
 	const uint8_t *(*truths)(const struct expr *expr, struct evaluation at);
 };
@@ -15,6 +16,7 @@ struct operation {
 struct expr_local {
 	struct time_cursor times;
 	struct regex *regex;
+	struct time_writer *time_writer;
 	struct buf written;
 };
 
@@ -28,9 +30,11 @@ struct expr {
 	bool computes_number, inexact, reads_column;
 
 	size_t column;
-	struct span text;     /* of a literal */
-	struct number number; /* of a literal, or NULL if it is none */
-	instant time;         /* likewise, or NO_TIME */
+	enum storage storage;
+	struct span typed;      /* a literal as it is between its quotes, which is how a regex is read */
+	struct span text, cell; /* the same as real bytes, and as a cell */
+	struct number number;   /* of a literal, or NULL if it is none */
+	instant time;           /* likewise, or NO_TIME */
 	struct expr_local *locals;
 };
 
@@ -47,7 +51,7 @@ void scalar_function_list_names(struct buf *list);
 void prepare_comparison(struct expr *comparison);
 void prepare_regex(struct expr *user); /* whose second argument is the regex */
 void require_number(const struct expr *operand);
-struct regex *regex_of(const struct expr *user, size_t thread);
+struct regex *regex_of(const struct expr *user, struct evaluation at); /* the worker's own */
 
 extern const struct operation column_operation, number_operation, text_operation, arithmetic_operation, logic_operation,
         comparison_operation, match_operation;
@@ -56,7 +60,16 @@ extern const struct operation column_operation, number_operation, text_operation
 const struct span *expr_values(const struct expr *expr, struct evaluation at, enum type *type);
 
 /* As they are, but empty for what is NULL even as text. It needs no vote. */
-const struct span *expr_plain_texts(const struct expr *expr, struct evaluation at);
+const struct span *expr_plain_cells(const struct expr *expr, struct evaluation at);
+
+/* The same with their real bytes, which is what regexes and the functions of text see. */
+const struct span *expr_texts(const struct expr *expr, struct evaluation at);
+const struct span *cells_decode(const struct span *cells, struct batch *batch);
+
+static inline struct expr_local *expr_local(const struct expr *expr, struct evaluation at)
+{
+	return &expr->locals[at.batch->worker->index];
+}
 
 /* The same evaluation, for those of its rows whose truth is, or is not, the given one. */
 struct evaluation narrowed(struct evaluation at, const uint8_t *truths, enum truth truth, bool is);

@@ -69,7 +69,12 @@ static struct span quoted_text(struct cursor *cursor)
 			cursor->at = start;
 			fail_here(cursor, "a quote that is never closed");
 		}
-		cursor->at += cursor->at[0] == '\\' && cursor->at[1] == quote;
+		if (cursor->at[0] != '\\')
+			continue;
+		if (cursor->at[1] == quote)
+			cursor->at++;
+		else if (cursor->at[1] == '\\' && quote != '`') /* a pair, so that text may end in a backslash */
+			*to++ = *cursor->at++;
 	}
 	cursor->at++;
 	return span_between(text, to);
@@ -253,6 +258,14 @@ static struct span item_name(struct cursor *cursor)
 		if ((unsigned char)name.ptr[i] < ' ')
 			fail_here(cursor, "a name with a control character");
 	return arena_copy(cursor->source->arena, span_trim(name));
+}
+
+const struct syntax *syntax_of_name(struct span name, struct arena *arena)
+{
+	struct syntax *const node = arena_alloc(arena, sizeof *node);
+	name = arena_copy(arena, name);
+	*node = (struct syntax){ .kind = SYNTAX_NAME, .text = name, .source = name, .quoted = true };
+	return node;
 }
 
 syntax_list syntax_parse_list(const struct syntax_source *source)

@@ -49,6 +49,8 @@ struct syntax_source {
 
 const struct syntax *syntax_parse(const struct syntax_source *source);
 
+const struct syntax *syntax_of_name(struct span name, struct arena *arena); /* a column, whatever its name */
+
 /* EXPR or NAME=EXPR. */
 struct syntax_item {
 	struct span name; /* no pointer if it has none */

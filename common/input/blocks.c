@@ -45,7 +45,7 @@ struct blocks {
 };
 
 struct blocks *blocks_open(const struct source *sources, size_t count, const struct input_settings *settings,
-                           struct table *table)
+                           struct schema *schema)
 {
 	struct blocks *const blocks = NEW(struct blocks, 1);
 	*blocks = (struct blocks){ .sources = sources,
@@ -54,7 +54,7 @@ struct blocks *blocks_open(const struct source *sources, size_t count, const str
 		                   .claiming = PTHREAD_MUTEX_INITIALIZER,
 		                   .files = NEW(struct file, count),
 		                   .turns = TURNSTILE_INIT,
-		                   .framing.framer = { .settings = settings, .table = table } };
+		                   .framing.framer = { .settings = settings, .schema = schema } };
 	return blocks;
 }
 

@@ -25,7 +25,7 @@ struct block {
 };
 
 struct blocks *blocks_open(const struct source *sources, size_t count, const struct input_settings *settings,
-                           struct table *table);
+                           struct schema *schema);
 void blocks_close(struct blocks *blocks);
 
 /* The next block, or false after the last. A stream that stays silent for `timeout` gives an empty one.

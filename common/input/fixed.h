@@ -37,7 +37,7 @@ ALWAYS_INLINE void parse_each_line(struct parser *parser, struct batch *batch, l
 {
 	struct row_slots slots = slots_of_batch(batch);
 	struct line line;
-	while (slots.row < batch->capacity && !batch->stopped && parser_next_line(parser, batch, &line)) {
+	while (slots.row < batch->capacity && !batch->worker->stopped && parser_next_line(parser, batch, &line)) {
 		const struct span text = UNLIKELY(line.has_tabs) ? escape_cell(line.text, &batch->scratch) : line.text;
 		const struct line_fault *const fault = split(&slots, text.ptr, span_end(text));
 		if (LIKELY(!fault))

@@ -7,7 +7,8 @@
 #include "base/fail.h"
 #include "base/lines.h"
 #include "input/scan.h"
-#include "table/table.h"
+#include "table/projection.h"
+#include "table/schema.h"
 
 enum { LINE_BYTES_MAX = 64 << 20, SAMPLE_ROWS = 1000 };
 
@@ -17,12 +18,13 @@ struct input_settings {
 	char delimiter;      /* or 0 */
 	const char *columns; /* the argument of -c, or NULL */
 	bool no_header;
+	bool is_live; /* no row may end the run */
 };
 
 /* What lasts from one block to the next in input order. */
 struct framer {
 	const struct input_settings *settings;
-	struct table *table;
+	struct schema *schema;
 	const struct layout *layout; /* how the delimited lines that come next are split */
 	const char *file;            /* its name, safe to print */
 	bool is_standard_input;
@@ -38,18 +40,33 @@ struct framer {
 #define FRAMER_REPORT(framer, exit_status, ...) \
 	((framer)->status = (exit_status), (framer)->message.len = 0, buf_printf(&(framer)->message, __VA_ARGS__))
 
+/* Where -c picks a column by name: whether the input had it, and what it had in another letter case. */
+struct picked_column {
+	atomic_bool is_seen;
+	struct span other_case;
+};
+
+/* What an input's parsers share. */
+struct input_columns {
+	struct schema schema;
+	struct projection projection;
+	LIST(struct picked_column) picked; /* for each name of -c */
+};
+
 /* One thread's place in a block. The text is padded, and ends with a line end. */
 struct parser {
 	const struct input_settings *settings;
-	struct table *table;
-	const struct layout *layout; /* as it was at the start of the block */
-	struct span text;            /* what has not been scanned */
-	size_t lines;                /* passed in this block so far */
-	bool is_new_block;           /* for the format to clear */
-	bool discovering;            /* new names become columns; no cells are wanted */
-	bool sampling;               /* the rows are only looked at, ahead of the run */
-	struct keymap late_names;    /* that are no columns; the first few */
-	void *own;                   /* the format's: zeroed, of its parser_size */
+	struct schema *schema;
+	const struct projection *projection;
+	struct input_columns *columns; /* of which those two are parts */
+	const struct layout *layout;   /* as it was at the start of the block */
+	struct span text;              /* what has not been scanned */
+	size_t lines;                  /* passed in this block so far */
+	bool is_new_block;             /* for the format to clear */
+	bool discovering;              /* new names become columns; no cells are wanted */
+	bool sampling;                 /* the rows are only looked at, ahead of the run */
+	struct keymap late_names;      /* that are no columns; the first few */
+	void *own;                     /* the format's: zeroed, of its parser_size */
 
 	struct scan scan;
 	const char *scanned;

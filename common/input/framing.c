@@ -152,7 +152,7 @@ void framing_take(struct framing *framing, struct block *block, size_t got, bool
 		block->layout = framer->layout;
 		whole = cut_records(framer, text);
 	}
-	if (whole == 0 && text.len > LINE_BYTES_MAX && framer->table->is_live && framing->in_rows)
+	if (whole == 0 && text.len > LINE_BYTES_MAX && framer->settings->is_live && framing->in_rows)
 		whole = through_last_line_end(text);
 	if (whole == 0 && text.len > LINE_BYTES_MAX)
 		FRAMER_REPORT(framer, EXIT_DATA, "\"%s\" goes past the limit of 64 MiB for a line or row%s",

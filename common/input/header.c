@@ -26,7 +26,7 @@ static void guess_separator(const struct framer *framer, struct span line, struc
 {
 	const bool counts_cells = framer->settings->columns != NULL;
 	for (const char *candidate = CSV_SEPARATORS; counts_cells && *candidate; candidate++) {
-		if (!has_width(line, *candidate, framer->table->columns.count))
+		if (!has_width(line, *candidate, framer->schema->columns.count))
 			continue;
 		layout->ambiguous = layout->separator != 0;
 		layout->separator = *candidate;
@@ -75,7 +75,7 @@ static void check_lone_name(struct framer *framer, const struct layout *layout, 
 	const struct span line = layout->header;
 	struct timestamp stamp;
 	size_t time_len;
-	(void)timestamp_parse_start(&framer->table->form, line, &stamp, &time_len);
+	(void)timestamp_parse_start(&framer->schema->form, line, &stamp, &time_len);
 	const char *const looks = span_starts(line, SPAN("{\""))  ? "JSON (-f jsonl reads it)"
 	                          : layout->width > 1             ? NULL
 	                          : span_find(line, SPAN("] \"")) ? "an access log (-f access reads it)"
@@ -124,9 +124,9 @@ static void add_columns(struct framer *framer, const struct layout *layout)
 	for (size_t i = 0; i < layout->width; i++) {
 		char numbered[32];
 		if (layout->names)
-			table_add(framer->table, layout->names[i]);
+			schema_add(framer->schema, layout->names[i]);
 		else
-			table_add(framer->table, (struct span){ numbered, (size_t)sprintf(numbered, "c%zu", i + 1) });
+			schema_add(framer->schema, (struct span){ numbered, (size_t)sprintf(numbered, "c%zu", i + 1) });
 	}
 }
 
@@ -175,7 +175,7 @@ static void take_commented_header(struct delimited_framer *own, struct layout *l
 /* Under -c and -N. The first record is a row, and tells whether lines end in separators. */
 static void adopt_without_header(struct framer *framer, struct layout *layout, struct span row, const span_list *cells)
 {
-	const size_t columns = framer->table->columns.count;
+	const size_t columns = framer->schema->columns.count;
 	const bool has_spare_cells = cells->count > columns && row.ptr[0] != '#' &&
 	                             count_filled(cells->at + columns, cells->count - columns) == 0;
 	if (columns > 0 && !has_spare_cells)
@@ -205,7 +205,7 @@ static bool comment_names_cells(struct delimited_framer *own, struct layout layo
 static bool take_header(struct framer *framer, struct span *text, bool is_csv, struct arena *arena, span_list *cells)
 {
 	struct delimited_framer *const own = framer->own;
-	const struct time_form *const form = &framer->table->form;
+	const struct time_form *const form = &framer->schema->form;
 	struct layout layout = choose_dialect(framer, *text, is_csv);
 	struct span rest = *text;
 	if (!split_record(&rest, layout.separator, layout.quoted, arena, cells))
@@ -262,7 +262,7 @@ static bool take_preamble_line(struct framer *framer, struct span line, bool is_
 		own->fields = layout_from_fields(line, &framer->memory);
 	} else if (settings->columns && !own->fields) {
 		const char separator = choose_dialect(framer, line, is_csv).separator;
-		return !is_error_line(line) && span_count(line, separator) + 1 != framer->table->columns.count;
+		return !is_error_line(line) && span_count(line, separator) + 1 != framer->schema->columns.count;
 	}
 	own->last_comment.len = 0;
 	buf_add(&own->last_comment, line);

@@ -6,8 +6,9 @@
 #include <stdlib.h>
 
 struct input {
-	struct input_options call;
-	struct table table;
+	struct input_options options;
+	struct input_columns columns;
+	bool is_by_name;
 	struct blocks *blocks;
 
 	LIST(struct block) held;
@@ -18,9 +19,11 @@ struct input {
 	/* Goes through the held blocks once, counting records and finding columns. */
 	struct parser *explorer;
 	struct batch *explored;
+	struct worker exploring;
 	size_t next_to_explore, rows_seen, bad_rows_seen, bad_bytes_seen;
 	bool met_fatal_line;
 
+	struct worker sampling;
 	struct batch *sample;
 	size_t sample_wanted;
 	struct batch *narrow_sample; /* of one column */
@@ -52,8 +55,8 @@ static void shrink(struct block *block)
 static bool hold_block(struct input *input)
 {
 	duration timeout = NO_TIMEOUT;
-	if (input->call.timeout && input->rows_seen > 0 && !input->at_end && !input->timed_out)
-		timeout = MAX(0, input->call.timeout(input->call.context, input));
+	if (input->options.timeout && input->rows_seen > 0 && !input->at_end && !input->timed_out)
+		timeout = MAX(0, input->options.timeout(input->options.context, input));
 	struct block block = { 0 };
 	input->at_end = input->at_end || (!input->timed_out && !blocks_next(input->blocks, &block, timeout));
 	if (input->at_end || input->timed_out)
@@ -84,38 +87,40 @@ static void look_ahead(struct input *input, size_t rows)
 			parser_start(input->explorer, block->text, block->layout);
 		}
 		batch_clear(batch);
-		batch_forget_bad(batch);
+		worker_forget_bad(batch->worker);
 		parser_fill(input->explorer, batch);
 		input->rows_seen += batch->count;
-		input->bad_rows_seen += batch->bad.count;
-		for (size_t i = 0; i < batch->bad.count; i++) {
-			input->bad_bytes_seen += batch->bad.at[i].line.len + 1;
-			input->met_fatal_line |= batch->bad.at[i].severity != BAD_ROW;
+		input->bad_rows_seen += batch->worker->bad.count;
+		for (size_t i = 0; i < batch->worker->bad.count; i++) {
+			input->bad_bytes_seen += batch->worker->bad.at[i].line.len + 1;
+			input->met_fatal_line |= batch->worker->bad.at[i].severity != BAD_ROW;
 		}
 	}
 }
 
 /* With the cells of one column, or of all for NO_COLUMN. */
-static struct batch *parse_held(const struct input *input, size_t rows, size_t only)
+static struct batch *parse_held(struct input *input, size_t rows, size_t only)
 {
-	struct batch *const batch = batch_new(input->table.columns.count, MIN(rows, input->rows_seen));
-	struct parser *const parser = parser_new(&input->call.settings, input_table(input));
+	worker_forget_bad(&input->sampling);
+	struct batch *const batch =
+	        batch_new(input->columns.schema.columns.count, MIN(rows, input->rows_seen), &input->sampling);
+	struct parser *const parser = input_new_parser(input);
 	parser->sampling = true;
 	for (size_t column = 0; column < batch->column_count; column++)
 		if (only == NO_COLUMN || column == only)
-			batch_use_column(batch, column);
+			batch_cells(batch, column);
 	for (size_t i = 0; i < input->held.count; i++) {
 		parser_start(parser, input->held.at[i].text, input->held.at[i].layout);
-		while (batch->count < batch->capacity && !batch->stopped && !parser_is_done(parser))
+		while (batch->count < batch->capacity && !batch->worker->stopped && !parser_is_done(parser))
 			parser_fill(parser, batch);
 	}
 	parser_free(parser);
 	return batch;
 }
 
-struct batch *input_sample(struct input *input, size_t rows)
+struct batch *input_await_sample(struct input *input, size_t rows)
 {
-	if (rows > input->sample_wanted || input->sample->column_count < input->table.columns.count) {
+	if (rows > input->sample_wanted || input->sample->column_count < input->columns.schema.columns.count) {
 		look_ahead(input, rows);
 		batch_free(input->sample);
 		input->sample = parse_held(input, rows, NO_COLUMN);
@@ -124,7 +129,7 @@ struct batch *input_sample(struct input *input, size_t rows)
 	return input->sample;
 }
 
-struct batch *input_sample_so_far(const struct input *input, duration *silence)
+struct batch *input_sample_so_far(struct input *input, duration *silence)
 {
 	*silence = input->silence;
 	return parse_held(input, SAMPLE_ROWS, NO_COLUMN);
@@ -132,35 +137,30 @@ struct batch *input_sample_so_far(const struct input *input, duration *silence)
 
 /* A cell for every row and column may be far more than sparse JSON has, while a pass for each of many columns is slow.
  */
-static const struct batch *sample_with(struct input *input, size_t column)
+struct batch *input_await_column(struct input *input, size_t column)
 {
 	enum { NARROW_SAMPLES_MAX = 16, FEW_COLUMNS = 64 };
-	if (input->table.columns.count <= FEW_COLUMNS || input->narrow_samples_taken == NARROW_SAMPLES_MAX)
-		return input_sample(input, SAMPLE_ROWS);
+	if (input->columns.schema.columns.count <= FEW_COLUMNS || input->narrow_samples_taken == NARROW_SAMPLES_MAX)
+		return input_await_sample(input, SAMPLE_ROWS);
 	input->narrow_samples_taken++;
 	look_ahead(input, SAMPLE_ROWS);
 	batch_free(input->narrow_sample);
 	return input->narrow_sample = parse_held(input, SAMPLE_ROWS, column);
 }
 
-static const struct span *sample_column(struct typing *typing, size_t *count)
-{
-	const struct batch *const sample = sample_with(typing->source, typing->column);
-	*count = sample->count;
-	return sample->cells[typing->column];
-}
-
 static void add_stated_columns(struct input *input)
 {
-	const struct input_settings *const settings = &input->call.settings;
+	const struct input_settings *const settings = &input->options.settings;
 	for (const struct fixed_column *fixed = settings->format->columns; fixed && fixed->name; fixed++) {
-		const size_t column = table_add(&input->table, span_of(fixed->name));
-		typing_declare(input->table.columns.at[column].typing, fixed->type);
+		const size_t column = schema_add(&input->columns.schema, span_of(fixed->name));
+		typing_declare(input->columns.schema.columns.at[column].typing, fixed->type);
 	}
 	struct span names = settings->columns ? span_of(settings->columns) : (struct span){ 0 }, name;
 	while (span_split(&names, ',', &name))
 		if (names.ptr || span_trim(name).len > 0)
-			table_add(&input->table, span_trim(name));
+			schema_add(&input->columns.schema, span_trim(name));
+	while (settings->columns && input->columns.picked.count < input->columns.schema.columns.count)
+		LIST_ADD(input->columns.picked, (struct picked_column){ .is_seen = false });
 }
 
 /* The first block that has a layout, or NULL. */
@@ -181,7 +181,7 @@ static void refuse_title(struct input *input, const struct layout *layout, const
 		const bool at_end = rows.len == ENOUGH_TEXT || (i == input->held.count && !hold_block(input));
 		const struct span text = at_end ? EMPTY_SPAN : input->held.at[i].text;
 		buf_add(&rows, (struct span){ text.ptr, MIN(text.len, ENOUGH_TEXT - rows.len) });
-		verdict = title_judge(layout, buf_span(&rows), at_end, &input->table.form);
+		verdict = title_judge(layout, buf_span(&rows), at_end, &input->columns.schema.form);
 	}
 	if (verdict == IS_TITLE)
 		fail(EXIT_DATA, "%s: \"%s\" looks like a title above the header (remove it, or start it with #)", file,
@@ -191,49 +191,51 @@ static void refuse_title(struct input *input, const struct layout *layout, const
 
 static bool last_column_is_empty(struct input *input, size_t rows)
 {
-	const struct batch *const sample = input_sample(input, rows);
-	return count_filled(sample->cells[input->table.columns.count - 1], sample->count) == 0;
+	const struct batch *const sample = input_await_sample(input, rows);
+	return count_filled(sample->cells[input->columns.schema.columns.count - 1], sample->count) == 0;
 }
 
 /* Spreadsheets and scripts often end every line with a separator. Under -N no name is missing to show how many. */
 static void drop_empty_last_columns(struct input *input, const struct layout *layout)
 {
-	struct table *const table = &input->table;
-	if (input->call.settings.no_header && !layout->by_name && table->columns.count > 1 && input->rows_seen > 0 &&
-	    last_column_is_empty(input, 1) && last_column_is_empty(input, SAMPLE_ROWS))
-		table->columns.count--;
-	while (table->columns.count > 1 && table->columns.at[table->columns.count - 1].name.len == 0 &&
+	struct schema *const schema = &input->columns.schema;
+	if (input->options.settings.no_header && !layout->by_name && schema->columns.count > 1 &&
+	    input->rows_seen > 0 && last_column_is_empty(input, 1) && last_column_is_empty(input, SAMPLE_ROWS))
+		schema->columns.count--;
+	while (schema->columns.count > 1 && schema->columns.at[schema->columns.count - 1].name.len == 0 &&
 	       last_column_is_empty(input, SAMPLE_ROWS))
-		table->columns.count--;
+		schema->columns.count--;
 }
 
 /* A name of -c that the first lines lack stands for one that they have in another letter case. */
 static void match_picked_columns(struct input *input)
 {
-	struct table *const table = &input->table;
-	for (size_t i = 0; i < table->columns.count; i++) {
-		const struct column *const column = &table->columns.at[i];
+	struct schema *const schema = &input->columns.schema;
+	for (size_t i = 0; i < input->columns.picked.count; i++) {
+		const struct picked_column *const column = &input->columns.picked.at[i];
 		if (!column->is_seen)
 			look_ahead(input, SAMPLE_ROWS);
 		if (!column->is_seen && column->other_case.ptr)
-			table_add_name(table, i, column->other_case);
+			schema_add_alias(schema, i, column->other_case);
 	}
 }
 
 static void learn_columns(struct input *input)
 {
-	const struct input_settings *const settings = &input->call.settings;
-	struct table *const table = &input->table;
+	const struct input_settings *const settings = &input->options.settings;
+	struct schema *const schema = &input->columns.schema;
 	look_ahead(input, 1);
 	const struct block *const first = first_laid_out(input);
 	const struct layout *const layout = first ? first->layout : NULL;
 	const char *const file = first ? first->file : NULL;
 	const bool names_in_rows = settings->format->names_in_rows || (layout && layout->by_name);
-	table->is_by_name = names_in_rows;
-	if (layout && layout->w3c && !input->call.zone_is_given) {
-		table->form.zone = zone_utc();
-		for (size_t column = 0; column < table->columns.count; column++)
-			table->columns.at[column].typing->form.zone = table->form.zone;
+	input->is_by_name = names_in_rows;
+	if (names_in_rows)
+		schema->hint_for_missing = "; -c can name one that the first 1,000 lines lack";
+	if (layout && layout->w3c && !input->options.zone_is_given) {
+		schema->form.zone = zone_utc();
+		for (size_t column = 0; column < schema->columns.count; column++)
+			schema->columns.at[column].typing->form.zone = schema->form.zone;
 	}
 	if (names_in_rows && settings->columns)
 		match_picked_columns(input);
@@ -241,34 +243,34 @@ static void learn_columns(struct input *input)
 		look_ahead(input, SAMPLE_ROWS);
 	input->explorer->discovering = false;
 	if (layout) {
-		if (input->call.sources[0].resume_at == 0)
+		if (input->options.sources[0].resume_at == 0)
 			refuse_title(input, layout, file);
 		drop_empty_last_columns(input, layout);
 	}
-	if (table->columns.count > 0)
+	if (schema->columns.count > 0)
 		return;
 	for (size_t i = 0; i < input->held.count; i++)
 		if (input->held.at[i].status != EXIT_OK)
 			block_report(&input->held.at[i]);
-	if (!names_in_rows && !settings->no_header && !table->is_live)
+	if (!names_in_rows && !settings->no_header && !settings->is_live)
 		fail(EXIT_DATA, "%s: no header", input->held.at[0].file);
-	table->open_ended = true;
+	schema->open_ended = true;
 }
 
-struct input *input_open(const struct input_options *call)
+struct input *input_open(const struct input_options *options)
 {
 	struct input *const input = NEW(struct input, 1);
-	input->call = *call;
-	input->table =
-	        (struct table){ .nulls = call->nulls, .form = call->form, .sample = sample_column, .source = input };
-	input->table.is_live = call->end_fd >= 0;
-	input->blocks = blocks_open(call->sources, call->source_count, &input->call.settings, &input->table);
-	blocks_go_live(input->blocks, call->end_fd, call->record_pause);
-	input->explorer = parser_new(&input->call.settings, &input->table);
+	input->options = *options;
+	input->columns.schema = (struct schema){ .nulls = options->nulls, .form = options->form };
+	input->options.settings.is_live = options->end_fd >= 0;
+	input->blocks =
+	        blocks_open(options->sources, options->source_count, &input->options.settings, &input->columns.schema);
+	blocks_go_live(input->blocks, options->end_fd, options->record_pause);
+	input->explorer = input_new_parser(input);
 	input->explorer->discovering = input->explorer->sampling = true;
 	/* A row at a time, good or bad, so that it stops at just the last one wanted, wherever the blocks end. */
-	input->explored = batch_new(0, 1);
-	input->explored->stop_at_bad = true;
+	input->explored = batch_new(0, 1, &input->exploring);
+	input->exploring.stops_at_bad = true;
 	add_stated_columns(input);
 	learn_columns(input);
 	return input;
@@ -276,14 +278,14 @@ struct input *input_open(const struct input_options *call)
 
 void input_note_missing_columns(const struct input *input)
 {
-	const struct table *const table = &input->table;
-	if (table->open_ended && (table->whole_rows || table->takes_any))
+	const struct schema *const schema = &input->columns.schema;
+	if (schema->open_ended && (input->columns.projection.whole_rows || input->columns.projection.takes_any))
 		note("the input has no rows, and so no columns to pass on (-c names them)");
-	if (!table->is_by_name || !input->call.settings.columns || input->rows_seen == 0)
+	if (!input->is_by_name || input->rows_seen == 0)
 		return;
-	for (size_t column = 0; column < table->columns.count; column++)
-		if (!table->columns.at[column].is_seen)
-			note("no row has \"%s\", which -c names", show(table->columns.at[column].name).text);
+	for (size_t column = 0; column < input->columns.picked.count; column++)
+		if (!input->columns.picked.at[column].is_seen)
+			note("no row has \"%s\", which -c names", show(schema->columns.at[column].name).text);
 }
 
 void input_close(struct input *input)
@@ -296,18 +298,37 @@ void input_close(struct input *input)
 	batch_free(input->sample);
 	batch_free(input->narrow_sample);
 	blocks_close(input->blocks);
-	table_free(&input->table);
+	schema_free(&input->columns.schema);
+	free(input->columns.projection.used.at);
+	free(input->columns.picked.at);
+	worker_release(&input->exploring);
+	worker_release(&input->sampling);
 	free(input);
 }
 
-struct table *input_table(const struct input *input)
+struct schema *input_schema(const struct input *input)
 {
-	return (struct table *)&input->table;
+	return (struct schema *)&input->columns.schema;
+}
+
+struct projection *input_projection(struct input *input)
+{
+	return &input->columns.projection;
+}
+
+bool input_is_by_name(const struct input *input)
+{
+	return input->is_by_name;
+}
+
+struct parser *input_new_parser(struct input *input)
+{
+	return parser_new(&input->options.settings, &input->columns);
 }
 
 uint64_t input_total_bytes(const struct input *input)
 {
-	return sources_total_bytes(input->call.sources, input->call.source_count);
+	return sources_total_bytes(input->options.sources, input->options.source_count);
 }
 
 bool input_next(struct input *input, struct block *block, duration timeout)

@@ -6,7 +6,7 @@
 struct input;
 
 /* How much longer to wait for rows to learn from, given those that have come. Zero stops the waiting. */
-typedef duration input_timeout(void *context, const struct input *input);
+typedef duration input_timeout(void *context, struct input *input);
 
 struct input_options {
 	struct input_settings settings;
@@ -21,18 +21,24 @@ struct input_options {
 	void *context;
 };
 
-struct input *input_open(const struct input_options *call);
-void input_note_missing_columns(const struct input *input); /* once all of it has been read */
+struct input *input_open(const struct input_options *options); /* blocks until the columns are known */
+void input_note_missing_columns(const struct input *input);    /* once all of it has been read */
 void input_close(struct input *input);
-struct table *input_table(const struct input *input);
+struct schema *input_schema(const struct input *input);
+struct projection *input_projection(struct input *input);
+bool input_is_by_name(const struct input *input); /* rows or #fields lines name the columns, so others may come */
+struct parser *input_new_parser(struct input *input);
 uint64_t input_total_bytes(const struct input *input);
 
 /* Up to the first `rows` rows with all their cells, reading ahead as needed. Valid until the next call. */
-struct batch *input_sample(struct input *input, size_t rows);
+struct batch *input_await_sample(struct input *input, size_t rows);
 
-/* The same for the rows that have come so far, for an input_timeout, which frees it. *silence is the time waited
+/* The rows that vote on types, with the cells of this column at least. Valid until the next sample. */
+struct batch *input_await_column(struct input *input, size_t column);
+
+/* The rows that have come so far, for an input_timeout, which frees the batch. *silence is the time waited
  * since. */
-struct batch *input_sample_so_far(const struct input *input, duration *silence);
+struct batch *input_sample_so_far(struct input *input, duration *silence);
 
 /* Like blocks_next, from the first block on. No sample can be taken afterwards. */
 bool input_next(struct input *input, struct block *block, duration timeout);

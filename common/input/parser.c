@@ -2,11 +2,13 @@
 
 #include <stdlib.h>
 
-struct parser *parser_new(const struct input_settings *settings, struct table *table)
+struct parser *parser_new(const struct input_settings *settings, struct input_columns *columns)
 {
 	struct parser *const parser = NEW(struct parser, 1);
 	parser->settings = settings;
-	parser->table = table;
+	parser->columns = columns;
+	parser->schema = &columns->schema;
+	parser->projection = &columns->projection;
 	parser->own = allocate(1, settings->format->parser_size);
 	return parser;
 }
@@ -55,12 +57,12 @@ static void join_cells(struct batch *batch)
 void parser_fill(struct parser *parser, struct batch *batch)
 {
 	const struct format *const format = parser->settings->format;
-	const bool whole_rows = parser->table->whole_rows && !parser->sampling;
+	const bool whole_rows = parser->projection->whole_rows && !parser->sampling;
 	/* Delimited text decides for itself, since a TSV line is a whole row as it stands. */
 	const bool all_cells = whole_rows && !parser->layout;
 	for (size_t column = 0; column < batch->column_count && !parser->sampling; column++)
-		if (all_cells || parser->table->columns.at[column].used)
-			batch_use_column(batch, column);
+		if (all_cells || projection_has(parser->projection, column))
+			batch_cells(batch, column);
 	format->parse(parser, batch);
 	if (whole_rows && !batch->rows && batch->count > 0)
 		join_cells(batch);
@@ -95,30 +97,32 @@ bool parser_next_odd_line(struct parser *parser, struct batch *batch, const char
 	return false;
 }
 
-static void offer_other_case(struct table *table, struct span name)
+static void note_other_case(struct input_columns *columns, struct span name)
 {
-	for (struct column *column = table->columns.at; column < table->columns.at + table->columns.count; column++)
-		if (!column->other_case.ptr && span_equal_folded(column->name, name))
-			column->other_case = arena_copy(&table->memory, name);
+	for (size_t column = 0; column < columns->picked.count; column++) {
+		struct picked_column *const picked = &columns->picked.at[column];
+		if (!picked->other_case.ptr && span_equal_folded(columns->schema.columns.at[column].name, name))
+			picked->other_case = arena_copy(&columns->schema.memory, name);
+	}
 }
 
 size_t parser_column_named(struct parser *parser, struct batch *batch, struct span name, struct span line)
 {
 	enum { LATE_NAMES_MAX = 64 };
-	struct table *const table = parser->table;
-	const size_t column = table_exact(table, name);
-	if (column != NO_COLUMN)
-		table->columns.at[column].is_seen = true;
-	else if (parser->settings->columns && parser->discovering)
-		offer_other_case(table, name);
+	struct schema *const schema = parser->schema;
+	const size_t column = schema_exact(schema, name);
+	if (column < parser->columns->picked.count)
+		parser->columns->picked.at[column].is_seen = true;
+	else if (column == NO_COLUMN && parser->settings->columns && parser->discovering)
+		note_other_case(parser->columns, name);
 	if (column != NO_COLUMN || parser->settings->columns)
 		return column;
-	if (parser->discovering && table->columns.count < COLUMNS_MAX)
-		return table_add(table, name);
-	if (table->columns.count == COLUMNS_MAX)
-		batch_reject_line(batch, (struct bad_row){ .line = line,
-		                                           .problem = "goes past the limit of 65,536 columns",
-		                                           .severity = BAD_DATA });
+	if (parser->discovering && schema->columns.count < COLUMNS_MAX)
+		return schema_add(schema, name);
+	if (schema->columns.count == COLUMNS_MAX)
+		worker_reject(batch->worker, (struct bad_row){ .line = line,
+		                                               .problem = "goes past the limit of 65,536 columns",
+		                                               .severity = BAD_DATA });
 	else if (parser->late_names.keys.count < LATE_NAMES_MAX)
 		keymap_add(&parser->late_names, arena_copy(&batch->scratch, name));
 	return NO_COLUMN;
@@ -134,7 +138,8 @@ bool is_blank(struct span line, char separator)
 
 void reject_error_line(struct batch *batch, struct span line)
 {
-	batch_reject_line(batch, (struct bad_row){ .line = line, .problem = ERROR_LINE_PROBLEM, .severity = BAD_DATA });
+	worker_reject(batch->worker,
+	              (struct bad_row){ .line = line, .problem = ERROR_LINE_PROBLEM, .severity = BAD_DATA });
 }
 
 char *write_escaped(char *to, struct span text)
@@ -161,6 +166,6 @@ struct span escape_cell(struct span text, struct arena *arena)
 void reject_unless_blank(struct batch *batch, struct span line, const struct line_fault *fault)
 {
 	if (fault->problem && !is_blank(line, ' '))
-		batch_reject_line(batch,
-		                  (struct bad_row){ .line = line, .problem = fault->problem, .hint = fault->hint });
+		worker_reject(batch->worker,
+		              (struct bad_row){ .line = line, .problem = fault->problem, .hint = fault->hint });
 }

@@ -5,7 +5,7 @@
 #include "input/error_line.h"
 #include "input/format.h"
 
-struct parser *parser_new(const struct input_settings *settings, struct table *table);
+struct parser *parser_new(const struct input_settings *settings, struct input_columns *columns);
 void parser_free(struct parser *parser);
 void parser_start(struct parser *parser, struct span block, const struct layout *layout);
 

@@ -26,7 +26,7 @@ static void guess_ends(struct axis *axis)
 
 static struct span label(const struct axis *axis, size_t mark)
 {
-	return axis->writer ? time_writer_text(axis->writer, axis->marks[mark].window.start) : axis->marks[mark].text;
+	return axis->marks[mark].text;
 }
 
 /* Few windows of one width get the same whole number of cells each, and no more than their labels call for. */

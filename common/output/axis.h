@@ -3,7 +3,6 @@
 
 #include "base/buf.h"
 #include "time/grid.h"
-#include "time/writer.h"
 
 struct axis {
 	struct mark {
@@ -12,7 +11,6 @@ struct axis {
 		size_t from, to;      /* the cells that it takes, one at least */
 	} * marks;                    /* in order of start; the caller's */
 	size_t count, cells;
-	struct time_writer *writer; /* for the labels, or NULL to take the texts */
 };
 
 /* Sets `cells`, to `room` at most, and each mark's place. There must be a mark. */

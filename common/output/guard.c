@@ -4,7 +4,7 @@
 #include "base/io.h"
 #include "base/platform.h"
 #include "input/error_line.h"
-#include "output/output.h"
+#include "output/stdout.h"
 
 #include <errno.h>
 #include <signal.h>

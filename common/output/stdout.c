@@ -1,6 +1,7 @@
+#include "output/stdout.h"
+
 #include "base/fail.h"
 #include "base/io.h"
-#include "output/output.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -25,9 +26,26 @@ static _Noreturn void fail_to_write(void)
 	fail(EXIT_DATA, "cannot write to standard output: %s", strerror(errno));
 }
 
+static struct span made_safe(struct span bytes)
+{
+	static struct buf safe;
+	safe.len = 0;
+	for (struct span line; span_split(&bytes, '\n', &line);) {
+		for (struct span cell; span_split(&line, '\t', &cell);) {
+			buf_add_escaped(&safe, cell);
+			buf_add(&safe, line.ptr ? SPAN("\t") : EMPTY_SPAN);
+		}
+		buf_add(&safe, bytes.ptr ? SPAN("\n") : EMPTY_SPAN);
+	}
+	return buf_span(&safe);
+}
+
 void stdout_write(struct span bytes)
 {
-	if (!write_all(STDOUT_FILENO, bytes))
+	static enum { NOT_ASKED, TERMINAL, OTHER } kind;
+	if (kind == NOT_ASKED)
+		kind = isatty(STDOUT_FILENO) ? TERMINAL : OTHER;
+	if (!write_all(STDOUT_FILENO, kind == TERMINAL ? made_safe(bytes) : bytes))
 		fail_to_write();
 }
 

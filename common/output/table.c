@@ -1,106 +1,91 @@
 /* -o table. Rows are shown a sheet at a time, to bound memory; from one sheet to the next, columns only widen. */
-#include "output/display.h"
+#include "output/format.h"
 #include "output/screen.h"
-#include "output/sheet.h"
 
 #include <stdlib.h>
 
 /* A cell wider than WIDEST_COLUMN pushes the rest of its own line aside, rather than every line. */
-enum { SHEET_ROWS = 100000, WIDEST_COLUMN = 100, PORTION = 64 << 10 };
+enum { SHEET_ROWS = 100000, WIDEST_COLUMN = 100 };
 
-struct aligner {
-	struct output output;
-	struct sheet sheet;
+struct sheet {
+	LIST(struct span) cells; /* row by row, the header too */
+	struct arena texts;
+	size_t row_count; /* without the header */
 	size_t *widths;
-	bool owes_header, streaming;
 	duration waited; /* with rows in the sheet */
-	struct buf out;
 };
 
-static void measure(struct aligner *own, size_t column, struct span cell)
+static void show_sheet(const struct writer *writer, struct buf *out)
 {
-	const size_t width = screen_width(cell);
-	if (width <= WIDEST_COLUMN)
-		own->widths[column] = MAX(own->widths[column], width);
-}
-
-static void add_cell(struct aligner *own, size_t column, struct span cell)
-{
-	screen_add_cell(&own->out, cell, MAX(own->widths[column], screen_width(cell)),
-	                sheet_is_numeric(&own->sheet, column));
-	if (column + 1 < own->sheet.column_count)
-		buf_add(&own->out, SPAN("  "));
-	else
-		screen_end_line(&own->out);
-}
-
-static void flush(struct aligner *own)
-{
-	stdout_write(buf_span(&own->out));
-	own->out.len = 0;
-}
-
-static void show_sheet(struct aligner *own)
-{
-	struct sheet *const sheet = &own->sheet;
-	for (size_t i = 0; i < sheet->cells.count; i++)
-		measure(own, i % sheet->column_count, sheet->cells.at[i]);
-	for (size_t column = 0; own->owes_header && column < sheet->column_count; column++) {
-		measure(own, column, sheet->columns[column].name);
-		add_cell(own, column, sheet->columns[column].name);
+	struct sheet *const sheet = writer->own;
+	const size_t columns = writer->shown.count;
+	for (size_t i = 0; i < sheet->cells.count; i++) {
+		const size_t width = screen_width(sheet->cells.at[i]);
+		if (width <= WIDEST_COLUMN)
+			sheet->widths[i % columns] = MAX(sheet->widths[i % columns], width);
 	}
-	own->owes_header = false;
-	for (size_t row = 0; row < sheet->row_count; row++) {
-		for (size_t column = 0; column < sheet->column_count; column++)
-			add_cell(own, column, sheet_row(sheet, row)[column]);
-		if (own->out.len > PORTION)
-			flush(own);
+	for (size_t i = 0; i < sheet->cells.count; i++) {
+		const struct span cell = sheet->cells.at[i];
+		const size_t column = i % columns;
+		screen_add_cell(out, cell, MAX(sheet->widths[column], screen_width(cell)),
+		                writer_is_numeric(writer, writer->shown.at[column]));
+		if (column + 1 < columns)
+			buf_add(out, SPAN("  "));
+		else
+			screen_end_line(out);
 	}
-	flush(own);
-	sheet_clear(sheet);
-	own->waited = 0;
+	sheet->cells.count = sheet->row_count = 0;
+	sheet->waited = 0;
+	arena_reset(&sheet->texts);
 }
 
-static void begin(struct output *output, const struct heading *heading)
+static void begin(struct writer *writer, struct buf *out)
 {
-	struct aligner *const own = (struct aligner *)output;
-	sheet_begin(&own->sheet, heading);
-	own->widths = NEW(size_t, heading->count);
+	(void)out;
+	struct sheet *const sheet = writer->own;
+	sheet->widths = NEW(size_t, writer->shown.count);
+	for (size_t i = 0; i < writer->shown.count && !writer->options.omit_header; i++)
+		LIST_ADD(sheet->cells, writer->schema->columns.at[writer->shown.at[i]].name);
 }
 
-static void take(struct output *output, struct span lines)
+static void hold_rows(struct writer *writer, struct batch *batch, struct buf *out)
 {
-	struct aligner *const own = (struct aligner *)output;
-	while (lines.len > 0) {
-		sheet_take_row(&own->sheet, &lines);
-		if (own->sheet.row_count == SHEET_ROWS || (own->streaming && lines.len == 0))
-			show_sheet(own);
+	struct sheet *const sheet = writer->own;
+	worker_await_turn(batch->worker);
+	for (size_t row = 0; row < batch->count; row++) {
+		for (size_t i = 0; i < writer->shown.count; i++)
+			LIST_ADD(sheet->cells,
+			         arena_copy(&sheet->texts, writer_cell(writer, batch, writer->shown.at[i], row)));
+		if (++sheet->row_count == SHEET_ROWS)
+			show_sheet(writer, out);
 	}
+	if (writer->options.is_live)
+		show_sheet(writer, out);
 }
 
-static void waited(struct output *output, duration time)
+static duration idle(struct writer *writer, duration waited, struct buf *out)
 {
-	struct aligner *const own = (struct aligner *)output;
-	own->waited += own->sheet.row_count > 0 ? time : 0;
-	if (own->waited >= SECOND)
-		show_sheet(own);
+	struct sheet *const sheet = writer->own;
+	if (sheet->row_count > 0)
+		sheet->waited += waited;
+	if (sheet->waited >= SECOND)
+		show_sheet(writer, out);
+	return SECOND / 4;
 }
 
-static void end(struct output *output)
+static void finish(struct writer *writer, struct buf *out)
 {
-	struct aligner *const own = (struct aligner *)output;
-	show_sheet(own);
-	stdout_close();
-	sheet_free(&own->sheet);
-	free(own->widths);
-	buf_free(&own->out);
+	struct sheet *const sheet = writer->own;
+	show_sheet(writer, out);
+	free(sheet->cells.at);
+	free(sheet->widths);
+	arena_free(&sheet->texts);
 }
 
-struct output *output_table(bool omit_header, bool streaming)
-{
-	static struct aligner own;
-	own = (struct aligner){ .output = { begin, take, end, waited },
-		                .owes_header = !omit_header,
-		                .streaming = streaming };
-	return &own.output;
-}
+const struct output_format table_output = { .name = "table",
+	                                    .needs_types = true,
+	                                    .own_size = sizeof(struct sheet),
+	                                    .begin = begin,
+	                                    .write = hold_rows,
+	                                    .idle = idle,
+	                                    .finish = finish };

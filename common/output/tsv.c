@@ -1,44 +1,36 @@
 /* -o tsv. */
-#include "output/output.h"
+#include "output/format.h"
 
-#include "base/buf.h"
-#include "output/guard.h"
-
-struct tsv {
-	struct output output;
-	bool omits_header;
-};
-
-static void begin(struct output *output, const struct heading *heading)
+static void begin(struct writer *writer, struct buf *out)
 {
-	guard_begin(heading->count);
-	if (((const struct tsv *)output)->omits_header)
+	if (writer->options.omit_header)
 		return;
-	struct buf header = { 0 };
-	for (size_t i = 0; i < heading->count; i++) {
-		buf_add(&header, heading->names[i]);
-		buf_add_byte(&header, i + 1 < heading->count ? '\t' : '\n');
+	for (size_t i = 0; i < writer->shown.count; i++) {
+		buf_add(out, writer->schema->columns.at[writer->shown.at[i]].name);
+		buf_add_byte(out, i + 1 < writer->shown.count ? '\t' : '\n');
 	}
-	guard_write(buf_span(&header));
-	buf_free(&header);
 }
 
-static void take(struct output *output, struct span lines)
+static void write_rows(struct writer *writer, struct batch *batch, struct buf *out)
 {
-	(void)output;
-	guard_write(lines);
+	const size_t width = writer->shown.count, first_apart = batch->rows ? batch->row_width : 0;
+	for (size_t row = 0; row < batch->count && width > 0; row++) {
+		const size_t start = out->len;
+		if (first_apart > 0) {
+			buf_add_padded(out, batch->rows[row]);
+			buf_add_byte(out, '\t');
+		}
+		for (size_t i = first_apart; i < width; i++) {
+			writer_add_cell(writer, batch, writer->shown.at[i], row, out);
+			buf_add_byte(out, '\t');
+		}
+		/* A reader passes over a line of nothing but tabs. */
+		if (UNLIKELY(out->len - start == width) && !writer->options.omit_header) {
+			out->len--;
+			buf_add(out, SPAN("\\N\t"));
+		}
+		out->ptr[out->len - 1] = '\n';
+	}
 }
 
-static void end(struct output *output)
-{
-	(void)output;
-	guard_end();
-	stdout_close();
-}
-
-struct output *output_tsv(bool omit_header)
-{
-	static struct tsv tsv = { .output = { .begin = begin, .write = take, .end = end } };
-	tsv.omits_header = omit_header;
-	return &tsv.output;
-}
+const struct output_format tsv_output = { .name = "tsv", .begin = begin, .write = write_rows };

@@ -1,7 +1,8 @@
 #include "post/fill.h"
 
-#include "agg/render.h"
-#include "base/small_string.h"
+#include "base/fail.h"
+#include "run/emit.h"
+#include "table/datum.h"
 #include "value/arithmetic.h"
 
 #include <stdlib.h>
@@ -9,20 +10,21 @@
 enum { FILLED_ROWS_MAX = 10000000 };
 #define NO_ROW SIZE_MAX
 
+/* A result that is held. Its values are in fill->values. */
 struct row {
 	instant window;
-	struct span line; /* with its line end */
-	size_t key;
 	size_t next; /* of the same key */
 };
 
 /* What one column of one key has to go on. */
 struct known {
-	struct small_string text; /* the last that was not NULL */
+	union datum value; /* the last that was not NULL */
 	instant window;
+	bool exists;
 	size_t ahead; /* for linear: no row before this one has a value still to come */
 };
 
+/* One key. */
 struct track {
 	instant last_window; /* that had a row */
 	bool started;
@@ -30,168 +32,176 @@ struct track {
 	struct known columns[];
 };
 
+struct filled_column {
+	size_t index; /* in the schema */
+	enum storage storage;
+	enum gap gap;
+	bool is_number;
+};
+
 struct fill {
-	const struct plan *plan;
-	const struct grid *grid;
-	bool live, remembers;
-	void (*write)(void *context, struct span lines);
-	void *context;
-	LIST(const struct result *) shown;
-	struct time_writer *writer;
+	struct stage stage;
+	const struct schema *schema;
+	struct fill_options options;
+	LIST(enum gap) gaps;
+	LIST(struct filled_column) columns; /* the values that are shown */
+	size_t window_column, resolution_column;
+	struct emitter *emitter;
 
 	struct keymap tracks;
 	LIST(struct row) rows;
-	struct arena lines, scratch;
-	struct window next; /* the first that is not written, in a live run with keys to fill */
-	bool finished;
-	struct buf out;
+	LIST(union datum) values;
+	struct arena memory, next_memory; /* of the values; what is known moves from one to the other */
+	struct span zero;
+	struct buf written;
+
+	/* Where the output has got to. */
+	struct window window;
+	struct sort_item *keys;
+	size_t next_key, next_row;
+	bool window_has_rows, is_done;
+	instant until, watermark;
 };
 
-struct fill *fill_new(const struct plan *plan, struct time_style style, void (*write)(void *context, struct span lines),
-                      void *context)
+static struct track *track_of(struct fill *fill, struct span key)
 {
-	struct fill *const fill = NEW(struct fill, 1);
-	*fill = (struct fill){ .plan = plan,
-		               .grid = plan->spec->grid,
-		               .live = plan->input.settings->live,
-		               .remembers = plan->spec->fill >= FILL_PREVIOUS,
-		               .write = write,
-		               .context = context,
-		               .writer = time_writer_new(style) };
-	for (const struct result *result = plan->results.at; result < plan->results.at + plan->results.count;
-	     result++) {
-		if (result->shown)
-			LIST_ADD(fill->shown, result);
-		fill->remembers |= result->function && result->function->gap == GAP_RUNNING;
-	}
-	fill->tracks.value_size = sizeof(struct track) + fill->shown.count * sizeof(struct known);
-	return fill;
-}
-
-static struct track *track_of(struct fill *fill, struct span key, size_t *id)
-{
-	const size_t known = fill->tracks.keys.count;
-	*id = keymap_add(&fill->tracks, key);
-	struct track *const track = keymap_value(&fill->tracks, *id);
-	if (*id == known)
-		*track = (struct track){ .started = !fill->live, .next_row = NO_ROW };
+	const size_t known = fill->tracks.keys.count, id = keymap_add(&fill->tracks, key);
+	struct track *const track = keymap_value(&fill->tracks, id);
+	if (id == known)
+		*track = (struct track){ .started = !fill->options.is_incremental, .next_row = NO_ROW };
 	return track;
 }
 
-void fill_take(struct fill *fill, const struct group_list *groups, size_t from, struct span lines)
+static void open_fill(struct stage *stage)
 {
-	lines = arena_copy(&fill->lines, lines);
-	for (struct span line; lines.len > 0 && span_split(&lines, '\n', &line); from++) {
-		const struct group *const group = group_at(groups, from);
-		struct row row = { group_window(group), { line.ptr, line.len + 1 }, 0, NO_ROW };
-		struct track *const track = track_of(fill, groups->keys.at[group->key], &row.key);
+	struct fill *const fill = (struct fill *)stage;
+	for (size_t index = 0; index < fill->schema->columns.count; index++) {
+		const struct column *const column = &fill->schema->columns.at[index];
+		if (column->role == COLUMN_VALUE)
+			LIST_ADD(fill->columns, (struct filled_column){ index, column->storage, fill->gaps.at[index],
+			                                                column->typing->type == TYPE_NUMBER });
+	}
+	fill->tracks.value_size = sizeof(struct track) + fill->columns.count * sizeof(struct known);
+	stage_open(stage->next);
+}
+
+static void push(struct stage *stage, struct batch *batch)
+{
+	struct fill *const fill = (struct fill *)stage;
+	const struct span *const keys = schema_join_keys(fill->schema, batch);
+	worker_await_turn(batch->worker);
+	for (size_t row = 0; row < batch->count; row++) {
+		struct track *const track = track_of(fill, keys[row]);
 		if (track->next_row == NO_ROW)
 			track->next_row = fill->rows.count;
 		else
 			fill->rows.at[track->last_row].next = fill->rows.count;
 		track->last_row = fill->rows.count;
-		LIST_ADD(fill->rows, row);
+		LIST_ADD(fill->rows, (struct row){ batch->instants[fill->window_column][row], NO_ROW });
+		for (size_t i = 0; i < fill->columns.count; i++) {
+			const struct filled_column column = fill->columns.at[i];
+			const union datum value = datum_get(batch, column.index, row, column.storage);
+			LIST_ADD(fill->values, datum_copy(value, column.storage, &fill->memory));
+		}
 	}
 }
 
-/* The cells of a row's results, after those of its keys and its bucket. */
-static struct span values_of(const struct fill *fill, const struct row *row)
+static union datum held_value(const struct fill *fill, size_t row, size_t column)
 {
-	const struct span line = { row->line.ptr, row->line.len - 1 };
-	return span_after(line, span_first_cells(line, fill->plan->keys.count + 1).len + 1);
+	return fill->values.at[row * fill->columns.count + column];
 }
 
-static void write_real(struct fill *fill, struct track *track)
+static void put_held_values(struct fill *fill, struct track *track, struct batch *batch)
 {
-	const struct row *const row = &fill->rows.at[track->next_row];
-	buf_add_padded(&fill->out, row->line);
-	*track = (struct track){ row->window, true, row->next, track->last_row };
-	struct span rest = fill->remembers ? values_of(fill, row) : (struct span){ 0 }, cell;
-	for (struct known *known = track->columns; span_split(&rest, '\t', &cell); known++) {
-		if (cell.len == 0)
-			continue;
-		small_string_set(&known->text, cell);
-		known->window = row->window;
+	const size_t row = track->next_row;
+	for (size_t i = 0; i < fill->columns.count; i++) {
+		const struct filled_column column = fill->columns.at[i];
+		const union datum value = held_value(fill, row, i);
+		datum_put(batch, column.index, batch->count, column.storage, value);
+		if (!datum_is_null(value, column.storage))
+			track->columns[i] = (struct known){ value, fill->window.start, true, track->columns[i].ahead };
 	}
+	track->last_window = fill->window.start;
+	track->started = true;
+	track->next_row = fill->rows.at[row].next;
 }
 
-static void write_interpolated(struct fill *fill, struct track *track, size_t column, instant window)
+static union datum interpolated(struct fill *fill, struct track *track, size_t index, struct arena *arena)
 {
-	struct known *const known = &track->columns[column];
-	struct span cell = EMPTY_SPAN;
-	for (known->ahead = MAX(known->ahead, track->next_row); known->ahead != NO_ROW;
-	     known->ahead = fill->rows.at[known->ahead].next) {
-		struct span rest = values_of(fill, &fill->rows.at[known->ahead]);
-		for (size_t i = 0; i <= column; i++)
-			span_split(&rest, '\t', &cell);
-		if (cell.len > 0)
-			break;
-	}
-	struct arena *const arena = &fill->scratch;
-	const struct column *const result =
-	        &fill->plan->result_table.columns.at[fill->shown.at[column] - fill->plan->results.at];
-	struct number before, after;
-	if (result->typing->type != TYPE_NUMBER ||
-	    number_parse(small_string_text(&known->text), LIMITS_OF_SUMS, arena, &before) ||
-	    number_parse(cell, LIMITS_OF_SUMS, arena, &after))
-		return;
-	const instant later = fill->rows.at[known->ahead].window;
+	const struct filled_column column = fill->columns.at[index];
+	struct known *const known = &track->columns[index];
+	known->ahead = MAX(known->ahead, track->next_row);
+	while (known->ahead != NO_ROW && datum_is_null(held_value(fill, known->ahead, index), column.storage))
+		known->ahead = fill->rows.at[known->ahead].next;
+	if (!column.is_number || !known->exists || known->ahead == NO_ROW)
+		return datum_null(column.storage);
+	const struct number before = datum_number(known->value, column.storage, arena);
+	const struct number after = datum_number(held_value(fill, known->ahead, index), column.storage, arena);
+	const instant earlier = known->window, now = fill->window.start, later = fill->rows.at[known->ahead].window;
 	const struct number weighted =
-	        number_add(number_multiply(before, number_wide(later - window, 9, arena), arena),
-	                   number_multiply(after, number_wide(window - known->window, 9, arena), arena), arena);
-	render_number(&fill->out, number_divide(weighted, number_wide(later - known->window, 9, arena), arena), true,
-	              NO_PRECISION, arena);
-	arena_reset(arena);
+	        number_add(number_multiply(before, number_wide(later - now, 9, arena), arena),
+	                   number_multiply(after, number_wide(now - earlier, 9, arena), arena), arena);
+	const struct number value = number_divide(weighted, number_wide(later - earlier, 9, arena), arena);
+	return datum_of_number(number_round(value, SHOWN_DIGITS, INT32_MAX, arena), column.storage, &fill->written,
+	                       arena);
 }
 
-static void write_missing(struct fill *fill, struct track *track, size_t column, instant window)
+static union datum zero_for(const struct fill *fill, enum storage storage)
 {
-	const enum fill_kind kind = fill->plan->spec->fill;
-	const struct result *const result = fill->shown.at[column];
-	const struct span previous = small_string_text(&track->columns[column].text);
-	if (result->constant.ptr) {
-		buf_add(&fill->out, result->constant);
-		return;
-	}
-	switch (result->function ? result->function->gap : GAP_FILLED) {
+	if (storage == AS_CELLS)
+		return (union datum){ .cell = fill->zero };
+	return storage == AS_NUMBERS ? (union datum){ .number = number_small(0, 0) } : datum_null(storage);
+}
+
+static union datum missing_value(struct fill *fill, struct track *track, size_t index, struct arena *arena)
+{
+	const enum fill_kind kind = fill->options.kind;
+	const struct filled_column column = fill->columns.at[index];
+	const struct known *const known = &track->columns[index];
+	switch (column.gap) {
 	case GAP_ZERO:
-		buf_add_byte(&fill->out, '0');
-		break;
+		return zero_for(fill, column.storage);
 	case GAP_RUNNING:
-		buf_add(&fill->out, previous.len > 0 ? previous : SPAN("0"));
-		break;
+		return known->exists ? known->value : zero_for(fill, column.storage);
 	case GAP_SUM:
-		buf_add(&fill->out, kind == FILL_ZERO ? SPAN("0") : EMPTY_SPAN);
-		break;
+		return kind == FILL_ZERO ? zero_for(fill, column.storage) : datum_null(column.storage);
 	case GAP_FILLED:
 		if (kind == FILL_LINEAR)
-			write_interpolated(fill, track, column, window);
-		else if (kind != FILL_NULL)
-			buf_add(&fill->out, kind == FILL_ZERO ? SPAN("0") : previous);
-		break;
-	case GAP_NULL:
-		break;
+			return interpolated(fill, track, index, arena);
+		if (kind == FILL_ZERO)
+			return zero_for(fill, column.storage);
+		return kind == FILL_PREVIOUS && known->exists ? known->value : datum_null(column.storage);
+	default:
+		return datum_null(column.storage);
 	}
-}
-
-static void write_gap(struct fill *fill, struct track *track, struct span key, struct span bucket, instant window)
-{
-	struct buf *const out = &fill->out;
-	if (fill->plan->keys.count > 0) {
-		buf_add_padded(out, key);
-		buf_add_byte(out, '\t');
-	}
-	buf_add_padded(out, bucket);
-	for (size_t column = 0; column < fill->shown.count; column++) {
-		buf_add_byte(out, '\t');
-		write_missing(fill, track, column, window);
-	}
-	buf_add_byte(out, '\n');
 }
 
 static bool is_filled_at(const struct fill *fill, const struct track *track, instant window)
 {
-	return track->started && (!fill->live || window - track->last_window < fill->plan->spec->stale_after);
+	return track->started &&
+	       (!fill->options.is_incremental || window - track->last_window < fill->options.stale_after);
+}
+
+/* Appends the key's row for the window at hand, if it has one. */
+static void put_row(struct fill *fill, size_t key, struct batch *batch)
+{
+	struct track *const track = keymap_value(&fill->tracks, key);
+	const instant window = fill->window.start;
+	if (track->next_row != NO_ROW && fill->rows.at[track->next_row].window == window) {
+		put_held_values(fill, track, batch);
+	} else if (is_filled_at(fill, track, window)) {
+		for (size_t i = 0; i < fill->columns.count; i++)
+			datum_put(batch, fill->columns.at[i].index, batch->count, fill->columns.at[i].storage,
+			          missing_value(fill, track, i, &batch->scratch));
+	} else {
+		return;
+	}
+	batch_split_cells(batch, batch->count, fill->tracks.keys.at[key], fill->window_column);
+	batch_instants(batch, fill->window_column)[batch->count] = window;
+	if (fill->resolution_column != NO_COLUMN)
+		batch_cells(batch, fill->resolution_column)[batch->count] = fill->options.resolution;
+	batch->count++;
+	fill->window_has_rows = true;
 }
 
 static struct window window_starting_at(const struct grid *grid, instant start)
@@ -202,108 +212,151 @@ static struct window window_starting_at(const struct grid *grid, instant start)
 	return window;
 }
 
-/* Returns how many lines it wrote. */
-static size_t write_window(struct fill *fill, const struct sort_item *keys, instant window)
+static void go_to_next_window(struct fill *fill)
 {
-	enum { BYTES_WORTH_WRITING = 64 << 10 };
-	const struct span bucket = time_writer_text(fill->writer, window);
-	size_t lines = 0;
-	for (size_t i = 0; i < fill->tracks.keys.count; i++) {
-		const struct span *const key = keys[i].item;
-		struct track *const track = keymap_value(&fill->tracks, (size_t)(key - fill->tracks.keys.at));
-		const bool is_real = track->next_row != NO_ROW && fill->rows.at[track->next_row].window == window;
-		if (is_real)
-			write_real(fill, track);
-		else if (is_filled_at(fill, track, window))
-			write_gap(fill, track, *key, bucket, window);
-		else
-			continue;
-		lines++;
-		if (fill->out.len >= BYTES_WORTH_WRITING) {
-			fill->write(fill->context, buf_span(&fill->out));
-			fill->out.len = 0;
-		}
+	const struct grid *const grid = fill->schema->grid;
+	while (fill->next_row < fill->rows.count && fill->rows.at[fill->next_row].window <= fill->window.start)
+		fill->next_row++;
+	/* While every key is stale there is nothing to write. */
+	if (fill->window_has_rows)
+		fill->window = grid_next(grid, fill->window);
+	else if (fill->next_row < fill->rows.count)
+		fill->window = window_starting_at(grid, fill->rows.at[fill->next_row].window);
+	else
+		fill->is_done = true;
+	fill->next_key = 0;
+	fill->window_has_rows = false;
+}
+
+static bool has_window_to_write(const struct fill *fill)
+{
+	return !fill->is_done && fill->window.start < fill->until && fill->window.end <= fill->watermark;
+}
+
+static void generate(void *context, struct batch *batch)
+{
+	struct fill *const fill = context;
+	while (batch->count < batch->capacity && has_window_to_write(fill)) {
+		put_row(fill, keymap_id_of(&fill->tracks, fill->keys[fill->next_key++]), batch);
+		if (fill->next_key == fill->tracks.keys.count)
+			go_to_next_window(fill);
 	}
-	return lines;
 }
 
 /* One stray time must not fill a disk. */
-static void refuse_endless(const struct fill *fill, struct window window, instant until)
+static void refuse_endless(const struct fill *fill)
 {
-	const size_t keys = MAX(fill->tracks.keys.count, 1), most_windows = (FILLED_ROWS_MAX + fill->rows.count) / keys;
-	for (size_t windows = 0; window.start < until; window = grid_next(fill->grid, window))
+	const size_t most_windows = (FILLED_ROWS_MAX + fill->rows.count) / fill->tracks.keys.count;
+	size_t windows = 0;
+	for (struct window window = fill->window; window.start < fill->until;
+	     window = grid_next(fill->schema->grid, window))
 		if (++windows > most_windows)
 			fail(EXIT_USAGE, "--fill would write over 10 million rows (if that is meant, give both --since "
 			                 "and --until)");
 }
 
-/* A running total outlives its key's staleness in the results, so nothing is lost with the track. */
+/* Moves what a key still needs out of the memory of the rows. A running total outlives a stale key in its own stage. */
 static bool keep_track(void *context, void *value)
 {
-	const struct fill *const fill = context;
+	struct fill *const fill = context;
 	struct track *const track = value;
-	const bool keep = !fill->finished && is_filled_at(fill, track, fill->next.start);
-	for (size_t column = 0; !keep && column < fill->shown.count; column++)
-		small_string_release(&track->columns[column].text);
-	return keep;
-}
-
-bool fill_write_through(struct fill *fill, instant watermark)
-{
-	const struct run_settings *const settings = fill->plan->input.settings;
-	const struct row *const rows = fill->rows.at;
-	const size_t row_count = fill->rows.count;
-	const bool has_since = settings->since != NO_TIME && !fill->live;
-	const bool has_until = settings->until != END_OF_TIME && !fill->live;
-	size_t id;
-	if (fill->plan->keys.count == 0 && has_since && has_until && settings->since < settings->until)
-		track_of(fill, EMPTY_SPAN, &id);
-	if (fill->tracks.keys.count == 0)
+	if (fill->window.start >= fill->until || !is_filled_at(fill, track, fill->window.start))
 		return false;
-	struct window window = fill->next;
-	if (has_since || window.start == window.end)
-		window = has_since ? grid_first(fill->grid, settings->since)
-		                   : window_starting_at(fill->grid, rows[0].window);
-	instant until = settings->until;
-	if (watermark == END_OF_TIME && !has_until)
-		until = row_count > 0 ? rows[row_count - 1].window + 1 : NO_TIME;
-	if (!fill->live && !(has_since && has_until))
-		refuse_endless(fill, window, until);
-
-	struct sort_item *const keys = NEW(struct sort_item, fill->tracks.keys.count);
-	for (size_t i = 0; i < fill->tracks.keys.count; i++)
-		keys[i].item = &fill->tracks.keys.at[i];
-	sort_items(keys, fill->tracks.keys.count, span_order_word, NULL, 1);
-	for (size_t next_row = 0; window.start < until && window.end <= watermark;) {
-		const size_t lines = write_window(fill, keys, window.start);
-		while (next_row < row_count && rows[next_row].window <= window.start)
-			next_row++;
-		if (lines == 0 && next_row == row_count)
-			break;
-		/* While every key is stale there is nothing to write. */
-		window = lines > 0 ? grid_next(fill->grid, window)
-		                   : window_starting_at(fill->grid, rows[next_row].window);
-	}
-	free(keys);
-	fill->write(fill->context, buf_span(&fill->out));
-	fill->out.len = fill->rows.count = 0;
-	arena_reset(&fill->lines);
-	fill->next = window;
-	fill->finished = watermark == END_OF_TIME || window.start >= until;
-	keymap_retain(&fill->tracks, keep_track, fill);
-	if (fill->tracks.keys.count == 0)
-		fill->next = (struct window){ 0 };
-	return fill->tracks.keys.count > 0;
+	for (size_t i = 0; i < fill->columns.count; i++)
+		if (track->columns[i].exists)
+			track->columns[i].value =
+			        datum_copy(track->columns[i].value, fill->columns.at[i].storage, &fill->next_memory);
+	return true;
 }
 
-void fill_free(struct fill *fill)
+static void forget_written(struct fill *fill)
 {
+	keymap_retain(&fill->tracks, keep_track, fill);
+	const struct arena used = fill->memory;
+	fill->memory = fill->next_memory;
+	fill->next_memory = used;
+	arena_reset(&fill->next_memory);
+	fill->rows.count = fill->values.count = 0;
+	if (fill->tracks.keys.count == 0)
+		fill->window = (struct window){ 0 };
+}
+
+/* Writes the windows that end by the watermark. */
+static void write_through(struct fill *fill, instant watermark)
+{
+	const struct grid *const grid = fill->schema->grid;
+	const struct window range = fill->options.range;
+	const bool has_since = range.start != NO_TIME && !fill->options.is_incremental;
+	const bool has_until = range.end != END_OF_TIME && !fill->options.is_incremental;
+	const bool has_keys = fill->window_column > 0;
+	if (!has_keys && has_since && has_until && range.start < range.end)
+		track_of(fill, EMPTY_SPAN);
+	if (fill->tracks.keys.count == 0)
+		return;
+	if (has_since)
+		fill->window = grid_first(grid, range.start);
+	else if (fill->window.start == fill->window.end)
+		fill->window = window_starting_at(grid, fill->rows.at[0].window);
+	fill->watermark = watermark;
+	fill->until = range.end;
+	if (watermark == END_OF_TIME && !has_until)
+		fill->until = fill->rows.count > 0 ? fill->rows.at[fill->rows.count - 1].window + 1 : NO_TIME;
+	if (!fill->options.is_incremental && !(has_since && has_until))
+		refuse_endless(fill);
+
+	fill->keys = keymap_sorted(&fill->tracks);
+	fill->next_row = 0;
+	fill->is_done = false;
+	emit_generated(fill->emitter, fill->rows.count, generate, fill);
+	free(fill->keys);
+}
+
+static instant advance(struct stage *stage, instant watermark)
+{
+	struct fill *const fill = (struct fill *)stage;
+	write_through(fill, watermark);
+	forget_written(fill);
+	const instant later_due = stage_advance(stage->next, watermark);
+	return fill->tracks.keys.count > 0 ? MIN(grid_first(fill->schema->grid, watermark).end, later_due) : later_due;
+}
+
+static void finish(struct stage *stage)
+{
+	write_through((struct fill *)stage, END_OF_TIME);
+	stage_finish(stage->next);
+}
+
+static void release(struct stage *stage)
+{
+	struct fill *const fill = (struct fill *)stage;
+	emitter_free(fill->emitter);
 	keymap_free(&fill->tracks);
-	time_writer_free(fill->writer);
-	arena_free(&fill->lines);
-	arena_free(&fill->scratch);
-	buf_free(&fill->out);
+	arena_free(&fill->memory);
+	arena_free(&fill->next_memory);
+	buf_free(&fill->written);
 	free(fill->rows.at);
-	free(fill->shown.at);
-	free(fill);
+	free(fill->values.at);
+	free(fill->columns.at);
+	free(fill->gaps.at);
+}
+
+struct stage *fill_stage_new(const struct schema *schema, const struct fill_options *options, size_t threads)
+{
+	static const struct stage_ops ops = { .holds_rows = true,
+		                              .open = open_fill,
+		                              .push = push,
+		                              .advance = advance,
+		                              .finish = finish,
+		                              .release = release };
+	static const char zero[1 + PADDING] = "0";
+	struct fill *const fill = STAGE_NEW(struct fill, &ops);
+	fill->schema = schema;
+	fill->options = *options;
+	for (size_t column = 0; column < schema->columns.count; column++)
+		LIST_ADD(fill->gaps, options->gaps[column]);
+	fill->window_column = schema_with_role(schema, COLUMN_WINDOW);
+	fill->resolution_column = schema_with_role(schema, COLUMN_RESOLUTION);
+	fill->emitter = emitter_new(&fill->stage, schema, threads);
+	fill->zero = (struct span){ zero, 1 };
+	return &fill->stage;
 }

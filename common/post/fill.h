@@ -1,17 +1,21 @@
-/* --fill: holds the lines of the windows that have rows, and writes them with lines for the windows between. */
+/* --fill: holds the results of the windows that have rows, and passes them on with rows for the windows between.
+ * They must come by window, then by key. */
 #pragma once
 
-#include "agg/groups.h"
-#include "agg/plan.h"
-#include "time/writer.h"
+#include "agg/aggregate.h"
+#include "table/stage.h"
 
-/* The plan must be settled. */
-struct fill *fill_new(const struct plan *plan, struct time_style style, void (*write)(void *context, struct span lines),
-                      void *context);
-void fill_free(struct fill *fill);
+enum fill_kind { FILL_NONE, FILL_NULL, FILL_ZERO, FILL_PREVIOUS, FILL_LINEAR };
 
-/* One line for each group from `from` on. */
-void fill_take(struct fill *fill, const struct group_list *groups, size_t from, struct span lines);
+struct fill_options {
+	enum fill_kind kind;
+	struct window range; /* --since and --until */
+	/* Windows are closed by a watermark, so a key is filled only from its first row until it goes stale. */
+	bool is_incremental;
+	duration stale_after;
+	const enum gap *gaps;   /* for each column; copied */
+	struct span resolution; /* for a column of that role */
+};
 
-/* Writes the windows that end by the watermark; END_OF_TIME ends the output. Returns whether a key is left to fill. */
-bool fill_write_through(struct fill *fill, instant watermark);
+/* The schema has a grid. */
+struct stage *fill_stage_new(const struct schema *schema, const struct fill_options *options, size_t threads);

@@ -101,16 +101,16 @@ static void add_rejected(struct report *report, struct span line)
 	buf_add(&report->rejected, *span_end(line) == '\r' ? SPAN("\r\n") : SPAN("\n"));
 }
 
-void report_bad_rows(struct report *report, const struct block *block, struct batch *batch)
+void report_bad_rows(struct report *report, const struct block *block, struct worker *worker)
 {
-	if (batch->bad.count == 0)
+	if (worker->bad.count == 0)
 		return;
-	qsort(batch->bad.at, batch->bad.count, sizeof *batch->bad.at, by_place);
+	qsort(worker->bad.at, worker->bad.count, sizeof *worker->bad.at, by_place);
 	const bool skips = report->settings->skip_bad;
 	struct buf text = { 0 };
 	const char *counted = block->text.ptr;
 	size_t line = report->lines_before;
-	for (const struct bad_row *bad = batch->bad.at; bad < batch->bad.at + batch->bad.count; bad++) {
+	for (const struct bad_row *bad = worker->bad.at; bad < worker->bad.at + worker->bad.count; bad++) {
 		const bool ends_run = bad->severity != BAD_ROW || !(skips || report->settings->live);
 		if (ends_run || !skips || report->bad_rows == 0) {
 			describe(&text, block, bad, &counted, &line);
@@ -130,7 +130,7 @@ void report_bad_rows(struct report *report, const struct block *block, struct ba
 	}
 	flush_rejected(report);
 	buf_free(&text);
-	batch_forget_bad(batch);
+	worker_forget_bad(worker);
 }
 
 void report_late_names(struct report *report, const struct block *block, const struct keymap *names)

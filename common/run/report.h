@@ -21,7 +21,7 @@ void report_open(struct report *report, const struct run_settings *settings, uin
 
 /* The three steps for a block, in its turn: before its output, after it, and last. */
 void report_start_block(struct report *report, const struct block *block);
-void report_bad_rows(struct report *report, const struct block *block, struct batch *batch);
+void report_bad_rows(struct report *report, const struct block *block, struct worker *worker);
 void report_end_block(struct report *report, const struct block *block, size_t lines, uint64_t good_rows);
 
 /* A note about a cell, whatever the options. */

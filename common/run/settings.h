@@ -1,7 +1,8 @@
-/* What a call says about reading rows, whichever tool it is for. */
+/* What the options say about reading rows, whichever tool it is for. */
 #pragma once
 
 #include "input/input.h"
+#include "run/filter.h"
 #include "time/grid.h"
 
 struct declared_type {
@@ -12,6 +13,7 @@ struct declared_type {
 struct run_settings {
 	struct input_options input; /* its end_fd and patience are the run's to set */
 	LIST(struct declared_type) types;
+	condition_list where;
 	size_t threads;
 
 	bool skip_bad;
@@ -28,7 +30,8 @@ struct run_settings {
 
 	bool streams; /* rows go out as they come in, so a vote waits for a second of silence at most */
 	bool live;
-	/* Live: when, by the stream's clock, a row of this time makes the first output due. */
+	duration delay; /* how far the watermark is behind the stream's clock */
+	/* Live: the watermark at which a row of this time makes the first output due. */
 	instant (*first_due)(const void *context, instant time);
 	const void *first_due_context;
 };

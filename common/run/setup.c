@@ -1,18 +1,19 @@
-/* Opening and closing a run, and what a tool settles before the rows come. */
-#include "run/state.h"
+/* Opening and closing a run, and what a tool binds before the rows come. */
+#include "output/stdout.h"
+#include "run/internal.h"
 
 #include <stdlib.h>
 
-static struct time_column choose_time(const struct run *run, const struct table *table, const struct batch *sample,
+static struct time_column choose_time(const struct run *run, const struct schema *schema, const struct batch *sample,
                                       struct buf *why_not)
 {
 	const struct run_settings *const settings = run->settings;
 	struct span missing;
-	return settings->time_names ? time_column_named(table, settings->time_names, &missing)
-	                            : time_column_guess(table, sample, settings->bucket, run->not_time, why_not);
+	return settings->time_names ? time_column_named(schema, settings->time_names, &missing)
+	                            : time_column_guess(schema, sample, settings->bucket, run->not_time, why_not);
 }
 
-static duration a_second(void *context, const struct input *input)
+static duration a_second(void *context, struct input *input)
 {
 	(void)context;
 	(void)input;
@@ -20,28 +21,34 @@ static duration a_second(void *context, const struct input *input)
 }
 
 /* A live run learns from every row that comes before its first output is due. */
-static duration until_first_output(void *context, const struct input *input)
+static duration until_first_output(void *context, struct input *input)
 {
 	const struct run *const run = context;
 	const struct run_settings *const settings = run->settings;
-	const struct table *const table = input_table(input);
+	const struct schema *const schema = input_schema(input);
 	duration silence;
 	struct batch *const sample = input_sample_so_far(input, &silence);
 	struct buf why_not = { 0 };
-	const struct time_column time = choose_time(run, table, sample, &why_not);
+	const struct time_column time = choose_time(run, schema, sample, &why_not);
 	const struct span *const cells = time.count > 0 ? time_column_cells(&time, sample) : NULL;
 	instant oldest = END_OF_TIME, newest = NO_TIME;
 	for (size_t row = 0; cells && row < sample->count; row++) {
 		struct timestamp stamp;
-		if (timestamp_parse(&table->form, cells[row], &stamp))
+		if (timestamp_parse(&schema->form, cells[row], &stamp))
 			continue;
 		oldest = MIN(oldest, stamp.time - settings->ending);
 		newest = MAX(newest, stamp.time);
 	}
 	batch_free(sample);
 	buf_free(&why_not);
-	return (newest == NO_TIME ? SECOND : settings->first_due(settings->first_due_context, oldest) - newest) -
-	       silence;
+	if (newest == NO_TIME)
+		return SECOND - silence;
+	return settings->first_due(settings->first_due_context, oldest) + settings->delay - newest - silence;
+}
+
+static struct batch *await_voting_rows(void *input, size_t column)
+{
+	return column == NO_COLUMN ? input_await_sample(input, SAMPLE_ROWS) : input_await_column(input, column);
 }
 
 struct run *run_open(const struct run_settings *settings)
@@ -49,15 +56,25 @@ struct run *run_open(const struct run_settings *settings)
 	struct run *const run = NEW(struct run, 1);
 	*run = (struct run){ .settings = settings, .not_time = NO_COLUMN, .order = TURNSTILE_INIT };
 	run->clock = clock_start(settings->input.form.now, settings->now_is_given);
-	struct input_options call = settings->input;
-	call.end_fd = settings->live ? stop_signals_catch() : -1;
-	call.timeout = settings->live ? until_first_output : settings->streams ? a_second : NULL;
-	call.context = run;
-	run->input = input_open(&call);
-	run->table = input_table(run->input);
+	struct input_options input = settings->input;
+	input.end_fd = settings->live ? stop_signals_catch() : -1;
+	input.record_pause = settings->delay;
+	if (settings->live)
+		input.timeout = until_first_output;
+	else if (settings->streams)
+		input.timeout = a_second;
+	input.context = run;
+	run->input = input_open(&input);
+	run->schema = input_schema(run->input);
+	run->scope = (struct scope){ .schema = run->schema,
+		                     .projection = input_projection(run->input),
+		                     .sampler = { await_voting_rows, run->input },
+		                     .literal_form = settings->input.form,
+		                     .threads = run_threads(run) };
+	run->scope.literal_form.zone = settings->zone;
 	for (size_t i = 0; i < settings->types.count; i++) {
-		const size_t column = table_require(run->table, settings->types.at[i].column);
-		typing_declare(run->table->columns.at[column].typing, settings->types.at[i].type);
+		const size_t column = schema_require(run->schema, settings->types.at[i].column);
+		typing_declare(run->schema->columns.at[column].typing, settings->types.at[i].type);
 	}
 	return run;
 }
@@ -65,18 +82,19 @@ struct run *run_open(const struct run_settings *settings)
 enum exit_status run_close(struct run *run)
 {
 	const enum exit_status status = run->status;
+	scope_free(&run->scope);
 	input_close(run->input);
 	buf_free(&run->why_no_time);
-	free(run->filters.at);
+	stage_free(run->filters);
 	free(run->late_columns.at);
 	free(run);
 	return status;
 }
 
-int run_exit(struct run *run, struct output *output)
+int run_exit(struct run *run)
 {
 	input_note_missing_columns(run->input);
-	output->end(output);
+
 	if (stop_signal())
 		die_of_signal(stop_signal());
 	return (int)run_close(run);
@@ -92,14 +110,29 @@ const struct run_settings *run_settings(const struct run *run)
 	return run->settings;
 }
 
-struct table *run_table(const struct run *run)
+struct schema *run_schema(const struct run *run)
 {
-	return run->table;
+	return run->schema;
 }
 
-struct batch *run_sample(struct run *run, size_t rows)
+struct input *run_input(const struct run *run)
 {
-	return input_sample(run->input, rows);
+	return run->input;
+}
+
+struct projection *run_projection(const struct run *run)
+{
+	return run->scope.projection;
+}
+
+struct scope *run_scope(struct run *run)
+{
+	return &run->scope;
+}
+
+struct batch *run_await_sample(struct run *run, size_t rows)
+{
+	return input_await_sample(run->input, rows);
 }
 
 size_t run_threads(const struct run *run)
@@ -107,26 +140,41 @@ size_t run_threads(const struct run *run)
 	return run->settings->live ? 1 : run->settings->threads;
 }
 
-instant run_clock(const struct run *run)
+enum type run_await_vote(struct run *run, size_t column)
 {
-	return run->clock.reading;
+	struct typing *const typing = run->schema->columns.at[column].typing;
+	if (typing->voted)
+		return typing->type;
+	const struct batch *const sample = input_await_column(run->input, column);
+	return typing_vote(typing, sample->cells[column], sample->count);
+}
+
+void run_await_all_votes(struct run *run)
+{
+	if (run_has_range(run))
+		run_need_time(run);
+	struct projection *const projection = run_projection(run);
+	for (size_t column = 0; projection->whole_rows && column < run->schema->columns.count; column++)
+		if (run_await_vote(run, column) == TYPE_UNKNOWN)
+			projection_add(projection, column);
+	scope_await_votes(&run->scope);
 }
 
 static struct time_column named_time(struct run *run)
 {
 	for (;;) {
 		struct span missing;
-		const struct time_column time = time_column_named(run->table, run->settings->time_names, &missing);
+		const struct time_column time = time_column_named(run->schema, run->settings->time_names, &missing);
 		if (time.count > 0)
 			return time;
-		table_require(run->table, missing); /* fails, or adds it to an open-ended table */
+		schema_require(run->schema, missing); /* fails, or adds it to an open-ended table */
 	}
 }
 
 static void type_time_column(struct run *run)
 {
-	const struct column *const first = &run->table->columns.at[run->time.columns[0]];
-	run->time_typing = run->time.count == 1 ? first->typing : table_new_typing(run->table, first->name);
+	const struct column *const first = &run->schema->columns.at[run->time.columns[0]];
+	run->time_typing = run->time.count == 1 ? first->typing : schema_new_typing(run->schema, first->name);
 	run->time_typing->format_is_binding = !span_equal(first->name, run->settings->bucket);
 	if (!run->time_typing->voted)
 		typing_declare(run->time_typing, TYPE_TIME);
@@ -135,10 +183,10 @@ static void type_time_column(struct run *run)
 /* A column that merely has the name of a time keeps its own type until its times are needed. */
 static bool starts_with_time(struct run *run)
 {
-	struct batch *const sample = run_sample(run, 1);
+	struct batch *const sample = run_await_sample(run, 1);
 	struct timestamp stamp;
 	return sample->count > 0 &&
-	       !timestamp_parse(&run->table->form, time_column_cells(&run->time, sample)[0], &stamp);
+	       !timestamp_parse(&run->schema->form, time_column_cells(&run->time, sample)[0], &stamp);
 }
 
 void run_rule_out_time(struct run *run, size_t column)
@@ -155,8 +203,8 @@ const struct time_column *run_find_time(struct run *run, size_t preferred)
 		run->time = named_time(run);
 	else if (preferred != NO_COLUMN)
 		run->time = (struct time_column){ { preferred }, 1 };
-	else if (!run->table->open_ended)
-		run->time = choose_time(run, run->table, run_sample(run, 1), &run->why_no_time);
+	else if (!run->schema->open_ended)
+		run->time = choose_time(run, run->schema, run_await_sample(run, 1), &run->why_no_time);
 	if (run->time.count > 0 && (run->settings->time_names || preferred != NO_COLUMN || starts_with_time(run)))
 		type_time_column(run);
 	return &run->time;
@@ -164,8 +212,8 @@ const struct time_column *run_find_time(struct run *run, size_t preferred)
 
 const struct time_column *run_need_time(struct run *run)
 {
-	if (run_find_time(run, NO_COLUMN)->count == 0 && run->table->open_ended)
-		run->time = (struct time_column){ { table_require(run->table, SPAN("time")) }, 1 };
+	if (run_find_time(run, NO_COLUMN)->count == 0 && run->schema->open_ended)
+		run->time = (struct time_column){ { schema_require(run->schema, SPAN("time")) }, 1 };
 	if (run->time.count == 0)
 		fail(EXIT_USAGE, "%s", buf_string(&run->why_no_time));
 	if (!run->time_typing)
@@ -174,7 +222,7 @@ const struct time_column *run_need_time(struct run *run)
 		note("--ending takes each %s for the end of a period, though tsbucket writes the start",
 		     show(run->settings->bucket).text);
 	for (size_t i = 0; i < run->time.count; i++)
-		run->table->columns.at[run->time.columns[i]].used = true;
+		projection_add(run_projection(run), run->time.columns[i]);
 	run->reads_time = true;
 	return &run->time;
 }
@@ -184,7 +232,12 @@ void run_keep_early_rows(struct run *run)
 	run->keeps_early_rows = true;
 }
 
-void run_add_filter(struct run *run, struct step filter)
+void run_add_filter(struct run *run, struct stage *filter)
 {
-	LIST_ADD(run->filters, filter);
+	stage_append(&run->filters, filter);
+}
+
+void run_bind_where(struct run *run)
+{
+	run_add_filter(run, filter_stages_bind(&run->scope, "--where", &run->settings->where));
 }

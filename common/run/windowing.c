@@ -1,31 +1,31 @@
 #include "run/windowing.h"
 
-#include "run/state.h"
+#include "run/internal.h"
 
 void windowing_init(struct windowing *windowing, struct run *run, const struct grid *grid)
 {
-	*windowing = (struct windowing){ .grid = grid, .time = run_need_time(run), .resolution_column = NO_COLUMN };
+	*windowing = (struct windowing){ .grid = grid, .time = *run_need_time(run), .resolution_column = NO_COLUMN };
 	windowing->interval =
 	        (struct span){ windowing->interval_text, interval_write(grid->length, windowing->interval_text) };
 	run->offsets_need_zone = !run->settings->zone_is_given &&
-	                         time_column_has(windowing->time, table_exact(run->table, run->settings->bucket));
+	                         time_column_has(&windowing->time, schema_exact(run->schema, run->settings->bucket));
 }
 
 void windowing_replace_bucket(struct windowing *windowing, struct run *run, struct interval resolution)
 {
-	struct table *const table = run_table(run);
+	struct schema *const schema = run_schema(run);
 	const struct span name = run->settings->bucket;
-	const size_t bucket = table_exact(table, name);
+	const size_t bucket = schema_exact(schema, name);
 	windowing->resolution = resolution;
 	if (bucket == NO_COLUMN)
 		return;
-	if (!time_column_has(windowing->time, bucket))
+	if (!time_column_has(&windowing->time, bucket))
 		fail(EXIT_USAGE,
 		     "the input has a column %s of its own (--bucket names the new one, or -t %s windows it again)",
 		     show(name).text, show(name).text);
-	windowing->resolution_column = table_exact(table, SPAN("resolution"));
+	windowing->resolution_column = schema_exact(schema, SPAN("resolution"));
 	if (windowing->resolution_column != NO_COLUMN)
-		table->columns.at[windowing->resolution_column].used = true;
+		projection_add(run_projection(run), windowing->resolution_column);
 }
 
 /* Sets cursor->resolution, which is unset for `raw`. */

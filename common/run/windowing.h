@@ -1,4 +1,4 @@
-/* Puts rows in windows: the stage that tsbucket, tsagg -i and tssuppress share. */
+/* Puts rows in windows: the step that tsbucket, tsagg -i and tssuppress share. */
 #pragma once
 
 #include "run/run.h"
@@ -6,7 +6,7 @@
 
 struct windowing {
 	const struct grid *grid;
-	const struct time_column *time;
+	struct time_column time;
 	size_t resolution_column;   /* or NO_COLUMN; where windows are windowed again */
 	struct interval resolution; /* of every bin, where no column tells; or unset */
 	char interval_text[INTERVAL_TEXT_MAX + PADDING];

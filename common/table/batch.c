@@ -1,13 +1,24 @@
 #include "table/batch.h"
 
+#include "base/mask.h"
+
 #include <stdlib.h>
 
-struct batch *batch_new(size_t column_count, size_t capacity)
+size_t batch_capacity(size_t cells_in_row)
+{
+	enum { CELLS_IN_BATCH = 1 << 14, LEAST_ROWS = 8 };
+	return MAX(MIN(BATCH_ROWS, CELLS_IN_BATCH / (cells_in_row + 1)), LEAST_ROWS);
+}
+
+struct batch *batch_new(size_t column_count, size_t capacity, struct worker *worker)
 {
 	struct batch *const batch = NEW(struct batch, 1);
 	batch->capacity = capacity;
 	batch->column_count = column_count;
+	batch->worker = worker;
 	batch->cells = NEW(struct span *, column_count);
+	batch->numbers = NEW(struct number *, column_count);
+	batch->instants = NEW(instant *, column_count);
 	batch->lines = NEW(struct span, capacity);
 	batch->dropped = NEW(bool, capacity);
 	return batch;
@@ -17,21 +28,20 @@ void batch_free(struct batch *batch)
 {
 	if (!batch)
 		return;
-	for (size_t column = 0; column < batch->column_count; column++)
-		free(batch->cells[column]);
+	free(batch->numbers);
+	free(batch->instants);
 	free(batch->cells);
 	free(batch->lines);
 	free(batch->dropped);
-	free(batch->bad.at);
+
 	arena_free(&batch->scratch);
-	arena_free(&batch->bad_texts);
+	arena_free(&batch->vectors);
 	free(batch);
 }
 
-void batch_use_column(struct batch *batch, size_t column)
+void *batch_new_vector(struct batch *batch, size_t item_size)
 {
-	if (!batch->cells[column])
-		batch->cells[column] = reallocate(NULL, batch->capacity, sizeof(struct span));
+	return arena_alloc(&batch->vectors, batch->capacity * item_size);
 }
 
 static void forget_dropped(struct batch *batch)
@@ -50,33 +60,16 @@ void batch_clear(struct batch *batch)
 	arena_reset(&batch->scratch);
 }
 
-void batch_forget_bad(struct batch *batch)
-{
-	batch->bad.count = 0;
-	batch->stopped = false;
-	arena_reset(&batch->bad_texts);
-}
-
-void batch_reject_line(struct batch *batch, struct bad_row bad)
-{
-	enum { MORE_THAN_IS_SHOWN = 80 };
-	if (!bad.text.ptr)
-		bad.text = bad.line;
-	bad.text = arena_copy(&batch->bad_texts, (struct span){ bad.text.ptr, MIN(bad.text.len, MORE_THAN_IS_SHOWN) });
-	LIST_ADD(batch->bad, bad);
-	batch->stopped |= batch->stop_at_bad || bad.severity != BAD_ROW;
-}
-
 void batch_reject(struct batch *batch, size_t row, struct bad_row bad)
 {
 	if (row >= batch->count || batch->dropped[row])
 		return;
 	batch_drop(batch, row);
-	if (batch->times && batch->times[row] < batch->excused_before)
+	if (batch->times && batch->times[row] < batch->worker->excused_before)
 		return;
 	bad.line = batch->lines[row];
-	batch_reject_line(batch, bad);
-	if (batch->stop_at_bad || bad.severity != BAD_ROW)
+	worker_reject(batch->worker, bad);
+	if (batch->worker->stops_at_bad || bad.severity != BAD_ROW)
 		batch->count = row;
 }
 
@@ -94,9 +87,14 @@ void batch_remove_dropped(struct batch *batch)
 		kept[count] = (uint32_t)row;
 		count += !batch->dropped[row];
 	}
-	for (size_t column = 0; column < batch->column_count; column++)
+	for (size_t column = 0; column < batch->column_count; column++) {
 		if (batch->cells[column])
 			KEEP_ONLY(batch->cells[column]);
+		if (batch->numbers[column])
+			KEEP_ONLY(batch->numbers[column]);
+		if (batch->instants[column])
+			KEEP_ONLY(batch->instants[column]);
+	}
 	if (batch->rows && batch->rows != batch->lines)
 		KEEP_ONLY(batch->rows);
 	if (batch->times)
@@ -104,6 +102,22 @@ void batch_remove_dropped(struct batch *batch)
 	KEEP_ONLY(batch->lines);
 	batch->count = count;
 	forget_dropped(batch);
+}
+
+void batch_split_cells(struct batch *batch, size_t row, struct span joined, size_t count)
+{
+	const char *at = joined.ptr, *const end = span_end(joined);
+	for (size_t column = 0; column < count; column++) {
+		const char *const tab = column + 1 < count ? find_byte(at, end, '\t') : end;
+		batch_cells(batch, column)[row] = span_between(at, tab);
+		at = MIN(tab + 1, end);
+	}
+}
+
+void batch_split_rows(struct batch *batch)
+{
+	for (size_t row = 0; batch->rows && row < batch->count; row++)
+		batch_split_cells(batch, row, batch->rows[row], batch->row_width);
 }
 
 const struct span *batch_join(struct batch *batch, const struct span *const *parts, size_t part_count, char separator)
@@ -126,10 +140,4 @@ const struct span *batch_join(struct batch *batch, const struct span *const *par
 		joined[row] = span_between(start, to - (part_count > 0));
 	}
 	return joined;
-}
-
-void batch_await_turn(const struct batch *batch)
-{
-	if (batch->order)
-		turnstile_enter(batch->order, batch->block);
 }

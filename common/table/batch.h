@@ -1,55 +1,66 @@
-/* A batch of rows, column by column, and the bad rows met on the way. Every format yields these.
- * A fault in a row is never printed where it is found: it is recorded, and run/ decides what follows. */
+/* Some rows, column by column. Readers make batches, stages pass them on, and the writer turns them into text.
+ *
+ * The schema says which vector holds a column: cells, numbers or times. NULL is an empty cell or one that spells it
+ * (see value/type.h), NUMBER_NULL or NO_TIME. A column of times may have cells as well, which say how each is written.
+ * Vectors are the batch's own, so a stage may change them in place. */
 #pragma once
 
-#include "base/arena.h"
-#include "base/memory.h"
-#include "base/threads.h"
-#include "time/instant.h"
+#include "table/worker.h"
+#include "value/number.h"
 
 enum { BATCH_ROWS = 512 };
 
-enum severity {
-	BAD_ROW,   /* --skip-bad can go past it */
-	BAD_DATA,  /* ends the run whatever the options */
-	BAD_USAGE, /* likewise, as a usage error */
-};
-
-struct bad_row {
-	struct span line;   /* as it was read, in its block */
-	struct span column; /* its name; no pointer if the whole row is at fault */
-	struct span text;
-	const char *problem, *hint; /* the problem follows the quoted text; the hint may be NULL */
-	enum severity severity;
-};
-
 struct batch {
 	size_t count, capacity, column_count;
-	struct span **cells; /* padded, and free of tabs and line ends; NULL for a column that is not in use */
-	struct span *lines;  /* as they were read, without the line end */
-	struct span *rows;   /* as TSV, where whole rows are wanted; the cells in use then point into them */
-	instant *times;      /* where the run reads them */
-	bool *dropped;       /* rows to pass over */
+
+	/* For each column, a vector or NULL. */
+	struct span **cells; /* padded, and spelled as in TSV: see base/cell_text.h */
+	struct number **numbers;
+	instant **instants;
+
+	struct span *lines; /* as they were read, without the line end */
+	struct span *rows;  /* as TSV, where whole rows are wanted; the cells in use then point into them */
+	size_t row_width;   /* how many columns those spell, from the first on */
+	instant *times;     /* each row's own, where the run reads them */
+	bool *dropped;      /* rows to pass over */
 	bool any_dropped;
-	uint64_t position;    /* of row 0; it grows in input order, and is no line number */
-	struct arena scratch; /* for whatever lasts as long as these rows */
+	uint64_t position; /* of row 0; it grows in input order, and is no line number */
 
-	bool stop_at_bad; /* a bad row ends the batch, so that nothing after it has any effect */
-	bool stopped;
-	instant excused_before;   /* a bad row whose time is known to be earlier is only dropped */
-	LIST(struct bad_row) bad; /* since batch_forget_bad, in no order */
-	struct arena bad_texts;
-
-	struct turnstile *order; /* of the blocks, or NULL in a batch that is not part of a run */
-	size_t block;
+	struct worker *worker; /* that has it */
+	struct arena scratch;  /* for whatever lasts as long as these rows */
+	struct arena vectors;
 };
 
-struct batch *batch_new(size_t column_count, size_t capacity);
+size_t batch_capacity(size_t cells_in_row); /* how many such rows stay in the cache */
+struct batch *batch_new(size_t column_count, size_t capacity, struct worker *worker);
 void batch_free(struct batch *batch); /* takes NULL too */
-void batch_use_column(struct batch *batch, size_t column);
 void batch_clear(struct batch *batch);
-void batch_forget_bad(struct batch *batch);
 
+void *batch_new_vector(struct batch *batch, size_t item_size); /* for the functions below */
+
+/* A column's vector, which is made on first use and outlasts batch_clear. */
+static inline struct span *batch_cells(struct batch *batch, size_t column)
+{
+	if (UNLIKELY(!batch->cells[column]))
+		batch->cells[column] = batch_new_vector(batch, sizeof(struct span));
+	return batch->cells[column];
+}
+
+static inline struct number *batch_numbers(struct batch *batch, size_t column)
+{
+	if (UNLIKELY(!batch->numbers[column]))
+		batch->numbers[column] = batch_new_vector(batch, sizeof(struct number));
+	return batch->numbers[column];
+}
+
+static inline instant *batch_instants(struct batch *batch, size_t column)
+{
+	if (UNLIKELY(!batch->instants[column]))
+		batch->instants[column] = batch_new_vector(batch, sizeof(instant));
+	return batch->instants[column];
+}
+
+/* A vector that lasts until batch_clear. */
 #define BATCH_VECTOR(batch, type) ((type *)arena_alloc(&(batch)->scratch, (batch)->count * sizeof(type)))
 
 static inline void batch_drop(struct batch *batch, size_t row)
@@ -57,13 +68,14 @@ static inline void batch_drop(struct batch *batch, size_t row)
 	batch->dropped[row] = batch->any_dropped = true;
 }
 
-void batch_reject_line(struct batch *batch, struct bad_row bad);        /* for a line that gave no row */
-void batch_reject(struct batch *batch, size_t row, struct bad_row bad); /* sets the line; ignores a dropped row */
+/* Drops a row, and records it with the worker. That may end the batch before the row. Ignores a dropped row. */
+void batch_reject(struct batch *batch, size_t row, struct bad_row bad);
 void batch_remove_dropped(struct batch *batch);
+
+/* Sets a row's first `count` cells from padded text that has tabs between them. */
+void batch_split_cells(struct batch *batch, size_t row, struct span joined, size_t count);
+void batch_split_rows(struct batch *batch); /* gives cells to every column that `rows` spell */
 
 /* For each row, its cell of each part, trimmed, with the separator between them. A lone part is returned as it
  * is, for a keymap that trims. */
 const struct span *batch_join(struct batch *batch, const struct span *const *parts, size_t part_count, char separator);
-
-/* Waits until every earlier block is finished. What is then decided depends on input order alone. */
-void batch_await_turn(const struct batch *batch);

@@ -4,9 +4,9 @@
 
 #include <stdlib.h>
 
-struct time_column time_column_named(const struct table *table, const char *names, struct span *missing)
+struct time_column time_column_named(const struct schema *schema, const char *names, struct span *missing)
 {
-	struct time_column time = { { table_find(table, span_of(names)) }, 1 };
+	struct time_column time = { { schema_find(schema, span_of(names)) }, 1 };
 	if (time.columns[0] != NO_COLUMN)
 		return time;
 	time.count = 0;
@@ -19,7 +19,7 @@ struct time_column time_column_named(const struct table *table, const char *name
 		if (time.count == COUNT_OF(time.columns))
 			fail(EXIT_USAGE, "-t joins at most %zu columns", COUNT_OF(time.columns));
 		*missing = name;
-		time.columns[time.count] = table_find(table, name);
+		time.columns[time.count] = schema_find(schema, name);
 		if (time.columns[time.count++] == NO_COLUMN)
 			return (struct time_column){ .count = 0 };
 	}
@@ -95,7 +95,7 @@ static bool is_foreign_date(struct span cell)
 enum round { KNOWN_NAME, BUCKET, BY_VALUE, FOREIGN_DATE, ROUNDS };
 
 struct guess {
-	const struct table *table;
+	const struct schema *schema;
 	const struct batch *sample;
 	struct span bucket;
 	size_t ruled_out;
@@ -103,7 +103,7 @@ struct guess {
 
 static bool is_candidate(const struct guess *guess, size_t column, enum round round)
 {
-	const struct span name = guess->table->columns.at[column].name;
+	const struct span name = guess->schema->columns.at[column].name;
 	if (column == guess->ruled_out)
 		return false;
 	if (round == BUCKET)
@@ -115,7 +115,7 @@ static bool is_candidate(const struct guess *guess, size_t column, enum round ro
 	const struct span cell = guess->sample->cells[column][0];
 	if (round == KNOWN_NAME && !has_known_name(name))
 		return false;
-	const enum look look = look_at(cell, &guess->table->form);
+	const enum look look = look_at(cell, &guess->schema->form);
 	if (round == KNOWN_NAME)
 		return look != SMALL_NUMBER;
 	if (round == FOREIGN_DATE)
@@ -125,22 +125,22 @@ static bool is_candidate(const struct guess *guess, size_t column, enum round ro
 
 static bool joins_next(const struct guess *guess, size_t column)
 {
-	if (column + 1 >= guess->table->columns.count)
+	if (column + 1 >= guess->schema->columns.count)
 		return false;
-	const struct column *const pair = &guess->table->columns.at[column];
+	const struct column *const pair = &guess->schema->columns.at[column];
 	if (guess->sample->count == 0)
 		return span_equal_folded(pair[0].name, SPAN("date")) && span_equal_folded(pair[1].name, SPAN("time"));
 	const struct span cell = guess->sample->cells[column][0];
 	return is_time_of_day(span_trim(guess->sample->cells[column + 1][0])) &&
-	       (look_at(cell, &guess->table->form) == DATE_ONLY ||
+	       (look_at(cell, &guess->schema->form) == DATE_ONLY ||
 	        (is_foreign_date(cell) && !memchr(cell.ptr, ':', cell.len)));
 }
 
 static void explain_none(const struct guess *guess, struct buf *why_not)
 {
-	for (size_t column = 0; column < guess->table->columns.count && guess->sample->count > 0; column++) {
-		const struct span name = guess->table->columns.at[column].name, cell = guess->sample->cells[column][0];
-		if (!name_suggests_time(name) || look_at(cell, &guess->table->form) != SMALL_NUMBER)
+	for (size_t column = 0; column < guess->schema->columns.count && guess->sample->count > 0; column++) {
+		const struct span name = guess->schema->columns.at[column].name, cell = guess->sample->cells[column][0];
+		if (!name_suggests_time(name) || look_at(cell, &guess->schema->form) != SMALL_NUMBER)
 			continue;
 		buf_printf(
 		        why_not,
@@ -150,27 +150,27 @@ static void explain_none(const struct guess *guess, struct buf *why_not)
 		return;
 	}
 	buf_printf(why_not, "no time column among ");
-	table_list_names(guess->table, why_not);
+	schema_list_names(guess->schema, why_not);
 	buf_printf(why_not, " (-t names it, and -F gives its form)");
 }
 
-struct time_column time_column_guess(const struct table *table, const struct batch *sample, struct span bucket,
+struct time_column time_column_guess(const struct schema *schema, const struct batch *sample, struct span bucket,
                                      size_t ruled_out, struct buf *why_not)
 {
-	const struct guess guess = { table, sample, bucket, ruled_out };
+	const struct guess guess = { schema, sample, bucket, ruled_out };
 	struct time_column time = { .count = 0 };
 	struct buf names = { 0 };
 	size_t candidates = 0;
 	for (enum round round = 0; round < ROUNDS && candidates == 0; round++) {
-		for (size_t column = 0; column < table->columns.count; column++) {
+		for (size_t column = 0; column < schema->columns.count; column++) {
 			const bool joined = round != BUCKET && joins_next(&guess, column);
 			if (is_candidate(&guess, column, round) ||
 			    (joined && is_candidate(&guess, column + 1, round))) {
 				time = (struct time_column){ { column, column + 1 }, joined ? 2 : 1 };
 				buf_printf(&names, "%s%s", candidates++ ? " or " : "",
-				           show(table->columns.at[column].name).text);
+				           show(schema->columns.at[column].name).text);
 				if (joined)
-					buf_printf(&names, ",%s", show(table->columns.at[++column].name).text);
+					buf_printf(&names, ",%s", show(schema->columns.at[++column].name).text);
 			}
 			/* With no rows any choice gives the same empty result. */
 			if (candidates > 0 && sample->count == 0 && round != KNOWN_NAME)

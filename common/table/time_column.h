@@ -1,7 +1,7 @@
 /* Which column holds each row's time. */
 #pragma once
 
-#include "table/table.h"
+#include "table/schema.h"
 
 /* One column, or several whose cells are joined by a space. */
 struct time_column {
@@ -10,11 +10,11 @@ struct time_column {
 };
 
 /* The columns that an argument of -t names. None if one is not there, which is then *missing. */
-struct time_column time_column_named(const struct table *table, const char *names, struct span *missing);
+struct time_column time_column_named(const struct schema *schema, const char *names, struct span *missing);
 
 /* The sole candidate, judged by names and the first row of the sample. If there is none, or more than one, it
  * says so in *why_not. */
-struct time_column time_column_guess(const struct table *table, const struct batch *sample, struct span bucket,
+struct time_column time_column_guess(const struct schema *schema, const struct batch *sample, struct span bucket,
                                      size_t ruled_out, struct buf *why_not);
 
 /* Whether this name and first cell would pass for Unix times. */

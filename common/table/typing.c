@@ -31,12 +31,8 @@ static void cast(const struct typing *typing, struct vote *vote, struct span cel
 	vote_cast(vote, cell, typing->nulls, &form);
 }
 
-enum type typing_await_vote(struct typing *typing)
+enum type typing_vote(struct typing *typing, const struct span *cells, size_t count)
 {
-	if (typing->voted)
-		return typing->type;
-	size_t count;
-	const struct span *const cells = typing->sample(typing, &count);
 	for (size_t row = 0; row < count; row++)
 		cast(typing, &typing->vote, cells[row]);
 	typing_declare(typing, vote_result(&typing->vote));
@@ -49,11 +45,11 @@ enum type typing_await_type(struct typing *typing, const struct span *cells, con
 	for (size_t row = 0; typing->type == TYPE_UNKNOWN && row < batch->count; row++) {
 		if (is_null(typing->nulls, cells[row], TYPE_UNKNOWN))
 			continue;
-		batch_await_turn(batch);
+		worker_await_turn(batch->worker);
 		if (typing->type != TYPE_UNKNOWN)
 			break;
 		cast(typing, &typing->vote, cells[row]);
-		typing->first_value_block = batch->block;
+		typing->first_value_block = batch->worker->ticket;
 		typing->first_value_line = batch->lines[row].ptr;
 		typing->type = vote_result(&typing->vote);
 	}
@@ -66,10 +62,11 @@ const struct span *typing_await_values(struct typing *typing, const struct span 
 	/* Whether "-" is a value here depends on what the earlier blocks find. */
 	for (size_t row = 0; typing->type == TYPE_UNKNOWN && row < batch->count; row++)
 		if (cells[row].len > 0)
-			batch_await_turn(batch);
+			worker_await_turn(batch->worker);
 	*type = typing_await_type(typing, cells, batch);
 	struct span *const values = typing_values(typing, cells, *type, batch);
-	const bool holds_first = typing->late && *type == TYPE_TEXT && batch->block == typing->first_value_block;
+	const bool holds_first =
+	        typing->late && *type == TYPE_TEXT && batch->worker->ticket == typing->first_value_block;
 	for (size_t row = 0; holds_first && row < batch->count && batch->lines[row].ptr < typing->first_value_line;
 	     row++)
 		values[row] = EMPTY_SPAN;
@@ -121,7 +118,7 @@ static bool settle_form(struct typing *typing, const struct span *cells, const s
 	for (size_t row = 0; !typing->form_known && row < batch->count; row++) {
 		if (is_null(typing->nulls, cells[row], TYPE_TIME))
 			continue;
-		batch_await_turn(batch);
+		worker_await_turn(batch->worker);
 		struct time_form form;
 		if (typing->form_known || !choose_form(typing, cells[row], &form))
 			continue;

@@ -1,7 +1,7 @@
 /* The type of a column, or of text that an expression makes, and reading its cells by that type.
  *
- * The vote on the first rows is taken only when someone asks. If they hold no value the type is *late*: the first
- * value decides, which a thread may do only once every earlier block is finished. */
+ * Unless the type is declared, the first rows vote on it. If they hold no value the type is *late*: the first value
+ * decides, which a worker may do only in its turn. The functions named `await` may block until then. */
 #pragma once
 
 #include "table/batch.h"
@@ -17,9 +17,6 @@ struct typing {
 	struct vote vote;
 	size_t first_value_block; /* where a late type was settled */
 	const char *first_value_line;
-	const struct span *(*sample)(struct typing *typing, size_t *count); /* the cells to vote on */
-	void *source;                                                       /* for `sample` */
-	size_t column;
 
 	struct time_form form;
 	bool format_is_binding; /* else -F holds only if it reads the first value */
@@ -27,9 +24,11 @@ struct typing {
 };
 
 void typing_declare(struct typing *typing, enum type type);
-enum type typing_await_vote(struct typing *typing); /* before the run; TYPE_UNKNOWN if it is late */
 
-/* The type as of these cells, after typing_await_vote. While it is TYPE_UNKNOWN, every cell so far spells NULL. */
+/* Before the run. Returns TYPE_UNKNOWN if the type is late. */
+enum type typing_vote(struct typing *typing, const struct span *cells, size_t count);
+
+/* The type as of these cells, after the vote. While it is TYPE_UNKNOWN, every cell so far spells NULL. */
 enum type typing_await_type(struct typing *typing, const struct span *cells, const struct batch *batch);
 
 /* A column that never had a value is a number. Call it when no thread is reading. */

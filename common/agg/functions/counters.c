@@ -69,24 +69,21 @@ static struct value finish_rate(void *state, const struct finish_context *contex
 	return value;
 }
 
-/* A total has a state apart from the increase, since the results add the earlier windows into it. */
 #define SUM .size = sizeof(struct sum), .merge = merge_sum, .release = release_sum
 #define STEPS .takes = TAKES_STEPS, .needs_row_time = true
 static const struct agg_ops rises = { SUM, STEPS, .add_steps = add_rise };
-static const struct agg_ops running_rises = { SUM, STEPS, .add_steps = add_rise };
-static const struct agg_ops stored_running_rises = { SUM, .takes = TAKES_NUMBERS, .add = add_to_sum };
 static const struct agg_ops series_rises = { sizeof(step_list),         STEPS,
 	                                     .add_steps = add_series,   .merge = merge_series,
 	                                     .release = release_series, .weight = series_count };
 
 static const struct agg_function stored_increase = { "increase", &sum_ops, finish_sum, .gap = GAP_SUM };
-static const struct agg_function stored_total = { "total", &stored_running_rises, finish_sum_from_zero,
-	                                          .gap = GAP_RUNNING };
+static const struct agg_function stored_total = { "total", &sum_ops, finish_sum, .gap = GAP_RUNNING };
 
 const struct agg_function increase_function = { "increase",           &rises,
 	                                        finish_sum,           .gap = GAP_SUM,
 	                                        .stored = "increase", .merged = &stored_increase };
+/* A later stage adds the earlier windows to a total. */
 const struct agg_function total_function = {
-	"total", &running_rises, finish_sum_from_zero, .gap = GAP_RUNNING, .stored = "increase", .merged = &stored_total
+	"total", &rises, finish_sum, .gap = GAP_RUNNING, .stored = "increase", .merged = &stored_total
 };
 const struct agg_function rate_function = { "rate", &series_rises, finish_rate, .gives = GIVES_INEXACT };

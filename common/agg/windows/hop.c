@@ -86,7 +86,7 @@ static void write_lane(struct hop *hop, const struct lane *lane)
 	for (size_t at = lane->head; at < end; at += hop->stride)
 		plan_merge(hop->plan, states, pane_at(lane, at)->state);
 	plan_merge(hop->plan, states, lane->back);
-	results_take_built(hop->results, &hop->built, false);
+	results_emit_built(hop->results, &hop->built, false);
 }
 
 static bool is_in_use(void *context, void *lane)
@@ -115,7 +115,7 @@ static void write_window(struct hop *hop)
 		keymap_retain(&hop->lanes_by_key, is_in_use, NULL);
 }
 
-bool hop_take(struct hop *hop, const struct group_list *panes, size_t count, instant watermark)
+bool hop_add_panes(struct hop *hop, const struct group_list *panes, size_t count, instant watermark)
 {
 	const struct grid *const grid = hop->plan->spec->grid;
 	for (size_t next = 0; hop->lanes.count > 0 || next < count; hop->window = grid_next(grid, hop->window)) {
@@ -130,7 +130,7 @@ bool hop_take(struct hop *hop, const struct group_list *panes, size_t count, ins
 			sort_items(hop->lanes.at, hop->lanes.count, span_order_word, NULL, 1);
 		write_window(hop);
 	}
-	results_take_built(hop->results, &hop->built, true);
+	results_emit_built(hop->results, &hop->built, true);
 	return hop->lanes.count > 0;
 }
 

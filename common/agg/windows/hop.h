@@ -8,4 +8,4 @@ void hop_free(struct hop *hop); /* takes NULL too */
 
 /* Takes over the states of the first `count` panes, and gives the results each window that ends by the watermark.
  * Each of those panes must lie before the end of such a window. Returns whether panes are left for later ones. */
-bool hop_take(struct hop *hop, const struct group_list *panes, size_t count, instant watermark);
+bool hop_add_panes(struct hop *hop, const struct group_list *panes, size_t count, instant watermark);

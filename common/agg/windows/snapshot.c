@@ -13,22 +13,15 @@ enum ends { ENDS_UNKNOWN, ENDS_IN_SECONDS, ENDS_AT_TIMES };
 struct snapshot {
 	const struct plan *plan;
 	size_t threads;
-	struct interval length; /* of every row, if there is no column */
-	struct expr *column;
+
 	_Atomic enum ends ends;
 };
 
-struct snapshot *snapshot_new(struct plan *plan, size_t threads)
+struct snapshot *snapshot_new(const struct plan *plan, size_t threads)
 {
 	struct snapshot *const snapshot = NEW(struct snapshot, 1);
-	*snapshot = (struct snapshot){ .plan = plan, .threads = threads };
-	const struct span argument = span_of(plan->spec->snapshot);
-	if (table_find(plan->input.table, argument) != NO_COLUMN ||
-	    interval_parse(argument, false, &snapshot->length)) {
-		plan->end_column = table_require(plan->input.table, argument);
-		snapshot->column = expr_of_column(&plan->input, plan->end_column);
-		snapshot->ends = expr_typing(snapshot->column)->type == TYPE_TIME ? ENDS_AT_TIMES : ENDS_UNKNOWN;
-	}
+	const bool has_times = plan->row_end && expr_typing(plan->row_end)->type == TYPE_TIME;
+	*snapshot = (struct snapshot){ plan, threads, has_times ? ENDS_AT_TIMES : ENDS_UNKNOWN };
 	return snapshot;
 }
 
@@ -40,11 +33,10 @@ void snapshot_free(struct snapshot *snapshot)
 /* Small numbers are seconds, unless they spell dates as the starts do. */
 static enum ends kind_of_ends(const struct snapshot *snapshot, struct span first, struct arena *scratch)
 {
-	const struct typing *const starts =
-	        snapshot->plan->input.table->columns.at[snapshot->plan->time->columns[0]].typing;
+	const struct typing *const starts = snapshot->plan->input->columns.at[snapshot->plan->time.columns[0]].typing;
 	struct number number;
 	struct timestamp stamp;
-	const bool is_time = !timestamp_parse(&expr_typing(snapshot->column)->form, first, &stamp);
+	const bool is_time = !timestamp_parse(&expr_typing(snapshot->plan->row_end)->form, first, &stamp);
 	if (number_parse(first, LIMITS_OF_INPUT, scratch, &number))
 		return is_time ? ENDS_AT_TIMES : ENDS_UNKNOWN;
 	if (is_time && stamp.unit == UNIT_SPELLED && starts->form.unit == UNIT_SPELLED)
@@ -52,12 +44,12 @@ static enum ends kind_of_ends(const struct snapshot *snapshot, struct span first
 	return number_compare(number, number_small(1000000000, 0)) < 0 ? ENDS_IN_SECONDS : ENDS_AT_TIMES;
 }
 
-static void settle_ends(struct snapshot *snapshot, const struct span *cells, struct batch *batch)
+static void await_kind_of_ends(struct snapshot *snapshot, const struct span *cells, struct batch *batch)
 {
 	for (size_t row = 0; snapshot->ends == ENDS_UNKNOWN && row < batch->count; row++) {
-		if (is_null(expr_typing(snapshot->column)->nulls, cells[row], TYPE_NUMBER))
+		if (is_null(expr_typing(snapshot->plan->row_end)->nulls, cells[row], TYPE_NUMBER))
 			continue;
-		batch_await_turn(batch);
+		worker_await_turn(batch->worker);
 		if (snapshot->ends == ENDS_UNKNOWN)
 			snapshot->ends = kind_of_ends(snapshot, cells[row], &batch->scratch);
 	}
@@ -66,7 +58,7 @@ static void settle_ends(struct snapshot *snapshot, const struct span *cells, str
 static void reject_end(const struct snapshot *snapshot, struct batch *batch, size_t row, const char *problem)
 {
 	batch_reject(batch, row,
-	             (struct bad_row){ .column = expr_typing(snapshot->column)->name,
+	             (struct bad_row){ .column = expr_typing(snapshot->plan->row_end)->name,
 	                               .text = batch->cells[snapshot->plan->end_column][row],
 	                               .problem = problem });
 }
@@ -76,15 +68,15 @@ const instant *snapshot_ends(struct snapshot *snapshot, struct evaluation at)
 	const duration longest = DAY * 366 * 10000;
 	struct batch *const batch = at.batch;
 	instant *const ends = BATCH_VECTOR(batch, instant);
-	if (!snapshot->column) {
+	if (!snapshot->plan->row_end) {
 		for (size_t row = 0; row < batch->count; row++)
-			ends[row] = interval_add(snapshot->length, 1, batch->times[row],
-			                         snapshot->plan->input.settings->zone);
+			ends[row] =
+			        interval_add(snapshot->plan->row_length, 1, batch->times[row], snapshot->plan->zone);
 		return ends;
 	}
-	settle_ends(snapshot, expr_texts(snapshot->column, at), batch);
-	const instant *const times = snapshot->ends != ENDS_IN_SECONDS ? expr_times(snapshot->column, at) : NULL;
-	const struct number *const seconds = times ? NULL : expr_numbers(snapshot->column, at);
+	await_kind_of_ends(snapshot, expr_cells(snapshot->plan->row_end, at), batch);
+	const instant *const times = snapshot->ends != ENDS_IN_SECONDS ? expr_times(snapshot->plan->row_end, at) : NULL;
+	const struct number *const seconds = times ? NULL : expr_numbers(snapshot->plan->row_end, at);
 	for (size_t row = 0; row < batch->count; row++) {
 		duration length = 0;
 		if (times ? times[row] == NO_TIME : seconds[row].kind == NUMBER_NULL) {
@@ -249,12 +241,11 @@ static int decimals_for(const struct event *events, size_t count)
 void snapshot_sweep(struct snapshot *snapshot, const struct group_list *rows, struct results *results)
 {
 	const struct plan *const plan = snapshot->plan;
-	const struct run_settings *const settings = plan->input.settings;
+
 	const size_t count = 2 * rows->items.count;
 	close_open_rows(rows);
 	struct event *const events = list_events(rows, snapshot->threads);
-	results_begin(results, (struct time_style){ settings->zone, settings->time_out, decimals_for(events, count) },
-	              NULL);
+	results_open(results, decimals_for(events, count), NULL);
 	struct alive *const keys = NEW(struct alive, rows->keys.count);
 	struct group_list built = { 0 };
 	for (const struct event *event = events; event < events + count; event++) {
@@ -269,9 +260,9 @@ void snapshot_sweep(struct snapshot *snapshot, const struct group_list *rows, st
 		char *const states = group_list_add(&built, rows->keys.at[event->key], event->time, plan->state_size);
 		*window_end_in(states) = event[event->later].time;
 		copy_alive(plan, alive, event->time, states);
-		results_take_built(results, &built, false);
+		results_emit_built(results, &built, false);
 	}
-	results_take_built(results, &built, true);
+	results_emit_built(results, &built, true);
 	for (size_t i = 0; i < rows->items.count; i++)
 		plan_release(plan, group_at(rows, i)->state);
 	group_list_free(&built);

@@ -4,11 +4,10 @@
 
 #include "agg/results.h"
 
-/* Reads the argument of --snapshot, and sets plan->end_column. */
-struct snapshot *snapshot_new(struct plan *plan, size_t threads);
+struct snapshot *snapshot_new(const struct plan *plan, size_t threads);
 void snapshot_free(struct snapshot *snapshot);
 
-/* When each row ends; END_OF_TIME if it is still open. */
+/* When each row ends; END_OF_TIME if it is still open. The first end of the input awaits the worker's turn. */
 const instant *snapshot_ends(struct snapshot *snapshot, struct evaluation at);
 
 char **snapshot_add_rows(struct groups *groups, struct batch *batch, const struct span *keys, const instant *ends);

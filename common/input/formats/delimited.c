@@ -37,10 +37,10 @@ static void adopt_layout(struct parser *parser, struct batch *batch, const struc
 	for (size_t cell = 0; layout->by_name && cell < layout->width; cell++)
 		(void)parser_column_named(parser, batch, layout->names[cell], parser->text);
 	own->cell_of.count = 0;
-	for (size_t column = 0; column < parser->table->columns.count; column++)
+	for (size_t column = 0; column < parser->schema->columns.count; column++)
 		LIST_ADD(own->cell_of, layout->by_name || column >= layout->width ? NO_COLUMN : column);
 	for (size_t cell = layout->width; layout->by_name && cell-- > 0;) {
-		const size_t column = table_exact(parser->table, layout->names[cell]);
+		const size_t column = schema_exact(parser->schema, layout->names[cell]);
 		if (column != NO_COLUMN)
 			own->cell_of.at[column] = cell;
 	}
@@ -85,13 +85,13 @@ static const char *width_hint(const struct parser *parser, struct span line)
 static void reject_width(const struct parser *parser, struct batch *batch, struct span line, size_t count, size_t width)
 {
 	enum { ROOM = 96 };
-	char *const problem = arena_alloc(&batch->bad_texts, ROOM);
+	char *const problem = arena_alloc(&batch->worker->bad_texts, ROOM);
 	if (count > COLUMNS_MAX)
 		(void)snprintf(problem, ROOM, "goes past the limit of 65,536 columns");
 	else
 		(void)snprintf(problem, ROOM, "has %zu cell%s, not %zu", count, plural(count), width);
-	batch_reject_line(batch,
-	                  (struct bad_row){ .line = line, .problem = problem, .hint = width_hint(parser, line) });
+	worker_reject(batch->worker,
+	              (struct bad_row){ .line = line, .problem = problem, .hint = width_hint(parser, line) });
 }
 
 /* Decodes the line's cells into own->cells. Returns the first that is broken, or NULL. */
@@ -137,7 +137,7 @@ static bool lines_are_rows(const struct parser *parser)
 {
 	const struct layout *const layout = ((const struct delimited *)parser->own)->layout;
 	return layout->separator == '\t' && !layout->quoted && !layout->by_name &&
-	       layout->width == parser->table->columns.count;
+	       layout->width == parser->schema->columns.count;
 }
 
 /* Takes the line that ends at parser->next_end, whatever it is. */
@@ -182,19 +182,19 @@ static void take_closely(struct parser *parser, struct batch *batch)
 	    (layout->quoted && line.len == 5 && span_starts(line, SPAN("sep="))))
 		return;
 	/* A line need not have the unnamed empty cells that its header ends with, nor lack a last space. */
-	const size_t least = layout->by_name ? layout->width : MIN(layout->width, parser->table->columns.count);
+	const size_t least = layout->by_name ? layout->width : MIN(layout->width, parser->schema->columns.count);
 	while (own->separator == ' ' && count > layout->width && cells[count - 1].len == 0)
 		count--;
 	if (broken) {
-		batch_reject_line(batch,
-		                  (struct bad_row){ .line = as_read, .text = *broken, .problem = text_after_quote });
+		worker_reject(batch->worker,
+		              (struct bad_row){ .line = as_read, .text = *broken, .problem = text_after_quote });
 	} else if (count < least || count > layout->width) {
 		reject_width(parser, batch, as_read, count, least);
-	} else if ((parser->table->whole_rows || !layout->names) && !parser->sampling &&
+	} else if ((parser->projection->whole_rows || !layout->names) && !parser->sampling &&
 	           count_filled(cells + least, count - least) > 0) {
-		batch_reject_line(batch,
-		                  (struct bad_row){ .line = as_read,
-		                                    .problem = "has a value in a last column that has no name" });
+		worker_reject(batch->worker,
+		              (struct bad_row){ .line = as_read,
+		                                .problem = "has a value in a last column that has no name" });
 	} else {
 		for (size_t column = 0; column < batch->column_count; column++) {
 			const size_t cell = own->cell_of.at[column];
@@ -285,7 +285,7 @@ static bool take_ordinary(struct parser *parser, struct batch *batch)
 	const struct delimited *const own = parser->own;
 	const struct layout *const layout = own->layout;
 	const struct scan *const scan = &parser->scan;
-	const size_t next = parser->next_end, columns = layout->by_name ? layout->width : parser->table->columns.count;
+	const size_t next = parser->next_end, columns = layout->by_name ? layout->width : parser->schema->columns.count;
 	struct ordinary lines = { .marks = scan->marks + (next > 0 ? scan->ends[next - 1] : 0),
 		                  .ends = scan->ends + next,
 		                  .spare_cells = layout->width - MIN(layout->width, columns),
@@ -322,13 +322,13 @@ static bool take_ordinary(struct parser *parser, struct batch *batch)
 static void reject_open_quote(struct parser *parser, struct batch *batch)
 {
 	struct bad_row bad = { .line = parser->text, .problem = "has a quote that is never closed" };
-	if (parser->table->is_live && next_line(&parser->text, &bad.line)) {
+	if (parser->settings->is_live && next_line(&parser->text, &bad.line)) {
 		parser->lines++;
 	} else {
 		bad.severity = BAD_DATA;
 		parser->text.len = 0;
 	}
-	batch_reject_line(batch, bad);
+	worker_reject(batch->worker, bad);
 }
 
 static void parse_delimited(struct parser *parser, struct batch *batch)
@@ -337,11 +337,12 @@ static void parse_delimited(struct parser *parser, struct batch *batch)
 	if (parser->is_new_block)
 		adopt_layout(parser, batch, parser->layout);
 	parser->is_new_block = false;
-	if (parser->table->whole_rows && lines_are_rows(parser))
+	if (parser->projection->whole_rows && lines_are_rows(parser))
 		batch->rows = batch->lines;
-	for (size_t column = 0; parser->table->whole_rows && !batch->rows && column < batch->column_count; column++)
-		batch_use_column(batch, column);
-	while (batch->count < batch->capacity && !batch->stopped && !parser_is_done(parser)) {
+	for (size_t column = 0; parser->projection->whole_rows && !batch->rows && column < batch->column_count;
+	     column++)
+		batch_cells(batch, column);
+	while (batch->count < batch->capacity && !batch->worker->stopped && !parser_is_done(parser)) {
 		if (parser->next_end == parser->scan.end_count) {
 			own->next_odd = 0;
 			if (!parser_scan(parser, own->separator, own->layout->quoted)) {

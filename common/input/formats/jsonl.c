@@ -138,9 +138,9 @@ static NEVER_INLINE bool settle(struct jsonl *own, struct member *member)
 	if (!own->line_is_checked && json_check_line(own->line.text))
 		return false;
 	own->line_is_checked = true;
-	const size_t bad_before = own->batch->bad.count;
+	const size_t bad_before = own->batch->worker->bad.count;
 	member->column = parser_column_named(own->parser, own->batch, member->name, own->line.text);
-	return own->batch->bad.count == bad_before;
+	return own->batch->worker->bad.count == bad_before;
 }
 
 /* Where the member's cell goes in this row, or NULL. */
@@ -288,7 +288,7 @@ static void parse_jsonl(struct parser *parser, struct batch *batch)
 		if (batch->cells[column])
 			LIST_ADD(own->vectors, batch->cells[column]);
 	struct line line;
-	while (batch->count < batch->capacity && !batch->stopped && parser_next_line(parser, batch, &line))
+	while (batch->count < batch->capacity && !batch->worker->stopped && parser_next_line(parser, batch, &line))
 		take_row(own, batch, line);
 }
 

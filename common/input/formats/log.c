@@ -41,7 +41,7 @@ static bool starts_record(struct framer *framer, struct span line)
 	struct log_framer *const own = framer->own;
 	if (UNLIKELY(line.ptr[0] == '\0' || line.ptr[0] == '\xef'))
 		line = without_bom_or_nul(line);
-	return time_length(&own->starts, &framer->table->form, line) > 0 ||
+	return time_length(&own->starts, &framer->schema->form, line) > 0 ||
 	       (line.ptr[0] == '#' && is_error_line(line) && memchr(line.ptr, '\t', line.len));
 }
 
@@ -64,9 +64,9 @@ static bool begin_log(struct framer *framer, struct span *text, bool at_end)
 	}
 	if (at_end && own->lines_left_out > 0)
 		FRAMER_REPORT(framer, EXIT_DATA, "no line starts with %s; the first is \"%s\"%s",
-		              framer->table->form.format ? "a time in the format of -F" : "a date and time",
+		              framer->schema->form.format ? "a time in the format of -F" : "a date and time",
 		              own->first_left_out.text,
-		              framer->table->form.format ? "" : " (-F gives the form of the time)");
+		              framer->schema->form.format ? "" : " (-F gives the form of the time)");
 	return at_end;
 }
 
@@ -129,11 +129,11 @@ static void finish_message(const struct row_slots *slots, struct batch *batch)
 
 static void parse_log(struct parser *parser, struct batch *batch)
 {
-	const struct time_form *const form = &parser->table->form;
+	const struct time_form *const form = &parser->schema->form;
 	struct row_slots slots = slots_of_batch(batch);
 	bool is_unfinished = false;
 	struct line line;
-	while (!batch->stopped && parser_next_line(parser, batch, &line)) {
+	while (!batch->worker->stopped && parser_next_line(parser, batch, &line)) {
 		const size_t time_len = time_length(parser->own, form, line.text);
 		if (time_len > 0 && slots.row == batch->capacity) {
 			parser_unread_line(parser, line);

@@ -1,8 +1,8 @@
-#include "cli/options.h"
+#include "cli/parser.h"
 
 #include "base/arena.h"
 #include "base/fail.h"
-#include "output/output.h"
+#include "output/stdout.h"
 #include "time/interval.h"
 
 #include <stdio.h>
@@ -46,7 +46,9 @@ const char *option_duration(void *target, const char *argument)
 	struct interval interval = { 0 };
 	const char *const problem = interval_parse(span_of(argument), true, &interval);
 	*(duration *)target = interval.length;
-	return problem ? problem : interval.months != 0 ? "has no fixed length (give it in days)" : NULL;
+	if (problem)
+		return problem;
+	return interval.months != 0 ? "has no fixed length (give it in days)" : NULL;
 }
 
 size_t parse_choice(struct span text, const char *const *names, size_t count)
@@ -117,30 +119,33 @@ static const struct option_spec *find_option(const struct command *command, stru
 }
 
 /* `attached` is what the option's own word holds for an argument, or NULL. */
-static void apply(const struct option_spec *option, const char *attached, char ***next)
+static void apply(const struct option_spec *option, void *shared, const char *attached, char ***next)
 {
 	if (attached && !option->argument)
 		fail(EXIT_USAGE, "--%s takes no argument", option->name);
 	if (option->argument && !attached && !**next)
 		fail(EXIT_USAGE, "--%s needs %s", option->name, option->argument);
-	const char *const argument = !option->argument ? "" : attached ? attached : *(*next)++;
-	const char *const problem = option->parse(option->target, argument);
+	const char *argument = attached;
+	if (!attached)
+		argument = option->argument ? *(*next)++ : "";
+	void *const target = option->target.own ? option->target.own : (char *)shared + option->target.offset;
+	const char *const problem = option->parse(target, argument);
 	if (problem)
 		fail(EXIT_USAGE, "--%s \"%s\" %s", option->name, show_name(argument).text, problem);
 }
 
-static void parse_letters(const struct command *command, const char *letters, char ***next)
+static void parse_letters(const struct command *command, void *shared, const char *letters, char ***next)
 {
 	for (; *letters; letters++) {
 		const char typed[] = { '-', *letters == '-' ? '?' : *letters };
 		const struct option_spec *const option = find_option(command, (struct span){ typed, sizeof typed });
-		apply(option, option->argument && letters[1] ? letters + 1 : NULL, next);
+		apply(option, shared, option->argument && letters[1] ? letters + 1 : NULL, next);
 		if (option->argument)
 			break;
 	}
 }
 
-operand_list options_parse(const struct command *command, int argc, char **argv)
+operand_list options_parse(const struct command *command, void *shared, int argc, char **argv)
 {
 	operand_list operands = { 0 };
 	bool options_ended = false;
@@ -152,10 +157,10 @@ operand_list options_parse(const struct command *command, int argc, char **argv)
 			options_ended = true;
 		} else if (word[1] == '-') {
 			const size_t len = strcspn(word, "=");
-			apply(find_option(command, (struct span){ word, len }), word[len] ? word + len + 1 : NULL,
-			      &next);
+			apply(find_option(command, (struct span){ word, len }), shared,
+			      word[len] ? word + len + 1 : NULL, &next);
 		} else {
-			parse_letters(command, word + 1, &next);
+			parse_letters(command, shared, word + 1, &next);
 		}
 	}
 	return operands;

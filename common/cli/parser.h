@@ -4,13 +4,24 @@
 #include "base/memory.h"
 #include "base/span.h"
 
+/* Where an option's value goes: a variable of the tool, or else a place within what options_parse is given. */
+struct option_target {
+	void *own;
+	size_t offset;
+};
+
+#define OWN(address) \
+	{ \
+		.own = (address) \
+	}
+
 struct option_spec {
 	char letter;          /* or 0 */
 	const char *name;     /* NULL ends a table */
 	const char *argument; /* its name in the help, or NULL if it takes none */
 	/* Returns NULL, or what is wrong, to follow the quoted argument in a message. */
 	const char *(*parse)(void *target, const char *argument);
-	void *target;
+	struct option_target target;
 	const char *help;
 };
 
@@ -31,10 +42,10 @@ struct command {
 	const char *name, *operands, *summary;
 	const char *details; /* lines of help below the summary, or NULL */
 	const char *example;
-	const struct option_spec *tables[14]; /* ends with NULL */
+	const struct option_spec *tables[24]; /* ends with NULL */
 };
 
 typedef LIST(const char *) operand_list;
 
 /* Parses argv[1] on, and returns the operands. It answers --help and --version, and exits on a usage error. */
-operand_list options_parse(const struct command *command, int argc, char **argv);
+operand_list options_parse(const struct command *command, void *shared, int argc, char **argv);

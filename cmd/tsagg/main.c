@@ -1,0 +1,130 @@
+/* tsagg: one row for each window and key. */
+#include "agg/engine.h"
+#include "cli/cli.h"
+#include "pipeline.h"
+
+static struct options options;
+static struct agg_spec spec;
+static struct agg_text text;
+static struct post_options post = { .precision = NO_PRECISION };
+static struct interval interval;
+
+static const char *option_fill(void *target, const char *argument)
+{
+	static const char *const names[] = {
+		[FILL_NULL] = "null", [FILL_ZERO] = "0", [FILL_PREVIOUS] = "prev", [FILL_LINEAR] = "linear"
+	};
+	const size_t kind = parse_choice(span_of(argument), names, COUNT_OF(names));
+	*(enum fill_kind *)target = (enum fill_kind)kind;
+	return kind < COUNT_OF(names) ? NULL : "is none of null, 0, prev and linear";
+}
+
+static const char *option_precision(void *target, const char *argument)
+{
+	uint64_t decimals;
+	if (!parse_count(argument, 0, 9999, &decimals))
+		return "is not a number of decimals from 0 to 9999";
+	*(int32_t *)target = (int32_t)decimals;
+	return NULL;
+}
+
+static const char *option_silence(void *target, const char *argument)
+{
+	const char *const problem = option_duration(target, argument);
+	return problem || *(const duration *)target > 0 ? problem : "is not positive";
+}
+
+static const struct option_spec own_options[] = {
+	{ 'i', "interval", "INTERVAL", option_interval, OWN(&interval), "make the windows here, as tsbucket would" },
+	{ 'p', "precision", "N", option_precision, OWN(&post.precision), "round to N decimals at most" },
+	{ 0, "empty", "TEXT", option_cell_text, SHARED(output.empty), "write this for NULL" },
+	{ 0, "having", "EXPR", option_condition, OWN(&post.having), "keep only the results for which this is true" },
+	{ 0, "fill", "HOW", option_fill, OWN(&post.fill), "write empty windows too: null, 0, prev or linear" },
+	{ 0, "snapshot", "END", option_text, OWN(&spec.snapshot), "rows last until END: a column or an interval" },
+	{ 0, "series", "COLS", option_list, OWN(&text.series), "the columns that tell a counter's sources apart" },
+	{ 0, "stale-after", "D", option_silence, OWN(&spec.stale_after), "a series starts over after this silence" },
+	{ 'm', "merge", NULL, option_flag, OWN(&spec.merge), "the input is earlier output, such as a rollup" },
+	{ 0, "resolution", "D", option_interval, OWN(&spec.resolution), "the width of its bins" },
+	{ 0 },
+};
+
+static const struct command command = {
+	.name = "tsagg",
+	.operands = "AGGREGATES [FILE...]",
+	.summary = "One row for each window and key, of: count sum avg stddev min max first last",
+	.details = "distinct median p99 increase rate total hist rollup, f(COL), or NAME=EXPR.\n",
+	.example = "tsagg -i 5m -g host 'count, avg(cpu), p99(ms)' metrics.tsv",
+	.tables = { key_options, own_options, window_output_options, grid_options, live_options, time_options,
+	            zone_options, range_options, now_options, READING_OPTIONS, output_options, thread_options },
+};
+
+static void refuse_misfits(void)
+{
+	const bool live = options.settings.live;
+	if (!spec.grid && (interval_is_set(options.hop) || options.origin))
+		fail(EXIT_USAGE, "%s needs -i here, or belongs to tsbucket", options.origin ? "--origin" : "--hop");
+	if (!spec.grid && (live || post.fill != FILL_NONE))
+		fail(EXIT_USAGE, "%s needs -i, which tells where each window ends", live ? "--live" : "--fill");
+	const char *rival = options.settings.ending ? "--ending" : NULL;
+	if (spec.grid || spec.merge)
+		rival = spec.grid ? "-i" : "--merge";
+	if (spec.snapshot && rival)
+		fail(EXIT_USAGE, "--snapshot makes its own windows, and does not go with %s", rival);
+	if (interval_is_set(spec.resolution) && !spec.grid)
+		fail(EXIT_USAGE, "--resolution needs -i");
+	if (live && post.fill == FILL_LINEAR)
+		fail(EXIT_USAGE, "--fill linear needs later values, and does not go with --live");
+}
+
+static instant first_window_end(const void *grid, instant time)
+{
+	return grid_first(grid, time).end;
+}
+
+static void set_live_defaults(struct run_settings *settings)
+{
+	const duration window = interval.length + interval.months * 31 * DAY;
+	if (options.delay < 0)
+		settings->delay = 20 * SECOND;
+	const duration least = settings->delay + window;
+	if (spec.stale_after > 0 && spec.stale_after < least) {
+		char raised[INTERVAL_TEXT_MAX];
+		const size_t len = interval_write((struct interval){ .length = least }, raised);
+		note("--stale-after is raised to %.*s, the delay plus the interval", (int)len, raised);
+	}
+	spec.stale_after = MAX(spec.stale_after > 0 ? spec.stale_after : 5 * window, least);
+	spec.is_incremental = true;
+	settings->first_due = first_window_end;
+	settings->first_due_context = spec.grid;
+}
+
+int main(int argc, char **argv)
+{
+	static struct grid grid;
+	tool_name = command.name;
+	cli_parse(&options, &command, argc, argv);
+	text.aggregates = cli_operand(&options, "AGGREGATES");
+	text.keys = options.keys;
+	if (interval_is_set(interval)) {
+		grid = cli_grid(&options, interval);
+		spec.grid = &grid;
+	}
+	refuse_misfits();
+	if (options.settings.live)
+		set_live_defaults(&options.settings);
+	output_check(&options.output, true);
+	cli_use_files(&options);
+
+	struct run *const run = run_open(&options.settings);
+	agg_spec_parse(&spec, text, run_schema(run));
+	const struct plan *const plan = plan_bind(&spec, run);
+	struct stage *chain = engine_new(plan, run, NULL);
+	stage_append(&chain, post_stages_bind(plan, &post, run));
+	stage_append(&chain, cli_writer(&options, run, plan->output));
+	run_rows(run, chain);
+
+	stage_free(chain);
+	plan_free(plan);
+	agg_spec_release(&spec);
+	return run_exit(run);
+}

@@ -1,0 +1,27 @@
+/* The options that say how the output is written. */
+#include "cli/cli.h"
+
+static const char *option_style(void *target, const char *argument)
+{
+	static struct buf problem;
+	const struct output_format **const format = target;
+	*format = output_format_named(span_of(argument));
+	if (*format)
+		return NULL;
+	buf_printf(&problem, "is none of ");
+	output_format_list_names(&problem);
+	return buf_string(&problem);
+}
+
+const struct option_spec output_options[] = {
+	{ 'o', "output", "STYLE", option_style, SHARED(output.format), "tsv, table, or in tsagg chart" },
+	{ 0, "omit-header", NULL, option_flag, SHARED(output.omit_header), "write no header" },
+	{ 0 },
+};
+
+struct stage *cli_writer(const struct options *options, struct run *run, const struct schema *schema)
+{
+	if (output_needs_types(&options->output))
+		run_await_all_votes(run);
+	return writer_new(&options->output, schema, run_threads(run));
+}

@@ -1,0 +1,34 @@
+/* The options that say what cells mean. */
+#include "cli/cli.h"
+
+static const char *option_null(void *target, const char *argument)
+{
+	struct options *const options = target;
+	LIST_ADD(options->nulls, arena_copy(&options->copies, span_trim(span_of(argument))));
+	options->settings.input.nulls = (struct nulls){ options->nulls.at, options->nulls.count };
+	return NULL;
+}
+
+static const char *option_type(void *target, const char *argument)
+{
+	static const char *const names[] = { [TYPE_NUMBER] = "number", [TYPE_TIME] = "time", [TYPE_TEXT] = "text" };
+	struct run_settings *const settings = target;
+	for (struct span rest = span_of(argument); rest.len > 0;) {
+		const char *const equals = memchr(rest.ptr, '=', rest.len);
+		struct declared_type declared = { span_between(rest.ptr, equals ? equals : rest.ptr), TYPE_UNKNOWN };
+		struct span name;
+		rest = span_after(rest, declared.column.len + (equals != NULL));
+		span_split(&rest, ',', &name);
+		declared.type = (enum type)parse_choice(span_trim(name), names, COUNT_OF(names));
+		if (!equals || declared.type == COUNT_OF(names))
+			return "is not COL=number, COL=time or COL=text";
+		LIST_ADD(settings->types, declared);
+	}
+	return NULL;
+}
+
+const struct option_spec type_options[] = {
+	{ 0, "null", "TEXT", option_null, ALL_OPTIONS, "another spelling of NULL" },
+	{ 0, "type", "COL=TYPE", option_type, SHARED(settings), "make a column a number, time or text" },
+	{ 0 },
+};
