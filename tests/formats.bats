@@ -249,9 +249,9 @@ sample() {
 }
 
 @test "log: a message with a time that is refused is rejected whole" {
-	input '2026-06-01 10:00:00 one' 'more' '2026-06-31 10:00:00 two' '' '  more' '' '2026-06-01 03:00:00 PM three'
+	input '2026-06-01 10:00:00 one' 'more' '2026-06-31 10:00:00 two' '' '  more' '' '2026-06-01 03:61:00 PM three'
 	notes 'tsbucket -f log --reject bad 1h in | cut -f2' '*left out 2 bad rows; the first: in:3: column time*' message 'one\nmore'
-	printf '%s\n' '2026-06-31 10:00:00 two' '' '  more' '2026-06-01 03:00:00 PM three' | diff -u - bad
+	printf '%s\n' '2026-06-31 10:00:00 two' '' '  more' '2026-06-01 03:61:00 PM three' | diff -u - bad
 }
 
 @test "log: on a stream a message waits for its next line, and no longer" {

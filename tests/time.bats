@@ -165,7 +165,7 @@ starts() {
 
 @test "impossible dates and trailing text are refused" {
 	refuses '' 2100-02-29 2031-13-01 2031-00-10 2031-06-31 0000-01-01 2031-03-04T05:60 2031-03-04T '31 Apr 2031' \
-		2031-03-04T05:06:07+25:00 2031-03-04T05:06:07Zx '2031-03-04 05:06:07 PM' '[2031-03-04' 1930000000s NA
+		2031-03-04T05:06:07+25:00 2031-03-04T05:06:07Zx '2031-03-04 15:06:07 AM' '[2031-03-04' 1930000000s NA
 }
 
 @test "a time that shares its start with the one before is still checked whole" {
@@ -255,7 +255,7 @@ starts() {
 	sums '--since 1932724800' 16
 	gives 'tsbucket --since 2031-03-01 --until 2031-03-30T12:00 1d in | cut -f2' n 2
 	gives 'tstop --until 2031-03-31 -b n 1 in | cut -f2' n 4
-	usage_error 'tsagg --since yesterday count in' yesterday
+	usage_error 'tsagg --since lately count in' lately
 	usage_error 'tsagg --since 1d@ count in' 1d@
 	usage_error "printf 'n\n1\n' | tsagg --since 1d count" -t
 }

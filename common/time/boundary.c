@@ -19,11 +19,11 @@ static instant next_grid_time(const struct grid *grid, instant clock)
 static struct window calendar_step(const struct grid *grid, instant time)
 {
 	instant clock = grid_clock_floor(grid, zone_clock(grid->zone, time));
-	struct window step = { 0, zone_reaches(grid->zone, clock) };
+	struct window step = { 0, zone_instant_at(grid->zone, clock) };
 	/* A clock that was set back may have reached the next one already. */
 	do {
 		clock = next_grid_time(grid, clock);
-		step = (struct window){ step.end, zone_reaches(grid->zone, clock) };
+		step = (struct window){ step.end, zone_instant_at(grid->zone, clock) };
 	} while (step.end <= time);
 	return step;
 }

@@ -53,7 +53,11 @@ static inline uint32_t nanos_past_second(instant time)
 /* 0, 3, 6 or 9. */
 static inline int decimals_needed(uint32_t nanos)
 {
-	return nanos == 0 ? 0 : nanos % 1000000 == 0 ? 3 : nanos % 1000 == 0 ? 6 : 9;
+	if (nanos % 1000 != 0)
+		return 9;
+	if (nanos % 1000000 != 0)
+		return 6;
+	return nanos != 0 ? 3 : 0;
 }
 
 /* Writes all nine digits, and returns the end of the first `decimals` of them. */

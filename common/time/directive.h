@@ -12,7 +12,7 @@ struct directive {
 };
 
 /* *format is just past a %, and is moved past the directive. */
-static inline struct directive directive_take(const char **format)
+static inline struct directive directive_parse(const char **format)
 {
 	struct directive directive = { 0 };
 	const char *at = *format;

@@ -13,12 +13,12 @@ static const char *read_origin(struct grid *grid, const char *origin, instant no
 	static char message[1024];
 	const struct time_form form = { .zone = grid->zone, .now = now };
 	struct timestamp stamp;
-	struct fields fields;
-	const struct time_fault *const fault = timestamp_explain(&form, span_of(origin), &stamp, &fields);
+	struct time_fields fields;
+	const struct time_fault *const fault = timestamp_parse_fields(&form, span_of(origin), &stamp, &fields);
 	const char *problem = fault ? fault->problem : NULL;
 	if (!fault) {
 		/* A time with no zone is taken as written, even if the clock skipped it. */
-		if (!fields.is_count && !fields.has_offset && fields.abbreviation.len == 0) {
+		if (stamp.zoneless) {
 			fields_resolve(&fields, &(struct time_form){ .zone = zone_utc(), .now = now }, &stamp);
 			grid->origin = stamp.time;
 		} else {
@@ -74,7 +74,7 @@ static instant clock_at_start(const struct grid *grid, instant start)
 	if (follows_calendar(grid->hop))
 		return grid_clock_floor(grid, clock);
 	/* While the clock repeats itself, windows end with the last that started before it was set back. */
-	const struct period *const first = zone_showing(grid->zone, whole_seconds(clock)).period;
+	const struct period *const first = zone_find_local(grid->zone, whole_seconds(clock)).period;
 	return start < first->end * SECOND ? clock : grid_clock_floor(grid, (first->end + first->offset) * SECOND - 1);
 }
 
@@ -84,13 +84,13 @@ static instant hopping_end(const struct grid *grid, instant start)
 		return start + grid->length.length;
 	const instant clock = clock_at_start(grid, start);
 	if (grid->length.months == 0)
-		return zone_reaches(grid->zone, clock + grid->length.length);
+		return zone_instant_at(grid->zone, clock + grid->length.length);
 	instant end = calendar_add_months(clock, grid->length.months);
 	/* The days that a short month lacks all end on its last. Their times of day, if they differ, would run
 	 * backwards. */
 	if (grid->hop.length % DAY != 0 && calendar_date_of(end).day != calendar_date_of(clock).day)
 		end = (floor_divide_wide(end, DAY) + 1) * DAY;
-	return zone_reaches(grid->zone, end);
+	return zone_instant_at(grid->zone, end);
 }
 
 static struct window window_from(const struct grid *grid, instant start)
@@ -117,14 +117,19 @@ static struct window first_open(const struct grid *grid, instant time, instant *
 	instant guess = time - grid->length.length;
 	if (follows_calendar(grid->length)) {
 		const instant clock = zone_clock(grid->zone, time) - grid->length.length;
-		guess = zone_reaches(grid->zone, calendar_add_months(clock, -grid->length.months));
+		guess = zone_instant_at(grid->zone, calendar_add_months(clock, -grid->length.months));
 	}
 	struct window step = grid_step(grid, guess);
-	while ((*last_end = hopping_end(grid, step.start)) > time)
+	*last_end = hopping_end(grid, step.start);
+	while (*last_end > time) {
 		step = grid_step(grid, step.start - 1);
+		*last_end = hopping_end(grid, step.start);
+	}
 	struct window window = window_from(grid, step.end);
-	for (; window.end <= time; window = grid_next(grid, window))
+	while (window.end <= time) {
 		*last_end = window.end;
+		window = grid_next(grid, window);
+	}
 	return window;
 }
 

@@ -9,43 +9,60 @@
 
 static const struct unit {
 	const char *name;
-	char iso_letter; /* after the T for those below a day */
+	const char *long_names; /* in any case, and also with an s */
+	char letter;            /* of ISO 8601, where it comes after the T if the unit is below a day */
 	int months;
 	int64_t nanos;
 } units[] = {
-	{ "y", 'Y', 12, 0 },
-	{ "mo", 'M', 1, 0 },
-	{ "w", 'W', 0, 7 * DAY },
-	{ "d", 'D', 0, DAY },
-	{ "h", 'H', 0, 3600 * SECOND },
-	{ "m", 'M', 0, 60 * SECOND },
-	{ "s", 'S', 0, SECOND },
-	{ "ms", 0, 0, 1000000 },
-	{ "us", 0, 0, 1000 },
-	{ "ns", 0, 0, 1 },
+	{ "y", "year yr", 'Y', 12, 0 },
+	{ "mo", "month mon", 'M', 1, 0 },
+	{ "w", "week wk", 'W', 0, 7 * DAY },
+	{ "d", "day", 'D', 0, DAY },
+	{ "h", "hour hr", 'H', 0, 3600 * SECOND },
+	{ "m", "minute min", 'M', 0, 60 * SECOND },
+	{ "s", "second sec", 'S', 0, SECOND },
+	{ "ms", "millisecond msec", 0, 0, 1000000 },
+	{ "us", "microsecond usec", 0, 0, 1000 },
+	{ "ns", "nanosecond nsec", 0, 0, 1 },
 };
 
 static const struct {
 	const char *word, *meaning;
 } words[] = {
-	{ "minute", "1m" }, { "hour", "1h" },     { "day", "1d" },  { "week", "1w" },
-	{ "month", "1mo" }, { "quarter", "3mo" }, { "year", "1y" },
+	{ "second", "1s" }, { "minute", "1m" }, { "hour", "1h" },     { "day", "1d" },
+	{ "week", "1w" },   { "month", "1mo" }, { "quarter", "3mo" }, { "year", "1y" },
 };
 
 static const char not_an_interval[] = "is not an interval such as 30s, 5m, 1h30m, 1d, 3mo, PT5M or week";
 static const char too_long[] = "is longer than 10,000 years";
 
+static bool is_letter_of(const struct unit *unit, struct span name)
+{
+	return name.len == 1 && unit->letter != 0 && name.ptr[0] == unit->letter;
+}
+
+static bool is_name_of(const struct unit *unit, struct span name)
+{
+	if (span_equal(name, span_of(unit->name)) || is_letter_of(unit, name))
+		return true;
+	if (name.len > 0 && lower_case(name.ptr[name.len - 1]) == 's')
+		name.len--;
+	struct span rest = span_of(unit->long_names), long_name;
+	while (span_split(&rest, ' ', &long_name))
+		if (span_equal_folded(name, long_name))
+			return true;
+	return false;
+}
+
 /* Finds the unit among those from *next on, so that units come largest first, and each once. */
-static const struct unit *take_unit(struct cursor *cursor, bool iso, bool after_t, size_t *next)
+static const struct unit *consume_unit(struct cursor *cursor, bool iso, bool after_t, size_t *next)
 {
 	const struct span name = iso ? (struct span){ cursor->at, cursor->at < cursor->end } : consume_letters(cursor);
 	cursor->at = span_end(name);
 	while (*next < COUNT_OF(units)) {
 		const struct unit *const unit = &units[(*next)++];
 		const bool below_day = unit->months == 0 && unit->nanos < DAY;
-		if (iso ? unit->iso_letter && below_day == after_t &&
-		                    span_equal(name, (struct span){ &unit->iso_letter, 1 })
-		        : span_equal(name, span_of(unit->name)))
+		if (iso ? is_letter_of(unit, name) && below_day == after_t : is_name_of(unit, name))
 			return unit;
 	}
 	return NULL;
@@ -74,15 +91,17 @@ static const char *parse_parts(struct span text, struct interval *interval)
 		const struct span digits = consume_digits(&cursor);
 		if (digits.len == 0)
 			return not_an_interval;
-		struct fields fraction = { .nanos = 0 };
+		struct time_fields fraction = { .nanos = 0 };
 		const bool has_point = consume_byte(&cursor, '.') || consume_byte(&cursor, ',');
-		if (has_point && !fields_take_fraction(&cursor, FRACTION_DIGITS, &fraction))
+		if (has_point && !consume_fraction(&cursor, FRACTION_DIGITS, &fraction))
 			return not_an_interval;
+		if (!iso)
+			consume_spaces(&cursor);
 		if (!iso && cursor_at_end(&cursor))
 			return "needs a unit, as in 30s, 5m or 1h";
 		if (!iso && peek(&cursor, 0) == 'M' && !is_letter(peek(&cursor, 1)))
 			return "could mean minutes or months: write m or mo, as in 1m or 1mo";
-		const struct unit *const unit = take_unit(&cursor, iso, after_t, &next_unit);
+		const struct unit *const unit = consume_unit(&cursor, iso, after_t, &next_unit);
 		if (!unit)
 			return not_an_interval;
 		if (has_point && !iso)
@@ -91,6 +110,8 @@ static const char *parse_parts(struct span text, struct interval *interval)
 		        add_amount(interval, digits_value_up_to(digits, MOST_LENGTH), fraction.nanos, unit);
 		if (problem)
 			return problem;
+		if (!iso)
+			consume_spaces(&cursor);
 	} while (cursor.at < cursor.end);
 	return NULL;
 }
@@ -137,7 +158,7 @@ instant interval_add(struct interval interval, int direction, instant from, cons
 	if (interval.months != 0 || interval.days != 0) {
 		const instant clock = calendar_add_months(zone_clock(zone, from), interval.months * direction) +
 		                      interval.days * direction * DAY;
-		from = clock - zone_showing(zone, whole_seconds(clock)).period->offset * SECOND;
+		from = clock - zone_find_local(zone, whole_seconds(clock)).period->offset * SECOND;
 	}
 	return from + (interval.length - interval.days * DAY) * direction;
 }

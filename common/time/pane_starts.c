@@ -1,8 +1,8 @@
-/* grid_pane for many times at once: short ways for the usual cases, in 64 bits, and grid_pane itself for the rest. */
+/* grid_pane for many times at once: shortcuts for the usual cases, in 64 bits, and grid_pane itself for the rest. */
 #include "time/boundary.h"
 
 enum {
-	BURST = 32, /* times that are worked out one by one before it is asked again whether panes repeat */
+	BURST = 32, /* how many times are computed one by one before the next check for a run in one pane */
 	SLOTS = 1024,
 };
 
@@ -19,7 +19,7 @@ static bool is_near(instant time)
 struct regular {
 	int64_t hop, phase;
 	int64_t end_phase; /* how long after each boundary a window ends */
-	int64_t settling;  /* how long before a boundary a change of the clock can still matter */
+	int64_t margin;    /* how long before a boundary a change of the clock can still matter */
 };
 
 static struct regular regular_of(const struct grid *grid)
@@ -44,7 +44,7 @@ static void starts_by_division(const struct grid *grid, const instant *times, si
 	if (is_near(times[0])) {
 		/* As long as the times stay in one period, none needs looking up. */
 		const struct period period = *zone_period(&zone, whole_seconds(times[0]));
-		const instant from = MAX(period.start * SECOND + regular.settling + regular.hop, -NEAR);
+		const instant from = MAX(period.start * SECOND + regular.margin + regular.hop, -NEAR);
 		const instant until = MIN(period.end * SECOND, NEAR);
 		for (; i < count && times[i] >= from && times[i] < until; i++)
 			starts[i] = regular_start(regular, period.offset, (int64_t)times[i]);
@@ -53,7 +53,7 @@ static void starts_by_division(const struct grid *grid, const instant *times, si
 		if (LIKELY(is_near(times[i]))) {
 			const struct period *const period = zone_period(&zone, whole_seconds(times[i]));
 			const int64_t start = regular_start(regular, period->offset, (int64_t)times[i]);
-			if (LIKELY(start - regular.settling >= (instant)period->start * NANOS_IN_SECOND)) {
+			if (LIKELY(start - regular.margin >= (instant)period->start * NANOS_IN_SECOND)) {
 				starts[i] = start;
 				continue;
 			}
@@ -76,8 +76,8 @@ static struct pane_slot slot_of(const struct grid *grid, int64_t time, int stret
 	return (struct pane_slot){ (int64_t)first.start, (int64_t)first.end, (int64_t)second.end };
 }
 
-/* Panes that depend on months are dear to work out, and few enough to remember. */
-static void starts_by_memory(const struct grid *grid, const instant *times, size_t count, instant *starts)
+/* Panes that depend on months are costly to compute, and few enough to cache. */
+static void starts_from_cache(const struct grid *grid, const instant *times, size_t count, instant *starts)
 {
 	static _Thread_local struct pane_slot slots[SLOTS];
 	static _Thread_local unsigned slots_serial;
@@ -106,7 +106,7 @@ static void starts_one_by_one(const struct grid *grid, const instant *times, siz
 	} else if (grid->hop.months == 0 && grid->length.months == 0 && grid->length.length < SHORT) {
 		starts_by_division(grid, times, count, starts);
 	} else {
-		starts_by_memory(grid, times, count, starts);
+		starts_from_cache(grid, times, count, starts);
 	}
 }
 
@@ -122,11 +122,13 @@ static size_t starts_within(struct window pane, const instant *times, size_t cou
 
 void grid_pane_starts(const struct grid *grid, struct window *last, const instant *times, size_t count, instant *starts)
 {
-	for (size_t i = 0; (i += starts_within(*last, times + i, count - i, starts + i)) < count;) {
+	size_t i = starts_within(*last, times, count, starts);
+	while (i < count) {
 		const size_t burst = MIN(count - i, BURST);
 		starts_one_by_one(grid, times + i, burst, starts + i);
 		i += burst;
 		if (i == count || (starts[i - 1] == starts[i - 2] && starts[i - 1] == starts[i - BURST / 2]))
 			*last = grid_pane(grid, starts[i - 1]);
+		i += starts_within(*last, times + i, count - i, starts + i);
 	}
 }

@@ -36,13 +36,12 @@ static bool lasts_through(const struct zone *zone, const struct period *period, 
 /* The first second after the period, or `limit`. */
 static int64_t find_end(const struct zone *zone, const struct period *period, int64_t limit)
 {
-	int64_t inside = period->start, outside;
-	for (;; inside = outside) {
-		if (inside == limit - 1)
+	int64_t inside = period->start, outside = MIN(inside + (1 << STEP_BITS), limit - 1);
+	while (lasts_through(zone, period, outside)) {
+		if (outside == limit - 1)
 			return limit;
+		inside = outside;
 		outside = MIN(inside + (1 << STEP_BITS), limit - 1);
-		if (!lasts_through(zone, period, outside))
-			break;
 	}
 	while (outside - inside > 1) {
 		const int64_t middle = inside + (outside - inside) / 2;
@@ -95,37 +94,39 @@ const struct period_table *zone_fill_table(const struct zone *zone, size_t index
 	return table;
 }
 
-/* Takes the seconds from `start` to `end` into account, and says whether they hold `second`. */
-static bool narrow(struct showing *showing, int64_t second, int64_t start, int64_t end)
+/* Narrows the range of `local` so that neither edge lies within it, and says whether the edges enclose `second`. */
+static bool narrow(struct local_time *local, int64_t second, int64_t start, int64_t end)
 {
 	const int64_t edges[] = { start, end };
 	for (size_t i = 0; i < COUNT_OF(edges); i++) {
 		if (edges[i] <= second)
-			showing->start = MAX(showing->start, edges[i]);
+			local->start = MAX(local->start, edges[i]);
 		else
-			showing->end = MIN(showing->end, edges[i]);
+			local->end = MIN(local->end, edges[i]);
 	}
 	return start <= second && second < end;
 }
 
-struct showing zone_showing(const struct zone *zone, int64_t clock_second)
+struct local_time zone_find_local(const struct zone *zone, int64_t clock_second)
 {
 	/* Periods are looked at as far as they can matter to the day on either side. */
-	struct showing showing = { .skipped = true,
-		                   .start = clock_second - SECONDS_IN_DAY,
-		                   .end = clock_second + SECONDS_IN_DAY };
-	const int64_t last = showing.end + OFFSET_LIMIT;
-	const struct period *period = zone_period(zone, showing.start - OFFSET_LIMIT);
-	for (showing.period = period;; period = zone_period(zone, period->end)) {
+	struct local_time local = { .skipped = true,
+		                    .start = clock_second - SECONDS_IN_DAY,
+		                    .end = clock_second + SECONDS_IN_DAY };
+	const int64_t last = local.end + OFFSET_LIMIT;
+	const struct period *period = zone_period(zone, local.start - OFFSET_LIMIT);
+	local.period = period;
+	for (;;) {
 		const int64_t start = period->start + period->offset;
-		const bool shows = narrow(&showing, clock_second, start, period->end + period->offset);
-		showing.repeated |= shows && !showing.skipped;
-		if (showing.skipped && start <= clock_second) {
-			showing.period = period;
-			showing.skipped = !shows;
+		const bool shows = narrow(&local, clock_second, start, period->end + period->offset);
+		local.repeated |= shows && !local.skipped;
+		if (local.skipped && start <= clock_second) {
+			local.period = period;
+			local.skipped = !shows;
 		}
 		if (period->end > last)
-			return showing;
+			return local;
+		period = zone_period(zone, period->end);
 	}
 }
 
@@ -142,10 +143,10 @@ const struct period *zone_period_named(const struct zone *zone, int64_t clock_se
 	return NULL;
 }
 
-instant zone_reaches(const struct zone *zone, instant clock)
+instant zone_instant_at(const struct zone *zone, instant clock)
 {
 	if (!zone->tables)
 		return clock - zone->fixed.offset * SECOND;
-	const struct showing showing = zone_showing(zone, whole_seconds(clock));
-	return showing.skipped ? showing.period->end * SECOND : clock - showing.period->offset * SECOND;
+	const struct local_time local = zone_find_local(zone, whole_seconds(clock));
+	return local.skipped ? local.period->end * SECOND : clock - local.period->offset * SECOND;
 }

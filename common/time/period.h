@@ -1,4 +1,4 @@
-/* A zone as a row of periods, each with one offset. Private to this folder.
+/* A zone as a sequence of periods, each with one offset. Private to this folder.
  *
  * Time is cut into tables of about a year, which are filled from libc when first needed and then read without a lock.
  * A period also ends where its table does, so neighbours may have the same offset. */
@@ -38,6 +38,7 @@ struct zone {
 	struct period earliest;                 /* overrules libc; usually empty */
 	char *setting;                          /* TZ=... */
 	struct zone *opened_before;
+	char *found_as; /* the name that zone_find was given, or NULL */
 };
 
 const struct period_table *zone_fill_table(const struct zone *zone, size_t index);
@@ -58,23 +59,26 @@ static inline const struct period *zone_period(const struct zone *zone, int64_t 
 	return period;
 }
 
+/* The zone of a name such as Europe/Berlin that the input has, or NULL. Any thread may call it. */
+const struct zone *zone_find(struct span name);
+
 /* What the zone's clock shows at `time`. */
 static inline instant zone_clock(const struct zone *zone, instant time)
 {
 	return time + zone_period(zone, whole_seconds(time))->offset * SECOND;
 }
 
-/* When a zone's clock shows a given second. */
-struct showing {
+/* Where a second of local time lies in a zone. */
+struct local_time {
 	const struct period *period; /* the first that shows it, or the one before the change that skips it */
 	bool skipped, repeated;
 	int64_t start, end; /* the seconds of the clock, around that one, for which all of this is the same */
 };
 
-struct showing zone_showing(const struct zone *zone, int64_t clock_second);
+struct local_time zone_find_local(const struct zone *zone, int64_t clock_second);
 
 /* The period with that abbreviation in which the clock shows that second, or NULL. */
 const struct period *zone_period_named(const struct zone *zone, int64_t clock_second, struct span abbreviation);
 
 /* The first instant at which the zone's clock shows `clock` or later. It never falls as `clock` rises. */
-instant zone_reaches(const struct zone *zone, instant clock);
+instant zone_instant_at(const struct zone *zone, instant clock);

@@ -1,14 +1,16 @@
 #include "time/reader.h"
 
 #include "base/memory.h"
-#include "time/shape.h"
+#include "time/cache.h"
 
 #include <stdlib.h>
 
+enum { RECENT_LENGTHS = 6 };
+
 struct time_reader {
 	struct time_form form;
-	struct shapes cells, lines; /* apart, since not every time may start a line */
-	size_t start_len;           /* of the last time that did */
+	struct time_cache cells, lines;         /* apart, since not every time may start a line */
+	uint8_t recent_lengths[RECENT_LENGTHS]; /* of the times in `lines`, the latest first */
 };
 
 struct time_reader *time_reader_new(const struct time_form *form)
@@ -22,84 +24,110 @@ void time_reader_free(struct time_reader *reader)
 {
 	if (!reader)
 		return;
-	shapes_free(&reader->cells);
-	shapes_free(&reader->lines);
+	time_cache_free(&reader->cells);
+	time_cache_free(&reader->lines);
 	free(reader);
 }
 
-struct column_reading {
+struct column_read {
 	const struct span *cells;
 	instant *times;
 	size_t count;
 	struct time_findings findings;
+	unsigned flags_seen;
 };
 
-/* Where the seconds are. Each kind, with and without a fraction, gets a loop of its own from the compiler. */
-enum seconds_kind { SECONDS_COUNTED, SECONDS_IN_ONE_WORD, SECONDS_SCATTERED };
+static NEVER_INLINE void record_flags(struct column_read *column, size_t i, unsigned flags)
+{
+	flags &= ~column->flags_seen;
+	column->flags_seen |= flags;
+	if (flags & TIME_OFF_UTC)
+		column->findings.off_utc_at = i;
+	if (flags & TIME_ZONELESS)
+		column->findings.zoneless_at = i;
+	if (flags & TIME_YEARLESS)
+		column->findings.yearless_at = i;
+}
 
-/* Reads cells from `i` on, while they have its length and known stems, and returns the index of the first other. */
-ALWAYS_INLINE size_t read_alike(const struct shapes *shapes, struct column_reading *column, size_t i,
-                                enum seconds_kind kind, size_t words, bool has_fraction)
+/* Where the seconds are. Each kind, with and without a fraction, gets a loop of its own from the compiler. */
+enum seconds_kind { SECONDS_UNIX, SECONDS_IN_ONE_WORD, SECONDS_SCATTERED };
+
+/* Reads cells from `i` on, while they have its length and cached keys, and returns the index of the first other. */
+ALWAYS_INLINE size_t read_same_layout(const struct time_cache *cache, struct column_read *column, size_t i,
+                                      enum seconds_kind kind, size_t words, bool has_fraction)
 {
 	const struct span *const cells = column->cells;
 	instant *const times = column->times;
 	const size_t count = column->count, len = cells[i].len;
-	const struct shape shape = shapes->by_length[len];
+	const struct digit_layout layout = cache->by_length[len];
 	while (i < count && cells[i].len == len) {
-		const struct stem *const stem = shapes_slot(shapes, &shape, cells[i].ptr, words);
+		const struct cache_entry *const entry = time_cache_slot(cache, &layout, cells[i].ptr, words);
 		const size_t first = i;
 		do {
 			const char *const text = cells[i].ptr;
 			uint64_t wrong = 0;
-			const uint64_t clock = kind == SECONDS_IN_ONE_WORD ? load_word(text + shape.hour_at)
-			                                                   : shape_clock(&shape, text);
-			const uint64_t seconds = kind == SECONDS_COUNTED ? run_value(shape.count, text, &wrong)
-			                                                 : clock_value(clock, shape.clock_mask, &wrong);
-			const uint64_t nanos = has_fraction ? shape_nanos(&shape, text, &wrong) : 0;
-			if (UNLIKELY(wrong || !stem_allows(stem, seconds)))
+			const uint64_t clock = kind == SECONDS_IN_ONE_WORD ? load_word(text + layout.hour_at)
+			                                                   : layout_clock(&layout, text);
+			const uint64_t seconds = kind == SECONDS_UNIX ? run_value(layout.unix_seconds, text, &wrong)
+			                                              : clock_value(clock, layout.clock_mask, &wrong);
+			const uint64_t nanos = has_fraction ? layout_nanos(&layout, text, &wrong) : 0;
+			if (UNLIKELY(wrong || !entry_allows(entry, seconds)))
 				break;
-			times[i++] = (instant)(stem->base + (int64_t)seconds) * NANOS_IN_SECOND + nanos;
-		} while (i < count && cells[i].len == len && stem_matches(stem, &shape, cells[i].ptr, words));
+			times[i++] = (instant)(entry->base + (int64_t)seconds) * NANOS_IN_SECOND + nanos;
+		} while (i < count && cells[i].len == len && entry_matches(entry, &layout, cells[i].ptr, words));
 		if (i == first)
 			break;
-		if (first < column->findings.off_utc_at && stem->off_utc)
-			column->findings.off_utc_at = first;
+		if (UNLIKELY(entry->flags & ~column->flags_seen))
+			record_flags(column, first, entry->flags);
 	}
 	return i;
 }
 
-ALWAYS_INLINE size_t read_kind(const struct shapes *shapes, struct column_reading *column, size_t i,
+ALWAYS_INLINE size_t read_kind(const struct time_cache *cache, struct column_read *column, size_t i,
                                enum seconds_kind kind, size_t words)
 {
-	if (shapes->by_length[column->cells[i].len].fraction.count > 0)
-		return read_alike(shapes, column, i, kind, words, true);
-	return read_alike(shapes, column, i, kind, words, false);
+	if (cache->by_length[column->cells[i].len].fraction.count > 0)
+		return read_same_layout(cache, column, i, kind, words, true);
+	return read_same_layout(cache, column, i, kind, words, false);
 }
 
-static size_t read_known(const struct shapes *shapes, struct column_reading *column, size_t i)
+/* A text with a tail is looked up by itself. */
+static size_t read_long(const struct time_cache *cache, struct column_read *column, size_t i)
+{
+	const struct cache_entry *const entry = time_cache_find(cache, column->cells[i], &column->times[i]);
+	if (!entry)
+		return i;
+	record_flags(column, i, entry->flags);
+	return i + 1;
+}
+
+/* Reads cached cells from `i` on, and returns the index of the first that it did not read. */
+static size_t read_cached(const struct time_cache *cache, struct column_read *column, size_t i)
 {
 	const size_t len = column->cells[i].len;
-	if (len > LONGEST_SHAPE || shapes->by_length[len].serial == 0)
+	if (UNLIKELY(len > KEY_BYTES))
+		return read_long(cache, column, i);
+	const struct digit_layout *const layout = &cache->by_length[len];
+	if (layout->serial == 0)
 		return i;
-	const struct shape *const shape = &shapes->by_length[len];
-	const bool short_stem = (shape->stem_mask[3] | shape->stem_mask[4]) == 0;
-	if (shape->count.count > 0)
-		return short_stem && (shape->stem_mask[1] | shape->stem_mask[2]) == 0
-		               ? read_kind(shapes, column, i, SECONDS_COUNTED, 1)
-		               : read_kind(shapes, column, i, SECONDS_COUNTED, STEM_WORDS);
-	if (shape->minute_at != shape->hour_at + 3 ||
-	    (shape->second_at != shape->hour_at + 6 && shape->clock_mask >> 48))
-		return read_kind(shapes, column, i, SECONDS_SCATTERED, STEM_WORDS);
-	return short_stem ? read_kind(shapes, column, i, SECONDS_IN_ONE_WORD, 3)
-	                  : read_kind(shapes, column, i, SECONDS_IN_ONE_WORD, STEM_WORDS);
+	const bool short_key = (layout->key_mask[3] | layout->key_mask[4]) == 0;
+	if (layout->unix_seconds.count > 0)
+		return short_key && (layout->key_mask[1] | layout->key_mask[2]) == 0
+		               ? read_kind(cache, column, i, SECONDS_UNIX, 1)
+		               : read_kind(cache, column, i, SECONDS_UNIX, KEY_WORDS);
+	if (layout->minute_at != layout->hour_at + 3 ||
+	    (layout->second_at != layout->hour_at + 6 && layout->clock_mask >> 48))
+		return read_kind(cache, column, i, SECONDS_SCATTERED, KEY_WORDS);
+	return short_key ? read_kind(cache, column, i, SECONDS_IN_ONE_WORD, 3)
+	                 : read_kind(cache, column, i, SECONDS_IN_ONE_WORD, KEY_WORDS);
 }
 
-static void read_new(struct time_reader *reader, struct column_reading *column, size_t i)
+static void parse_and_cache(struct time_reader *reader, struct column_read *column, size_t i)
 {
 	struct time_findings *const findings = &column->findings;
 	struct timestamp stamp;
-	struct fields fields;
-	if (timestamp_explain(&reader->form, column->cells[i], &stamp, &fields)) {
+	struct time_fields fields;
+	if (timestamp_parse_fields(&reader->form, column->cells[i], &stamp, &fields)) {
 		column->times[i] = NO_TIME;
 		findings->unread++;
 		return;
@@ -107,9 +135,8 @@ static void read_new(struct time_reader *reader, struct column_reading *column, 
 	column->times[i] = stamp.time;
 	if (stamp.repeated)
 		findings->repeated_at = MIN(findings->repeated_at, i);
-	if (stamp.off_utc)
-		findings->off_utc_at = MIN(findings->off_utc_at, i);
-	shapes_learn(&reader->cells, column->cells[i], &fields.places, &stamp);
+	record_flags(column, i, timestamp_flags(&stamp));
+	time_cache_add(&reader->cells, column->cells[i], &fields.digits, &stamp);
 }
 
 /* Gives the time of the cell before `i` to the cells from `i` on that are the same. Returns the first other. */
@@ -122,11 +149,12 @@ static NEVER_INLINE size_t read_repeats(const struct span *cells, instant *times
 	const size_t last = model.len - 8, second = MIN(8, last), third = MIN(16, last);
 	const uint64_t a = load_word(model.ptr), b = load_word(model.ptr + second), c = load_word(model.ptr + third),
 	               d = load_word(model.ptr + last);
-	for (; i < count && cells[i].len == model.len; times[i++] = time) {
+	while (i < count && cells[i].len == model.len) {
 		const char *const text = cells[i].ptr;
 		if (load_word(text + last) != d || load_word(text + third) != c || load_word(text + second) != b ||
 		    load_word(text) != a)
 			break;
+		times[i++] = time;
 	}
 	return i;
 }
@@ -142,45 +170,63 @@ static bool comes_in_runs(const struct span *cells, size_t count)
 struct time_findings time_reader_read(struct time_reader *reader, const struct span *cells, size_t count,
                                       instant *times)
 {
-	struct column_reading column = { cells, times, count, { 0, SIZE_MAX, SIZE_MAX } };
+	struct column_read column = { cells, times, count, NO_TIME_FINDINGS, 0 };
 	const bool in_runs = comes_in_runs(cells, count);
-	for (size_t i = 0; i < count; i = in_runs ? read_repeats(cells, times, i, count) : i) {
+	size_t i = 0;
+	while (i < count) {
 		column.count = in_runs ? i + 1 : count;
-		const size_t next = read_known(&reader->cells, &column, i);
+		const size_t next = read_cached(&reader->cells, &column, i);
 		if (next == i)
-			read_new(reader, &column, i++);
+			parse_and_cache(reader, &column, i++);
 		else
 			i = next;
+		if (in_runs)
+			i = read_repeats(cells, times, i, count);
 	}
 	return column.findings;
 }
 
-static bool starts_as_before(const struct time_reader *reader, struct span line)
+ALWAYS_INLINE bool starts_with_cached_time(const struct time_reader *reader, struct span line, size_t len)
 {
-	const size_t len = reader->start_len;
-	if (len > MIN(line.len, LONGEST_SHAPE) || reader->lines.by_length[len].serial == 0)
+	if (len > line.len)
 		return false;
-	const struct shape *const shape = &reader->lines.by_length[len];
-	uint64_t wrong = 0;
-	const uint64_t seconds = shape_seconds(shape, line.ptr, &wrong);
-	if (shape->fraction.count > 0)
-		shape_nanos(shape, line.ptr, &wrong);
-	return !wrong && stem_allows(shapes_slot(&reader->lines, shape, line.ptr, STEM_WORDS), seconds) &&
-	       time_surely_ends_before(span_after(line, len));
+	instant ignored;
+	const struct cache_entry *const entry =
+	        time_cache_find(&reader->lines, (struct span){ line.ptr, len }, &ignored);
+	return entry && time_surely_ends_before(span_after(line, len), reader->form.zone, entry->flags & TIME_YEARLESS);
+}
+
+static void move_to_front(uint8_t *lengths, size_t len)
+{
+	const uint8_t *const found = memchr(lengths, (int)len, RECENT_LENGTHS);
+	memmove(lengths + 1, lengths, found ? (size_t)(found - lengths) : RECENT_LENGTHS - 1);
+	lengths[0] = (uint8_t)len;
+}
+
+/* Unpadded fields and trimmed fractions give the times of one log several lengths. */
+static NEVER_INLINE const struct time_fault *measure_other(struct time_reader *reader, struct span line, size_t *len)
+{
+	for (size_t i = 1; i < RECENT_LENGTHS && reader->recent_lengths[i] > 0; i++) {
+		*len = reader->recent_lengths[i];
+		if (starts_with_cached_time(reader, line, *len)) {
+			move_to_front(reader->recent_lengths, *len);
+			return NULL;
+		}
+	}
+	struct timestamp stamp;
+	struct time_fields fields;
+	const struct time_fault *const fault = timestamp_parse_start_fields(&reader->form, line, &stamp, len, &fields);
+	if (fault || *len == 0 || *len > LONGEST_CACHED)
+		return fault;
+	if (time_surely_ends_before(span_after(line, *len), reader->form.zone, stamp.yearless)) {
+		time_cache_add(&reader->lines, (struct span){ line.ptr, *len }, &fields.digits, &stamp);
+		move_to_front(reader->recent_lengths, *len);
+	}
+	return NULL;
 }
 
 const struct time_fault *time_reader_measure(struct time_reader *reader, struct span line, size_t *len)
 {
-	if (starts_as_before(reader, line)) {
-		*len = reader->start_len;
-		return NULL;
-	}
-	struct timestamp stamp;
-	struct fields fields;
-	const struct time_fault *const fault = timestamp_explain_start(&reader->form, line, &stamp, len, &fields);
-	if (!fault && *len > 0 && time_surely_ends_before(span_after(line, *len))) {
-		shapes_learn(&reader->lines, (struct span){ line.ptr, *len }, &fields.places, &stamp);
-		reader->start_len = *len;
-	}
-	return fault;
+	*len = reader->recent_lengths[0];
+	return LIKELY(starts_with_cached_time(reader, line, *len)) ? NULL : measure_other(reader, line, len);
 }

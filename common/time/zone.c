@@ -7,11 +7,13 @@
 #include "time/offset.h"
 #include "time/zone_file.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 static const struct zone utc = { .fixed = { -FOREVER, FOREVER, 0, "UTC" } };
 static const struct period no_period = { -FOREVER, -FOREVER, 0, "" };
 static struct zone *opened_last;
+static const char *users_tz; /* as it was at the start, since using a zone overwrites it */
 
 const struct zone *zone_utc(void)
 {
@@ -47,9 +49,6 @@ static const struct zone *open_by_libc(const char *prefix, const char *value, st
 	zone->earliest = earliest;
 	zone->setting = setting.ptr;
 	zone->tables = allocate(TABLE_COUNT, sizeof *zone->tables);
-	/* With TZ in place before there are threads, a later putenv does not move the environment under them. */
-	if (putenv(zone->setting) != 0)
-		fail(EXIT_DATA, "out of memory");
 	return zone;
 }
 
@@ -105,18 +104,63 @@ static const struct zone *open_local(const char *value)
 	return zone || !is_posix_rule(value) ? zone : open_by_libc("", value, no_period);
 }
 
+void zones_init(void)
+{
+	static bool done;
+	static struct buf copy;
+	if (done)
+		return;
+	done = true;
+	const char *const given = getenv("TZ");
+	if (given) {
+		buf_add(&copy, span_of(given));
+		users_tz = buf_string(&copy);
+	} else if (setenv("TZ", ":/etc/localtime", 1) != 0) {
+		/* With TZ in place before there are threads, a later putenv does not move the environment under them.
+		 */
+		fail(EXIT_DATA, "out of memory");
+	}
+}
+
 const struct zone *zone_open(const char *name)
 {
-	/* Opening a zone overwrites TZ. */
-	static struct buf users_copy;
-	static const char *users_value;
-	const char *const given = getenv("TZ");
-	if (!opened_last && !users_value && given) {
-		buf_add(&users_copy, span_of(given));
-		users_value = buf_string(&users_copy);
-	}
-
+	zones_init();
 	if (strcmp(name, "local") == 0)
-		return open_local(users_value);
+		return open_local(users_tz);
 	return is_sign(name[0]) ? open_fixed(name) : open_named(name);
+}
+
+const struct zone *zone_find(struct span name)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	pthread_mutex_lock(&lock);
+	const struct zone *zone = opened_last;
+	while (zone && !(zone->found_as && span_equal(name, span_of(zone->found_as))))
+		zone = zone->opened_before;
+	if (!zone) {
+		struct buf copy = { 0 };
+		buf_add(&copy, name);
+		zone = open_named(buf_string(&copy));
+		if (zone && zone == opened_last)
+			opened_last->found_as = copy.ptr;
+		else
+			buf_free(&copy);
+	}
+	pthread_mutex_unlock(&lock);
+	return zone;
+}
+
+bool zone_has_rules(const struct zone *zone)
+{
+	return zone->tables != NULL;
+}
+
+bool machine_is_on_utc(instant now)
+{
+	/* libc takes a TZ that it does not know for UTC. */
+	const struct zone *const zone = zone_open("local");
+	for (int month = 0; zone && month < 12; month++)
+		if (zone_period(zone, whole_seconds(now - month * 30 * DAY))->offset != 0)
+			return false;
+	return true;
 }

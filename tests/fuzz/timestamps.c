@@ -1,5 +1,5 @@
-/* Input: a byte for the zone and the unit, a line for -F that may be empty, and a cell on each further line.
- * The reader, which takes shortcuts from one cell to the next, must agree with the parser. */
+/* Input: a byte for the zone, the unit and the flags of a log, a line for -F that may be empty, and a cell on each
+ * further line. The reader, which takes shortcuts from one cell to the next, must agree with the parser. */
 #include "time/reader.h"
 #include "time/writer.h"
 #include "tool.h"
@@ -39,7 +39,7 @@ static void check_cells(const struct time_form *form, const struct span *cells, 
 	instant times[CELLS_MAX];
 	struct time_reader *const reader = time_reader_new(form);
 	const struct time_findings found = time_reader_read(reader, cells, count, times);
-	struct time_findings wanted = { 0, SIZE_MAX, SIZE_MAX };
+	struct time_findings wanted = NO_TIME_FINDINGS;
 	for (size_t i = count; i-- > 0;) {
 		struct timestamp stamp;
 		const bool is_time = !timestamp_parse(form, cells[i], &stamp);
@@ -47,17 +47,29 @@ static void check_cells(const struct time_form *form, const struct span *cells, 
 		wanted.unread += !is_time;
 		wanted.repeated_at = is_time && stamp.repeated ? i : wanted.repeated_at;
 		wanted.off_utc_at = is_time && stamp.off_utc ? i : wanted.off_utc_at;
+		wanted.zoneless_at = is_time && stamp.zoneless ? i : wanted.zoneless_at;
+		wanted.yearless_at = is_time && stamp.yearless ? i : wanted.yearless_at;
 		if (is_time)
 			check_writing(form, stamp.time);
+		else
+			CHECK(timestamp_diagnose(form, cells[i])->problem);
+		(void)time_line_hint(form, cells[i]);
 
 		size_t parsed, measured;
 		const bool has_fault = timestamp_parse_start(form, cells[i], &stamp, &parsed) != NULL;
 		CHECK(has_fault == (time_reader_measure(reader, cells[i], &measured) != NULL));
 		CHECK(measured == parsed && parsed <= cells[i].len);
+		/* A log's time is measured in its line, and then read as a cell. */
+		struct timestamp as_cell;
+		if (parsed > 0 && !has_fault && !form->format && form->unit == UNIT_BY_SIZE)
+			CHECK(!timestamp_parse(form, (struct span){ cells[i].ptr, parsed }, &as_cell) &&
+			      as_cell.time == stamp.time);
 		(void)is_time_of_day(cells[i]);
 	}
 	CHECK(found.unread == wanted.unread);
 	CHECK(found.repeated_at == wanted.repeated_at && found.off_utc_at == wanted.off_utc_at);
+	CHECK(found.zoneless_at == wanted.zoneless_at && found.yearless_at == wanted.yearless_at);
+	(void)time_numbers_ambiguity(cells, count);
 	time_reader_free(reader);
 }
 
@@ -72,8 +84,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	while (count < CELLS_MAX && span_split(&rest, '\n', &line))
 		cells[count++] = (struct span){ padded_copy(line), line.len };
 
-	const struct time_form form = { format[0] ? format : NULL, zone_numbered(data[0]), 1780000000 * SECOND,
-		                        (enum time_unit)(data[0] / 4 % (UNIT_NANOSECONDS + 1)) };
+	const struct time_form form = { .format = format[0] ? format : NULL,
+		                        .zone = zone_numbered(data[0]),
+		                        .now = 1780000000 * SECOND,
+		                        .unit = (enum time_unit)(data[0] % 64 / 4 % (UNIT_NANOSECONDS + 1)),
+		                        .year_after_time = data[0] & 64,
+		                        .short_offsets = data[0] & 128 };
 	if (!form.format || !time_format_problem(format))
 		check_cells(&form, cells, count);
 	while (count > 0)
