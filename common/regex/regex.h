@@ -1,11 +1,23 @@
-/* POSIX extended regular expressions, with \d, \s and \w and their opposites, over bytes. One for each thread. */
+/* POSIX extended regular expressions over bytes, with the additions that tsexpr(7) lists. The leftmost match wins,
+ * and of those the longest. Time is linear in the text, also for all of its matches together.
+ *
+ * A regex changes as it is used: each thread needs its own. Every text must be padded. */
 #pragma once
 
 #include "base/span.h"
 
-struct regex *regex_new(struct span source); /* a broken one is a usage error */
-void regex_free(struct regex *pattern);      /* takes NULL too */
+struct regex *regex_new(struct span source); /* a broken or huge one is a usage error */
+void regex_free(struct regex *regex);        /* takes NULL too */
+size_t regex_group_count(const struct regex *regex);
 
-/* The text is padded. */
-bool regex_matches(struct regex *pattern, struct span text);
-struct span regex_capture(struct regex *pattern, struct span text); /* the first group, else the match; or empty */
+bool regex_matches(struct regex *regex, struct span text);
+
+/* Each finds a match, or returns false. The next one does not overlap the last, and is not an empty one at its end.
+ * The text is borrowed until the last call about it. */
+bool regex_find_first(struct regex *regex, struct span text);
+bool regex_find_next(struct regex *regex);
+
+/* A group of the match that was just found; empty if it took no part. Group 0 is the match, and lies in the text. */
+struct span regex_group(struct regex *regex, size_t group);
+
+struct span regex_capture(struct regex *regex, struct span text); /* the first group, else the match; or empty */
