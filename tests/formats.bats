@@ -62,7 +62,7 @@ sample() {
 @test "jsonl: escapes are decoded, and half a surrogate pair is the replacement character" {
 	input '{"s":"\"\\\/\b\f\n\r\t\u0009|\u0041\u00E9\u20ac\ud83d\ude00|\ud83d|\ude00|\ud83d\u0041|\u0000."}'
 	tsagg -f jsonl --omit-header 'max(s)' in >got
-	printf '"\\/\b\f\\n\\r\\t\\t|Aé€😀|\357\277\275|\357\277\275|\357\277\275A|\0.\n' | cmp - got
+	printf '"\\\\/\b\f\\n\\r\\t\\t|Aé€😀|\357\277\275|\357\277\275|\357\277\275A|\0.\n' | cmp - got
 }
 
 @test "jsonl: names are decoded like cells" {

@@ -1,6 +1,7 @@
 /* Driving a format's parser over a block, and what the formats share. */
 #pragma once
 
+#include "base/line_fault.h"
 #include "base/mask.h"
 #include "input/error_line.h"
 #include "input/format.h"
@@ -80,10 +81,5 @@ void reject_error_line(struct batch *batch, struct span line);
 /* The text as a cell, padded and with an LF after it: a tab, LF or CR within becomes \t, \n or \r. */
 struct span escape_cell(struct span text, struct arena *arena);
 char *write_escaped(char *to, struct span text); /* only the escaping, to room for twice as much; returns the end */
-
-/* Why a line is no row. The problem follows the quoted line; without one, the line is passed over in silence. */
-struct line_fault {
-	const char *problem, *hint;
-};
 
 void reject_unless_blank(struct batch *batch, struct span line, const struct line_fault *fault);

@@ -3,7 +3,9 @@
  * A member's *lead* is the text from the value before it, or from the brace, up to its own value: `, "cpu": `.
  * Each member remembers which ones came next, so a line that is shaped like earlier ones costs one comparison for
  * each lead. Any other lead is read by the grammar and looked up in a hash table. */
-#include "input/json.h"
+#include "base/cell_text.h"
+#include "input/parser.h"
+#include "value/json.h"
 
 #include <stdlib.h>
 
@@ -23,7 +25,7 @@ struct member {
 	struct span lead;
 	struct member *next[GUESSES], *first[GUESSES]; /* after it, and within it; the latest first */
 	size_t column;                                 /* NO_COLUMN or UNSETTLED too */
-	struct span name;                              /* dotted, and as a cell */
+	struct span name;                              /* dotted, and as real bytes */
 	const struct member *parent;
 	uint32_t hash;
 	bool is_kept; /* false for one that is only used for the moment */
@@ -139,7 +141,8 @@ static NEVER_INLINE bool settle(struct jsonl *own, struct member *member)
 		return false;
 	own->line_is_checked = true;
 	const size_t bad_before = own->batch->worker->bad.count;
-	member->column = parser_column_named(own->parser, own->batch, member->name, own->line.text);
+	const struct span name = cell_encode(member->name, &own->batch->scratch);
+	member->column = parser_column_named(own->parser, own->batch, name, own->line.text);
 	return own->batch->worker->bad.count == bad_before;
 }
 
@@ -153,11 +156,9 @@ ALWAYS_INLINE struct span *cell_of(const struct batch *batch, const struct membe
 static const char *read_escaped(struct jsonl *own, const char *at, const char *escape, struct span *cell)
 {
 	const char *const end = json_skip_string_rest(escape);
-	if (end && cell) {
-		const struct span inside = span_between(at + 1, end - 1);
-		char *const start = arena_alloc(&own->batch->scratch, inside.len);
-		*cell = span_between(start, json_decode(start, inside));
-	}
+	struct arena *const scratch = &own->batch->scratch;
+	if (end && cell)
+		*cell = cell_encode(json_decode_copy(span_between(at + 1, end - 1), scratch), scratch);
 	return end;
 }
 

@@ -4,8 +4,9 @@
  * valid. Bytes outside ASCII are text, in whatever encoding. */
 #pragma once
 
+#include "base/arena.h"
+#include "base/line_fault.h"
 #include "base/mask.h"
-#include "input/parser.h"
 
 enum { JSON_DEPTH_MAX = 64 };
 
@@ -86,6 +87,7 @@ const char *json_skip_value(const char *at, size_t depth);
 /* NULL if the line is one object, and else what is wrong with it. */
 const struct line_fault *json_check_line(struct span line);
 
-/* Writes the inside of a valid string as a cell, which is no longer, and returns its end. `to` must be padded.
- * Half of a surrogate pair becomes U+FFFD. */
+/* Writes the real bytes of what is between a string's quotes, which are no more, and returns their end. `to` must be
+ * padded. Half of a surrogate pair becomes U+FFFD, and a backslash that starts no escape stays. */
 char *json_decode(char *to, struct span inside);
+struct span json_decode_copy(struct span inside, struct arena *arena);

@@ -1,4 +1,6 @@
-#include "input/json.h"
+#include "value/json.h"
+
+#include "base/lines.h"
 
 enum { HIGH_SURROGATE = 0xd800, LOW_SURROGATE = 0xdc00, SURROGATE_BITS = 10, REPLACEMENT = 0xfffd };
 
@@ -128,7 +130,7 @@ static bool is_surrogate(int32_t unit, int32_t kind)
 }
 
 /* The character of the valid escape at *at, which it moves past. */
-static int32_t take_escape(const char **at)
+static int32_t consume_escape(const char **at)
 {
 	const int32_t unit = code_unit(*at);
 	*at += unit < 0 ? 2 : 6;
@@ -149,9 +151,18 @@ char *json_decode(char *to, struct span inside)
 	for (const char *at = inside.ptr;;) {
 		const char *const escape = find_byte(at, end, '\\');
 		to = copy_padded(to, span_between(at, escape));
-		if ((at = escape) == end)
+		at = escape;
+		if (at == end)
 			return to;
-		const int32_t code = take_escape(&at);
-		to = code < ' ' ? write_escaped(to, (struct span){ &(char){ (char)code }, 1 }) : write_utf8(to, code);
+		if (at + 1 < end && (unescaped[(unsigned char)at[1]] || code_unit(at) >= 0))
+			to = write_utf8(to, consume_escape(&at));
+		else
+			*to++ = *at++;
 	}
+}
+
+struct span json_decode_copy(struct span inside, struct arena *arena)
+{
+	char *const start = arena_alloc(arena, inside.len);
+	return span_between(start, json_decode(start, inside));
 }
