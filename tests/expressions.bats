@@ -71,7 +71,8 @@ yields() {
 
 @test "columns are compared by their type" {
 	rows 'a|b|c|d' '9|10|9x|10x' >in
-	gives "tsagg --omit-header -g 'p=a<b, q=c<d' count in" '1|0|1'
+	gives "tsagg --omit-header -g 'p=a<b, q=c<d' count in" '1|1|1'
+	gives "tsagg --omit-header --type d=text -g 'q=c<d' count in" '0|1'
 	gives "tsagg --omit-header --type a=text --type b=text -g 'p=a<b' count in" '0|1'
 }
 

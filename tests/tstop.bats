@@ -29,7 +29,8 @@ picks() {
 	rows 'id|n|seen|s' 'a|-inf|4 Dec 2031|NA' 'b|NA|-|' 'c|9007199254740993|30 Nov 2031|10x' 'd|9007199254740992|2032-01-01|9x' >in
 	picks '-b n 9' c d a b
 	picks '-r -b seen 9' b c a d
-	picks '-b s 9' a d c b
+	picks '-b s 9' c d a b
+	picks '-b s --type s=text 9' a d c b
 	picks '--type n=text -b n 1' b
 }
 

@@ -33,9 +33,9 @@ load helpers
 	gives "tsagg --omit-header 'count(n,seen,s),distinct(n,seen,s),max(n,seen,s)' in" '1|1|8|1|1|8|1|2031-03-04|none'
 }
 
-@test "--null adds exact spellings, in text too, and they have no vote" {
-	rows 'n|s' '?|?' '?|zz' '?|ZZ' '-99|a' '-99.0|a' >in
-	gives "tsagg --null '?' --null -99 --null zz 'count(n,s),sum,max(s)' in" 'count_n|count_s|sum_n|max_s' '1|3|-99|a'
+@test "--null adds spellings, in text too, and they have no vote" {
+	rows 'n|s' '?|?' '?|zz' '?|ZZ' '-99|a' '-99.5|a' >in
+	gives "tsagg --null '?' --null -99 --null zz 'count(n,s),sum,max(s)' in" 'count_n|count_s|sum_n|max_s' '1|3|-99.5|a'
 }
 
 @test "keys are bytes, whatever they spell" {
@@ -45,7 +45,7 @@ load helpers
 
 @test "half the values make a number column, and fewer make text" {
 	bad_data "printf 'v\n9\n10\na\nb\n' | tsagg max" ':4:'
-	gives "printf 'v\n9\n10\n-a\n-b\n-c\n' | tsagg max" max_v 9
+	gives "printf 'v\n9\n10\n-a\n-b\n-c\n' | tsagg max" max_v -c
 }
 
 @test "half the values make a time column, where a cell that is no time is bad" {
@@ -96,12 +96,12 @@ load helpers
 @test "the vote goes on into the next file" {
 	rows v 9 10 >a
 	rows v -a -b -c >b
-	gives 'tsagg max a b' max_v 9
+	gives 'tsagg max a b' max_v -c
 }
 
 @test "the vote is taken before any filter" {
-	rows 'k|v' 'a|9' 'a|10' 'b|x' 'b|y' 'b|z' >in
-	gives "tsagg -w 'k == \"a\"' 'max(v)' in" max_v 9
+	rows 'k|v' 'a|9' 'a|10' 'a|w' 'b|y' 'b|z' >in
+	gives "tsagg -w 'k == \"a\"' 'max(v)' in" max_v w
 }
 
 @test "a column with no early value takes the type of its first" {
@@ -136,8 +136,8 @@ load helpers
 }
 
 @test "the first value settles a late type even if a filter drops its row" {
-	{ rows 'k|v'; repeat 1500 'a|'; rows 'b|x' 'a|9' 'a|10'; } >in
-	gives "tsagg -w 'k == \"a\"' 'max(v)' in" max_v 9
+	{ rows 'k|v'; repeat 1500 'a|'; rows 'b|x' 'a|9' 'a|w'; } >in
+	gives "tsagg -w 'k == \"a\"' 'max(v)' in" max_v w
 }
 
 @test "--type overrides the vote" {

@@ -34,6 +34,14 @@ static const char *option_silence(void *target, const char *argument)
 	return problem || *(const duration *)target > 0 ? problem : "is not positive";
 }
 
+static const char *option_wrap(void *target, const char *argument)
+{
+	static const char *const names[] = { "32", "64" };
+	const size_t choice = parse_choice(span_of(argument), names, COUNT_OF(names));
+	*(int *)target = 32 << choice;
+	return choice < COUNT_OF(names) ? NULL : "is neither 32 nor 64";
+}
+
 static const struct option_spec own_options[] = {
 	{ 'i', "interval", "INTERVAL", option_interval, OWN(&interval), "make the windows here, as tsbucket would" },
 	{ 'p', "precision", "N", option_precision, OWN(&post.precision), "round to N decimals at most" },
@@ -43,6 +51,7 @@ static const struct option_spec own_options[] = {
 	{ 0, "snapshot", "END", option_text, OWN(&spec.snapshot), "rows last until END: a column or an interval" },
 	{ 0, "series", "COLS", option_list, OWN(&text.series), "the columns that tell a counter's sources apart" },
 	{ 0, "stale-after", "D", option_silence, OWN(&spec.stale_after), "a series starts over after this silence" },
+	{ 0, "wrap", "BITS", option_wrap, OWN(&spec.wrap_bits), "counters wrap at 32 or 64 bits" },
 	{ 'm', "merge", NULL, option_flag, OWN(&spec.merge), "the input is earlier output, such as a rollup" },
 	{ 0, "resolution", "D", option_interval, OWN(&spec.resolution), "the width of its bins" },
 	{ 0 },

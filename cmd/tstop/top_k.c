@@ -11,7 +11,7 @@
 union rank {
 	struct number number;
 	duration since_no_time;
-	struct span text; /* within the row */
+	const struct order_key *key;
 };
 
 struct candidate {
@@ -51,7 +51,7 @@ static int compare_ranks(enum type type, const union rank *a, const union rank *
 		return number_compare(a->number, b->number);
 	if (type == TYPE_TIME)
 		return COMPARE(a->since_no_time, b->since_no_time);
-	return a->text.len > 0 && b->text.len > 0 ? span_compare(a->text, b->text) : COMPARE(a->text.len, b->text.len);
+	return a->key && b->key ? order_compare(a->key, b->key) : COMPARE(a->key != NULL, b->key != NULL);
 }
 
 static uint64_t rank_word(const void *context, const void *candidate, size_t depth)
@@ -62,7 +62,7 @@ static uint64_t rank_word(const void *context, const void *candidate, size_t dep
 		return number_order_word(rank->number, depth);
 	if (*type == TYPE_TIME)
 		return rank->since_no_time > 0 ? wide_order_word(NO_TIME + rank->since_no_time, 0, depth) : 0;
-	return rank->text.len > 0 ? text_order_word(rank->text, depth) : 0;
+	return rank->key ? order_key_word(rank->key, depth) : 0;
 }
 
 static size_t candidate_size(size_t row_len)
@@ -103,8 +103,8 @@ static struct candidate *new_candidate(struct part *part, struct span row, union
 	copy_padded(candidate->row, row);
 	if (type == TYPE_NUMBER && rank.number.kind == NUMBER_BIG)
 		candidate->rank.number = number_copy(rank.number, &part->memory);
-	else if (type != TYPE_NUMBER && type != TYPE_TIME && rank.text.len > 0)
-		candidate->rank.text.ptr = candidate->row + (rank.text.ptr - row.ptr);
+	else if (type != TYPE_NUMBER && type != TYPE_TIME && rank.key)
+		candidate->rank.key = order_key_copy(rank.key, &part->memory);
 	part->bytes += candidate_size(row.len);
 	return candidate;
 }
@@ -136,14 +136,18 @@ static union rank *read_ranks(const struct top *top, struct evaluation at, enum 
 	        *type == TYPE_NUMBER || *type == TYPE_TIME ? NULL : typing_await_values(typing, cells, at.batch, type);
 	const struct number *const numbers = *type == TYPE_NUMBER ? expr_numbers(top->by, at) : NULL;
 	const instant *const times = *type == TYPE_TIME ? expr_times(top->by, at) : NULL;
+	const struct order_key *const keys =
+	        texts && !numbers && !times ? typing_order_keys(typing, texts, typing->collation, at.batch) : NULL;
 	union rank *const ranks = BATCH_VECTOR(at.batch, union rank);
 	for (size_t row = 0; row < at.batch->count; row++) {
 		if (numbers)
 			ranks[row].number = numbers[row];
 		else if (times)
 			ranks[row].since_no_time = times[row] - NO_TIME;
+		else if (keys && keys[row].class != ORDER_NULL)
+			ranks[row] = (union rank){ .key = &keys[row] };
 		else
-			ranks[row].text = texts && texts[row].len > 0 ? texts[row] : (struct span){ 0 };
+			ranks[row] = (union rank){ .since_no_time = 0 };
 		if (times && times[row] == NO_TIME && !top->spec->by)
 			batch_reject(at.batch, row,
 			             (struct bad_row){

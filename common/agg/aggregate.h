@@ -32,6 +32,7 @@ struct operand {
 };
 
 enum type slot_type(const struct agg_slot *slot);
+bool slot_takes_null_words(const struct agg_slot *slot); /* whether "-" is a value for it, once the type is known */
 
 /* A batch of values for one slot. Only what its ops take is set. */
 struct agg_input {
@@ -40,6 +41,7 @@ struct agg_input {
 	char *const *states; /* of each row's group */
 	const struct span *texts;
 	const struct number *numbers, *counts;
+	const struct order_key *keys;
 	const instant *times, *row_times;
 	const void *own;   /* from the ops' `read` */
 	uint64_t position; /* of row 0 */
@@ -63,12 +65,13 @@ struct agg_ops {
 		TAKES_ROWS,
 		TAKES_NUMBERS, /* numbers */
 		TAKES_VALUES,  /* texts, which are empty for NULL */
-		TAKES_ORDERED, /* texts as written, unless it is computed; and numbers or times, by the type */
+		TAKES_ORDERED, /* texts as written, unless it is computed; and numbers, times or keys */
 		TAKES_OWN,     /* what its `read` makes of the cells */
 		TAKES_STEPS,   /* a counter's, through add_steps */
 	} takes;
 	bool needs_row_time;
-	bool takes_lowest; /* of ops that choose one cell */
+	bool takes_lowest;       /* of ops that choose one cell */
+	const char *if_negative; /* optional: a number below zero makes a bad row with this problem */
 	const void *(*read)(const struct agg_slot *slot, const struct span *texts,
 	                    struct batch *batch); /* optional; may reject rows */
 	void (*add)(const struct agg_input *input);
@@ -116,6 +119,7 @@ const struct agg_function *agg_function_named(struct span name, struct arena *ar
 void agg_function_list_names(struct buf *list);
 
 extern const struct agg_function count_rows_function;
+#define NEGATIVE_COUNT "is negative, which a count cannot be"
 
 /* The value at a fraction of `count` ranks, interpolated as R's type 7 does. */
 struct number interpolate_rank(uint64_t count, const struct finish_context *context,

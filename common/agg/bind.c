@@ -1,5 +1,6 @@
 /* Fits a query to the columns of its input. */
 #include "agg/binder.h"
+#include "agg/inputs.h"
 
 /* Under --merge, a row with a count of 0 was written by --fill. */
 struct filled_rows {
@@ -9,8 +10,10 @@ struct filled_rows {
 
 static void drop_filled_rows(struct stage *stage, struct batch *batch)
 {
-	const struct number *const counts =
-	        expr_numbers(((const struct filled_rows *)stage)->count, (struct evaluation){ .batch = batch });
+	const struct expr *const count = ((const struct filled_rows *)stage)->count;
+	const struct evaluation at = { .batch = batch };
+	const struct number *const counts = expr_numbers(count, at);
+	reject_negatives(count, counts, NEGATIVE_COUNT, at);
 	for (size_t row = 0; row < batch->count; row++)
 		if (counts[row].kind == NUMBER_SMALL && counts[row].digits == 0)
 			batch_drop(batch, row);

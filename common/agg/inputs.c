@@ -7,9 +7,11 @@ struct operand_values {
 	const struct span *texts, *values[2]; /* values as text, and as any other type */
 	const struct number *numbers;
 	const instant *times;
+	const struct order_key *keys;
 };
 
 struct reader {
+	const struct agg_spec *spec;
 	struct evaluation at;
 	struct operand_values *read;
 };
@@ -47,8 +49,25 @@ static bool takes_part(const struct reader *reader, const struct agg_slot *slot)
 		return true;
 	const enum type type =
 	        typing_await_type(expr_typing(slot->operand->expr), texts_of(reader, slot->operand), reader->at.batch);
-	const bool may_be_text = type == TYPE_TEXT || type == TYPE_UNKNOWN;
-	return slot->condition == IF_NUMBER ? type == TYPE_NUMBER : may_be_text == (slot->condition == WHILE_TEXT);
+	if (slot->condition == IF_NUMBER)
+		return type == TYPE_NUMBER;
+	const bool may_be_text = type == TYPE_UNKNOWN || slot_takes_null_words(slot);
+	return may_be_text == (slot->condition == WHILE_TEXT);
+}
+
+/* The extremes of a text column may happen to be mostly numbers, and a word among them is then no fault.
+ * Returns NULL if the batch has one. */
+static const struct number *stored_extremes(const struct reader *reader, const struct operand *operand)
+{
+	struct batch *const batch = reader->at.batch;
+	const bool *const none_needed = memset(BATCH_VECTOR(batch, bool), 0, batch->count * sizeof(bool));
+	const struct number *const numbers = expr_numbers(operand->expr, (struct evaluation){ batch, none_needed });
+	const struct span *const cells = texts_of(reader, operand);
+	for (size_t row = 0; row < batch->count; row++)
+		if (numbers[row].kind == NUMBER_NULL &&
+		    !is_null(expr_typing(operand->expr)->nulls, cells[row], TYPE_NUMBER))
+			return NULL;
+	return numbers;
 }
 
 static void read_ordered(const struct reader *reader, const struct agg_slot *slot, struct agg_input *input)
@@ -56,15 +75,34 @@ static void read_ordered(const struct reader *reader, const struct agg_slot *slo
 	const struct operand *const operand = slot->operand;
 	const enum type type = slot_type(slot);
 	if (type == TYPE_NUMBER) {
-		input->numbers = numbers_of(reader, operand);
+		input->numbers = reader->spec->merge ? stored_extremes(reader, operand) : numbers_of(reader, operand);
 		input->texts = expr_computes_number(operand->expr) ? NULL : texts_of(reader, operand);
-		return;
+		if (input->numbers)
+			return;
 	}
 	input->texts = values_of(reader, operand, type);
 	struct operand_values *const read = &reader->read[operand->index];
+	const struct typing *const typing = expr_typing(operand->expr);
 	if (type == TYPE_TIME && !read->times)
 		read->times = expr_times(operand->expr, reader->at);
-	input->times = type == TYPE_TIME ? read->times : NULL;
+	if (type != TYPE_TIME && !read->keys)
+		read->keys = typing_order_keys(typing, input->texts, typing->collation, reader->at.batch);
+	input->times = read->times;
+	input->keys = read->keys;
+}
+
+void reject_negatives(const struct expr *expr, const struct number *numbers, const char *problem, struct evaluation at)
+{
+	const struct span *cells = NULL;
+	for (size_t row = 0; row < at.batch->count; row++) {
+		if (LIKELY(!number_is_negative(numbers[row])))
+			continue;
+		if (!cells)
+			cells = expr_cells(expr, at);
+		batch_reject(
+		        at.batch, row,
+		        (struct bad_row){ .column = expr_typing(expr)->name, .text = cells[row], .problem = problem });
+	}
 }
 
 /* A stored cell that stands for no values was written by --fill. */
@@ -88,7 +126,7 @@ static void pass_over_uncounted(struct agg_input *input, struct batch *batch)
 	}
 }
 
-static void read_term(const struct reader *reader, const struct agg_slot *slot, struct agg_input *input)
+static void read_slot(const struct reader *reader, const struct agg_slot *slot, struct agg_input *input)
 {
 	struct batch *const batch = reader->at.batch;
 	*input = (struct agg_input){
@@ -103,8 +141,11 @@ static void read_term(const struct reader *reader, const struct agg_slot *slot, 
 		read_ordered(reader, slot, input);
 	else if (takes == TAKES_OWN)
 		input->own = slot->ops->read(slot, texts_of(reader, slot->operand), batch);
+	if (slot->ops->if_negative && !(takes == TAKES_STEPS && reader->spec->tolerant))
+		reject_negatives(slot->operand->expr, input->numbers, slot->ops->if_negative, reader->at);
 	if (slot->counts) {
 		input->counts = numbers_of(reader, slot->counts);
+		reject_negatives(slot->counts->expr, input->counts, NEGATIVE_COUNT, reader->at);
 		pass_over_uncounted(input, batch);
 	}
 }
@@ -112,12 +153,12 @@ static void read_term(const struct reader *reader, const struct agg_slot *slot, 
 struct agg_input *agg_inputs_read(const struct plan *plan, struct evaluation at)
 {
 	const size_t size = plan->operands.count * sizeof(struct operand_values);
-	const struct reader reader = { at, memset(arena_alloc(&at.batch->scratch, size), 0, size) };
+	const struct reader reader = { plan->spec, at, memset(arena_alloc(&at.batch->scratch, size), 0, size) };
 	struct agg_input *const inputs = arena_alloc(&at.batch->scratch, plan->slots.count * sizeof *inputs);
 	for (size_t i = 0; i < plan->slots.count; i++) {
 		inputs[i].slot = NULL;
 		if (takes_part(&reader, plan->slots.at[i]))
-			read_term(&reader, plan->slots.at[i], &inputs[i]);
+			read_slot(&reader, plan->slots.at[i], &inputs[i]);
 	}
 	return inputs;
 }

@@ -11,9 +11,15 @@ enum type slot_type(const struct agg_slot *slot)
 	return slot->condition == IF_NUMBER ? TYPE_NUMBER : expr_typing(slot->operand->expr)->type;
 }
 
+bool slot_takes_null_words(const struct agg_slot *slot)
+{
+	const struct typing *const typing = expr_typing(slot->operand->expr);
+	return typing->type == TYPE_TEXT && !(slot->ops->takes == TAKES_ORDERED && typing_is_of_quantities(typing));
+}
+
 const struct agg_slot *result_slot(const struct result *result)
 {
-	return result->text_slot && slot_type(result->slot) == TYPE_TEXT ? result->text_slot : result->slot;
+	return result->text_slot && slot_takes_null_words(result->slot) ? result->text_slot : result->slot;
 }
 
 static void note_left_out(const struct plan *plan)

@@ -1,5 +1,6 @@
 #include "agg/series.h"
 
+#include "agg/counter.h"
 #include "agg/readings.h"
 #include "base/lines.h"
 #include "time/writer.h"
@@ -12,13 +13,14 @@ enum { STEPS_TO_JUDGE = 20 };
 
 /* One counter of one series. */
 struct base {
-	struct number value, latest; /* they differ after jitter */
+	struct counter_state state;
+	struct number latest; /* it differs from the base after jitter */
 	instant time;
 	struct number rise; /* of the latest step, with its span and window */
 	duration span;
 	instant window;
 	uint64_t steps, drops;
-	bool judged;
+	bool judged, has_just_wrapped;
 	struct arena bigs;
 };
 
@@ -42,7 +44,8 @@ struct part {
 	struct arena scratch;
 	reading_order order;
 	struct steps *pending; /* for each counter, in the window at hand */
-	uint64_t steps, jitters, lost;
+	uint64_t steps, jitters, lost, negatives;
+	int64_t likely_wraps;
 	struct finding finding;
 };
 
@@ -76,7 +79,7 @@ static void load_bases(struct series_stage *stage, const struct counter_bases *b
 		line = span_after(line, MIN(name.len + 1, line.len));
 		for (size_t counter = 0; counter < stage->counters.count && span_split(&line, '\t', &cell); counter++) {
 			struct base *const base = &series->bases[counter];
-			(void)number_parse(cell, LIMITS_OF_SUMS, &base->bigs, &base->value);
+			base->state = counter_state_parse(cell, &base->bigs);
 			base->time = bases->before - 1;
 		}
 	}
@@ -91,7 +94,7 @@ static void save_bases(const struct series_stage *stage, struct counter_bases *b
 		buf_add(&bases->lines, stage->series.keys.at[id]);
 		for (size_t counter = 0; counter < stage->counters.count; counter++) {
 			buf_add_byte(&bases->lines, '\t');
-			number_write(&bases->lines, series->bases[counter].value);
+			counter_state_write(&bases->lines, &series->bases[counter].state);
 		}
 		buf_add_byte(&bases->lines, '\n');
 	}
@@ -158,30 +161,29 @@ static struct number step(const struct series_stage *stage, struct part *part, s
 {
 	const duration stale_after = stage->plan->spec->stale_after;
 	const bool counts = time >= stage->plan->range.start;
-	struct number rise = { 0 };
+	const bool has_base = base->state.base.kind != NUMBER_NULL;
 	*span = time - base->time;
 	base->time = time;
 	base->latest = value;
-	if (base->value.kind == NUMBER_NULL || (stale_after > 0 && *span > stale_after)) {
-		part->lost += counts && base->value.kind != NUMBER_NULL;
-		base->value = value;
-		return rise;
+	if (!has_base || (stale_after > 0 && *span > stale_after)) {
+		part->lost += counts && has_base;
+		base->state = (struct counter_state){ .base = value };
+		return (struct number){ 0 };
 	}
-	rise = number_subtract(value, base->value, &part->scratch);
-	const bool is_drop = number_sign(rise) < 0;
-	const bool is_jitter =
-	        is_drop && number_compare(number_multiply(rise, number_small(-10, 0), &part->scratch), base->value) < 0;
-	if (!is_jitter)
-		base->value = value;
+	const struct counter_step step =
+	        counter_step(&base->state, value, stage->plan->spec->wrap_bits, &part->scratch);
+	base->has_just_wrapped = step.kind == STEP_WRAP;
 	if (!counts)
 		return (struct number){ 0 };
 	part->steps++;
-	part->jitters += is_jitter;
 	base->steps++;
-	base->drops += is_drop;
-	if (is_jitter)
-		return number_small(0, 0);
-	return is_drop ? value : rise;
+	if (UNLIKELY(step.kind != STEP_RISE)) {
+		part->jitters += step.kind == STEP_JITTER || step.kind == STEP_AFTER_GLITCH;
+		base->drops += step.kind == STEP_JITTER || step.kind == STEP_RESET;
+		if (step.is_from_top_of_32_bits)
+			part->likely_wraps += step.kind == STEP_RESET ? 1 : -1;
+	}
+	return step.rise;
 }
 
 static void add_pending(const struct series_stage *stage, size_t thread, struct span key, instant window)
@@ -203,9 +205,12 @@ static void add_pending(const struct series_stage *stage, size_t thread, struct 
 /* The readings are about to go, and the base must outlast them. */
 static void keep_base(const struct series_stage *stage, struct part *part, struct base *base, struct finding about)
 {
-	if (base->value.kind == NUMBER_BIG || base->latest.kind == NUMBER_BIG) {
+	struct counter_state *const state = &base->state;
+	if (state->base.kind == NUMBER_BIG || state->before_zero.kind == NUMBER_BIG ||
+	    base->latest.kind == NUMBER_BIG) {
 		struct arena bigs = { 0 };
-		base->value = number_copy(base->value, &bigs);
+		state->base = number_copy(state->base, &bigs);
+		state->before_zero = number_copy(state->before_zero, &bigs);
 		base->latest = number_copy(base->latest, &bigs);
 		arena_free(&base->bigs);
 		base->bigs = bigs;
@@ -243,7 +248,11 @@ ALWAYS_INLINE bool add_reading(const struct series_stage *stage, struct part *pa
 {
 	if (value.kind == NUMBER_NULL)
 		return true;
-	if (LIKELY(base->value.kind == NUMBER_NULL || time > base->time))
+	if (UNLIKELY(number_is_negative(value))) { /* only a tolerant run lets it get this far */
+		part->negatives += time >= stage->plan->range.start;
+		return true;
+	}
+	if (LIKELY(base->state.base.kind == NUMBER_NULL || time > base->time))
 		base->rise = step(stage, part, base, time, value, &base->span);
 	else if (time == base->time && number_compare(value, base->latest) != 0)
 		return time < stage->plan->range.start;
@@ -253,6 +262,31 @@ ALWAYS_INLINE bool add_reading(const struct series_stage *stage, struct part *pa
 	pending->span += base->rise.kind != NUMBER_NULL ? base->span : 0;
 	sum_add(&pending->rise, base->rise);
 	return true;
+}
+
+/* After a fall to zero that may be a wrap, looks ahead, so that the rise counts in the window of that reading. */
+static NEVER_INLINE void resolve_wrap(const struct series_stage *stage, struct part *part, struct base *base,
+                                      size_t index, size_t counter)
+{
+	base->has_just_wrapped = false;
+	if (base->state.before_zero.kind == NUMBER_NULL)
+		return;
+	struct number next = { 0 };
+	for (size_t i = index + 1; i < part->order.count; i++) {
+		const struct number value = ((const struct reading *)part->order.at[i].item)->values[counter];
+		if (number_sign(value) > 0) {
+			next = value;
+			break;
+		}
+	}
+	if (next.kind == NUMBER_NULL && (stage->bound != END_OF_TIME || stage->bases))
+		return;
+	const struct number rest =
+	        counter_resolve_wrap(&base->state, next, stage->plan->spec->wrap_bits, &part->scratch);
+	if (base->rise.kind == NUMBER_NULL)
+		return;
+	base->rise = rest;
+	sum_add(&part->pending[counter].rise, rest);
 }
 
 static void step_series(void *context, size_t index, size_t thread)
@@ -286,6 +320,8 @@ static void step_series(void *context, size_t index, size_t thread)
 			if (!add_reading(stage, part, &series->bases[counter], time, reading->values[counter],
 			                 window.start, &part->pending[counter]))
 				found(part, (struct finding){ CONFLICT, name, counter, time, 0, 0 });
+			if (UNLIKELY(series->bases[counter].has_just_wrapped))
+				resolve_wrap(stage, part, &series->bases[counter], i, counter);
 		}
 	}
 	add_pending(stage, thread, key, window.start);
@@ -297,7 +333,6 @@ static void step_series(void *context, size_t index, size_t thread)
 /* Returns whether the run may still succeed. */
 static bool report_finding(const struct series_stage *stage, struct finding finding)
 {
-
 	const struct agg_spec *const spec = stage->plan->spec;
 	const bool stops = finding.kind != MANY_DROPS && !spec->tolerant;
 	if (spec->quiet && !stops && finding.kind != CONFLICT)
@@ -381,15 +416,25 @@ bool series_step(struct series_stage *stage, instant bound, struct groups *parts
 
 void series_report(struct series_stage *stage)
 {
-	uint64_t steps = 0, jitters = 0, lost = 0;
+	uint64_t steps = 0, jitters = 0, lost = 0, negatives = 0;
+	int64_t likely_wraps = 0;
 	for (size_t i = 0; i < stage->threads; i++) {
 		steps += stage->parts[i].steps;
 		jitters += stage->parts[i].jitters;
 		lost += stage->parts[i].lost;
+		negatives += stage->parts[i].negatives;
+		likely_wraps += stage->parts[i].likely_wraps;
 	}
-	if (jitters > 0 && !stage->plan->spec->quiet)
-		note("%" PRIu64 " drop%s of less than a tenth taken as jitter, and not as a reset", jitters,
-		     jitters == 1 ? "" : "s");
+	const struct agg_spec *const spec = stage->plan->spec;
+	if (jitters > 0 && !spec->quiet)
+		note("%" PRIu64 " drop%s of less than a tenth, or to zero and back, taken as jitter and not as a reset",
+		     jitters, jitters == 1 ? "" : "s");
+	if (likely_wraps > 0 && spec->wrap_bits == 0 && !spec->quiet)
+		note("%" PRId64
+		     " drop%s from between 2^31 and 2^32 taken as a reset (--wrap 32 is for counters that wrap)",
+		     likely_wraps, likely_wraps == 1 ? "" : "s");
+	if (negatives > 0)
+		note("%" PRIu64 " negative counter reading%s left out", negatives, negatives == 1 ? "" : "s");
 	if (steps == 0 && lost > 0)
 		note("every step was lost to --stale-after, which is shorter than the sources' period");
 }

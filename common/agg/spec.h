@@ -20,10 +20,13 @@ struct agg_spec {
 	struct interval resolution;   /* of the input's bins */
 	const char *resolution_label; /* for a resolution column before the results */
 	duration stale_after;
+	int wrap_bits; /* of counters: 32 or 64 */
 
 	bool is_incremental; /* a watermark closes the windows, so no series may stop the run */
 	bool quiet;          /* gives no warning that is only advice */
-	bool tolerant; /* no counter stops the run: of two readings at one time, the higher counts, with a warning */
+	/* No counter stops the run: of two readings at one time the higher counts, and a negative one is left out,
+	 * each with a warning. */
+	bool tolerant;
 };
 
 /* Sets the lists. The schema tells which odd text is a column's name, and the syntax lasts as long as it does.

@@ -5,7 +5,7 @@ static const char *option_null(void *target, const char *argument)
 {
 	struct options *const options = target;
 	LIST_ADD(options->nulls, arena_copy(&options->copies, span_trim(span_of(argument))));
-	options->settings.input.nulls = (struct nulls){ options->nulls.at, options->nulls.count };
+	options->settings.input.nulls = nulls_of(options->nulls.at, options->nulls.count, &options->copies);
 	return NULL;
 }
 

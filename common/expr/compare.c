@@ -115,6 +115,38 @@ static uint8_t *by_bytes(const struct expr *expr, struct evaluation at, const st
 	return truths;
 }
 
+static const uint8_t *by_order(const struct expr *expr, struct evaluation at, const struct span *left_values,
+                               const struct span *right_values)
+{
+	const struct span *const values[] = { left_values, right_values };
+	const struct order_key *keys[2];
+	const bool as_bytes =
+	        expr->arguments[0]->typing->collation.as_bytes || expr->arguments[1]->typing->collation.as_bytes;
+	for (size_t side = 0; side < 2; side++) {
+		const struct typing *const typing = expr->arguments[side]->typing;
+		keys[side] = typing_order_keys(typing, values[side],
+		                               (struct collation){ as_bytes, typing->collation.decimal }, at.batch);
+	}
+	const uint8_t *const truth = truth_by_order(expr->kind, false);
+	uint8_t *const truths = BATCH_VECTOR(at.batch, uint8_t);
+	FOR_ROWS (at) {
+		const struct order_key *const left = &keys[0][row], *const right = &keys[1][row];
+		const bool is_null = left->class == ORDER_NULL || right->class == ORDER_NULL;
+		truths[row] = is_null ? TRUTH_NULL : truth[1 + order_compare(left, right)];
+	}
+	return truths;
+}
+
+/* As in took > "100ms", where bytes would put 95ms above it. */
+static bool orders_quantities(const struct expr *comparison, const struct expr *subject, struct span literal,
+                              struct arena *arena)
+{
+	if (asks_equality(comparison) || !typing_is_of_quantities(subject->typing))
+		return false;
+	const enum quantity_kind kind = quantity_parse(literal, DECIMAL_UNSTATED, arena).kind;
+	return kind != QUANTITY_NONE && kind != QUANTITY_NUMBER;
+}
+
 static const uint8_t *with_literal(const struct expr *expr, struct evaluation at)
 {
 	const bool swapped = is_literal(expr->arguments[0]);
@@ -133,6 +165,10 @@ static const uint8_t *with_literal(const struct expr *expr, struct evaluation at
 	if (type == TYPE_TIME && wanted.len > 0) {
 		require_time(literal);
 		return by_time(expr, at);
+	}
+	if (orders_quantities(expr, subject, wanted, &at.batch->scratch)) {
+		const struct span *const literals = expr_cells(literal, at);
+		return swapped ? by_order(expr, at, literals, values) : by_order(expr, at, values, literals);
 	}
 	/* A cell with escapes decodes to a backslash or a control character, and so equals no plain literal. */
 	if (!asks_equality(expr) || cell_may_differ(wanted))
@@ -155,6 +191,8 @@ static const uint8_t *by_type(const struct expr *expr, struct evaluation at)
 	const bool textual = left_type >= TYPE_NESTED || right_type >= TYPE_NESTED;
 	if (!textual)
 		return left_type == TYPE_TIME || right_type == TYPE_TIME ? by_time(expr, at) : by_number(expr, at);
+	if (!asks_equality(expr))
+		return by_order(expr, at, left, right);
 	left = cells_decode(left, at.batch);
 	right = cells_decode(right, at.batch);
 	const uint8_t *const truth = truth_by_order(expr->kind, false);

@@ -153,7 +153,7 @@ static void add_stated_columns(struct input *input)
 	const struct input_settings *const settings = &input->options.settings;
 	for (const struct fixed_column *fixed = settings->format->columns; fixed && fixed->name; fixed++) {
 		const size_t column = schema_add(&input->columns.schema, span_of(fixed->name));
-		typing_declare(input->columns.schema.columns.at[column].typing, fixed->type);
+		typing_declare_by_user(input->columns.schema.columns.at[column].typing, fixed->type);
 	}
 	struct span names = settings->columns ? span_of(settings->columns) : (struct span){ 0 }, name;
 	while (span_split(&names, ',', &name))

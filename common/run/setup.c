@@ -74,7 +74,7 @@ struct run *run_open(const struct run_settings *settings)
 	run->scope.literal_form.zone = settings->zone;
 	for (size_t i = 0; i < settings->types.count; i++) {
 		const size_t column = schema_require(run->schema, settings->types.at[i].column);
-		typing_declare(run->schema->columns.at[column].typing, settings->types.at[i].type);
+		typing_declare_by_user(run->schema->columns.at[column].typing, settings->types.at[i].type);
 	}
 	return run;
 }

@@ -1,10 +1,18 @@
 #include "table/typing.h"
 
+#include "base/cell_text.h"
+
 void typing_declare(struct typing *typing, enum type type)
 {
 	typing->type = type;
 	typing->voted = true;
 	typing->late = false;
+}
+
+void typing_declare_by_user(struct typing *typing, enum type type)
+{
+	typing_declare(typing, type);
+	typing->collation.as_bytes = type == TYPE_TEXT;
 }
 
 /* The form that reads this cell as a column's first value, if any does. */
@@ -84,8 +92,6 @@ struct number *typing_numbers(const struct typing *typing, const struct span *ce
                               struct batch *batch, const bool *active)
 {
 	struct number *const numbers = BATCH_VECTOR(batch, struct number);
-	if (typing->nulls->count > 0) /* --null 9999 */
-		cells = typing_values(typing, cells, TYPE_NUMBER, batch);
 	size_t unread = number_parse_cells(cells, batch->count, limits, &batch->scratch, numbers);
 	for (size_t row = 0; unread > 0 && row < batch->count; row++) {
 		if (numbers[row].kind != NUMBER_NULL || cells[row].len == 0)
@@ -100,6 +106,10 @@ struct number *typing_numbers(const struct typing *typing, const struct span *ce
 		                          .problem = number_parse(cells[row], limits, &batch->scratch, &numbers[row]),
 		                          .hint = number_hint(cells[row]) });
 	}
+	if (typing->nulls->has_values)
+		for (size_t row = 0; row < batch->count; row++)
+			if (is_null_value(typing->nulls, numbers[row]))
+				numbers[row] = (struct number){ 0 };
 	return numbers;
 }
 
@@ -110,6 +120,25 @@ struct span *typing_values(const struct typing *typing, const struct span *cells
 	for (size_t row = 0, count = batch->count; row < count; row++)
 		values[row] = is_null(&nulls, cells[row], type) ? EMPTY_SPAN : span_trim(cells[row]);
 	return values;
+}
+
+struct order_key cell_order_key(struct span cell, struct collation collation, struct arena *arena)
+{
+	return order_key_of(UNLIKELY(cell_may_differ(cell)) ? cell_decode(cell, arena) : cell, collation, arena);
+}
+
+struct order_key *typing_order_keys(const struct typing *typing, const struct span *values, struct collation collation,
+                                    struct batch *batch)
+{
+	struct order_key *const keys = BATCH_VECTOR(batch, struct order_key);
+	const bool has_null_words = typing_is_of_quantities(typing);
+	for (size_t row = 0, count = batch->count; row < count; row++) {
+		keys[row] = cell_order_key(values[row], collation, &batch->scratch);
+		if (has_null_words && keys[row].class == ORDER_BYTES &&
+		    is_null(typing->nulls, values[row], TYPE_NUMBER))
+			keys[row] = (struct order_key){ 0 };
+	}
+	return keys;
 }
 
 /* The first value of the input decides between -F and the usual forms, and what bare numbers mean. */
@@ -142,7 +171,7 @@ instant *typing_times(struct typing *typing, struct time_cursor *cursor, const s
 	if (cursor->reader) {
 		cursor->findings = time_reader_read(cursor->reader, cells, batch->count, times);
 	} else {
-		cursor->findings = (struct time_findings){ batch->count, SIZE_MAX, SIZE_MAX };
+		cursor->findings = (struct time_findings){ batch->count, SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX };
 		for (size_t row = 0; row < batch->count; row++)
 			times[row] = NO_TIME;
 	}

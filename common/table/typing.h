@@ -6,7 +6,7 @@
 
 #include "table/batch.h"
 #include "time/reader.h"
-#include "value/number.h"
+#include "value/order.h"
 #include "value/type.h"
 
 struct typing {
@@ -15,6 +15,7 @@ struct typing {
 	_Atomic enum type type;
 	bool voted, late;
 	struct vote vote;
+	struct collation collation;
 	size_t first_value_block; /* where a late type was settled */
 	const char *first_value_line;
 
@@ -24,6 +25,7 @@ struct typing {
 };
 
 void typing_declare(struct typing *typing, enum type type);
+void typing_declare_by_user(struct typing *typing, enum type type); /* with --type or -f; such text is only bytes */
 
 /* Before the run. Returns TYPE_UNKNOWN if the type is late. */
 enum type typing_vote(struct typing *typing, const struct span *cells, size_t count);
@@ -40,6 +42,19 @@ struct number *typing_numbers(const struct typing *typing, const struct span *ce
                               struct batch *batch, const bool *active);
 struct span *typing_values(const struct typing *typing, const struct span *cells, enum type type,
                            struct batch *batch); /* trimmed, and empty for NULL */
+
+/* Whether it is text that is mostly numbers with units. The words for NULL are then NULL in its order. */
+static inline bool typing_is_of_quantities(const struct typing *typing)
+{
+	return typing->type == TYPE_TEXT && vote_is_for_quantities(&typing->vote);
+}
+
+/* The place of a cell in the order of text. It has no spaces around it, and is empty for NULL. */
+struct order_key cell_order_key(struct span cell, struct collation collation, struct arena *arena);
+
+/* The same for each of what typing_values gave, in the batch's scratch. */
+struct order_key *typing_order_keys(const struct typing *typing, const struct span *values, struct collation collation,
+                                    struct batch *batch);
 
 /* typing_values by the settled type. Before the first value of a late type, every word for NULL is NULL. */
 const struct span *typing_await_values(struct typing *typing, const struct span *cells, struct batch *batch,

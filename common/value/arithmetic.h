@@ -17,6 +17,12 @@ struct number number_negate(struct number number, struct arena *arena);
 struct number number_floor(struct number number, struct arena *arena);
 int number_sign(struct number number); /* 0 for NULL too */
 
+static inline bool number_is_negative(struct number number)
+{
+	return UNLIKELY(number.kind == NUMBER_BIG) ? number_sign(number) < 0
+	                                           : number.kind != NUMBER_NULL && number.digits < 0;
+}
+
 /* Rounds once, half away from zero, to meet both limits. INT32_MAX is no limit. */
 struct number number_round(struct number number, int32_t most_digits, int32_t most_decimals, struct arena *arena);
 

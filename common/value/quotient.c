@@ -73,11 +73,6 @@ static bool is_finite_nonzero(struct number number)
 	return number.kind == NUMBER_SMALL ? number.digits != 0 : number.kind == NUMBER_BIG;
 }
 
-static bool is_negative(struct number finite)
-{
-	return finite.kind == NUMBER_SMALL ? finite.digits < 0 : finite.big->negative;
-}
-
 /* One of them is NULL, 0 or infinite, and so is the result. */
 static struct number divide_special(struct number a, struct number b)
 {
@@ -100,7 +95,7 @@ struct number number_divide(struct number a, struct number b, struct arena *aren
 		quotient = lower_to_fit(quotient, false, a, b, arena);
 	if (UNLIKELY(magnitude_of(quotient.scale) > MOST_PLACES - WORKING_DIGITS))
 		check_places(WORKING_DIGITS - quotient.scale, -quotient.scale);
-	quotient.digits = with_sign((uint64_t)quotient.digits, is_negative(a) != is_negative(b));
+	quotient.digits = with_sign((uint64_t)quotient.digits, number_is_negative(a) != number_is_negative(b));
 	return quotient;
 }
 
@@ -125,7 +120,7 @@ struct number number_root_of_ratio(struct number a, struct number b, struct aren
 		const struct number ratio = divide_special(a, b);
 		return number_sign(ratio) < 0 ? NULL_NUMBER : ratio;
 	}
-	if (is_negative(a) != is_negative(b))
+	if (number_is_negative(a) != number_is_negative(b))
 		return NULL_NUMBER;
 	struct division division = division_start(a, b);
 	const uint64_t upper = division_step(&division), lower = division_step(&division);

@@ -20,15 +20,34 @@ static bool is_missing_value(struct span text)
 	}
 }
 
+struct nulls nulls_of(const struct span *spellings, size_t count, struct arena *arena)
+{
+	struct number *const values = arena_alloc(arena, count * sizeof *values);
+	struct nulls nulls = { .spellings = spellings, .values = values, .count = count };
+	for (size_t i = 0; i < count; i++)
+		nulls.has_values |= !number_parse(spellings[i], LIMITS_OF_INPUT, arena, &values[i]);
+	return nulls;
+}
+
+static bool spells_null_value(const struct nulls *nulls, struct span text)
+{
+	struct arena arena = { 0 };
+	struct number number;
+	const bool matches = !number_parse(text, LIMITS_OF_INPUT, &arena, &number) && is_null_value(nulls, number);
+	if (number.kind != NUMBER_NULL)
+		arena_free(&arena);
+	return matches;
+}
+
 bool is_null_spelling(const struct nulls *nulls, struct span cell, enum type type)
 {
 	const struct span text = span_trim(cell);
 	if (text.len == 0 || span_equal(text, SPAN("\\N")) || (type != TYPE_TEXT && is_missing_value(text)))
 		return true;
 	for (size_t i = 0; i < nulls->count; i++)
-		if (span_equal(text, span_trim(nulls->spellings[i])))
+		if (span_equal(text, nulls->spellings[i]))
 			return true;
-	return false;
+	return nulls->has_values && spells_null_value(nulls, text);
 }
 
 /* Skips the rest of a JSON string, after its opening quote. */
@@ -119,11 +138,37 @@ enum type vote_result(const struct vote *vote)
 	return vote->nested == vote->values ? TYPE_NESTED : TYPE_TEXT;
 }
 
+static const char *hint_for_style(enum number_style style)
+{
+	if (style == STYLE_COMMA)
+		return "--decimal , reads decimal commas";
+	if (style == STYLE_POINT)
+		return "--decimal . reads thousands in groups";
+	return "--decimal , or --decimal . reads it, and says which mark is for decimals";
+}
+
 const char *number_hint(struct span cell)
 {
-	if (is_bare_number(span_trim(cell)))
-		return "write it like -1234.5, with a decimal point and no grouping";
-	if (quantity_kind_of(span_trim(cell)) != QUANTITY_NONE)
-		return "take off the unit or currency, as match(COLUMN, \"[-0-9.]+\") does";
-	return NULL;
+	const struct span text = span_trim(cell);
+	struct numeral numeral;
+	if (text.len == 0 || numeral_scan(text, &numeral))
+		return NULL;
+	struct amount amount;
+	const enum number_style style = number_style_of(text, &amount);
+	if (style != STYLE_NONE && amount_is_bare(&amount))
+		return hint_for_style(style);
+	struct arena arena = { 0 };
+	const bool is_duration = duration_seconds(text, DECIMAL_POINT, &arena).kind != NUMBER_NULL;
+	arena_free(&arena);
+	const enum quantity_kind kind = quantity_kind_of(text);
+	if (is_duration || kind == QUANTITY_DURATION)
+		return "seconds(COLUMN) reads durations";
+	if (kind == QUANTITY_SIZE)
+		return "sizes can be ordered, but not computed with";
+	if (kind == QUANTITY_OTHER)
+		return "take off just that unit or currency, as replace(COLUMN, \"%$\", \"\") does for percent";
+	for (size_t i = 0; i < text.len; i++)
+		if (is_digit(text.ptr[i]))
+			return NULL;
+	return "if it stands for no value, give it to --null";
 }

@@ -1,16 +1,29 @@
-/* NULL, and the vote on a column's type. */
+/* The spellings of NULL, and the vote among a column's first cells that gives its type. */
 #pragma once
 
-#include "base/span.h"
 #include "time/timestamp.h"
+#include "value/number.h"
 
 enum type { TYPE_UNKNOWN, TYPE_NUMBER, TYPE_TIME, TYPE_NESTED, TYPE_TEXT };
 
-/* The arguments of --null. */
+/* The arguments of --null. Empty when zeroed. */
 struct nulls {
 	const struct span *spellings;
+	const struct number *values; /* of each spelling; NULL where it is no number */
 	size_t count;
+	bool has_values;
 };
+
+/* The spellings have no spaces around them. They and the arena must outlast the result. */
+struct nulls nulls_of(const struct span *spellings, size_t count, struct arena *arena);
+
+static inline bool is_null_value(const struct nulls *nulls, struct number number)
+{
+	for (size_t i = 0; i < nulls->count; i++)
+		if (nulls->values[i].kind != NUMBER_NULL && number_compare(number, nulls->values[i]) == 0)
+			return true;
+	return false;
+}
 
 bool is_null_spelling(const struct nulls *nulls, struct span cell, enum type type);
 
@@ -34,5 +47,10 @@ struct vote {
 void vote_cast(struct vote *vote, struct span cell, const struct nulls *nulls, const struct time_form *form);
 enum type vote_result(const struct vote *vote); /* TYPE_UNKNOWN if every cell was NULL */
 
-/* The option or remedy to name when this cell is no number (a decimal comma, a unit), or NULL. */
+static inline bool vote_is_for_quantities(const struct vote *vote)
+{
+	return vote->values > 0 && 2 * vote->number_like >= vote->values;
+}
+
+/* What reads a cell that is no plain number, or NULL. Following it never gives a wrong value. */
 const char *number_hint(struct span cell);

@@ -36,7 +36,10 @@ static const struct agg_ops rows = { sizeof(uint64_t), TAKES_ROWS, .add = add_ro
 static const struct agg_ops cells = { sizeof(uint64_t), TAKES_VALUES, .add = add_cells, .merge = merge,
 	                              .remove = take_out };
 
-static const struct agg_function stored_count = { "count", &sum_ops, finish_sum_from_zero, .gap = GAP_ZERO };
+static const struct agg_ops stored_counts = { sizeof(struct sum), TAKES_NUMBERS,      .if_negative = NEGATIVE_COUNT,
+	                                      .add = add_to_sum,  .merge = merge_sum, .release = release_sum };
+
+static const struct agg_function stored_count = { "count", &stored_counts, finish_sum_from_zero, .gap = GAP_ZERO };
 
 const struct agg_function count_rows_function = {
 	"count", &rows, finish, .gap = GAP_ZERO, .stored = "count", .merged = &stored_count

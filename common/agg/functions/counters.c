@@ -70,7 +70,7 @@ static struct value finish_rate(void *state, const struct finish_context *contex
 }
 
 #define SUM .size = sizeof(struct sum), .merge = merge_sum, .release = release_sum
-#define STEPS .takes = TAKES_STEPS, .needs_row_time = true
+#define STEPS .takes = TAKES_STEPS, .needs_row_time = true, .if_negative = "is negative, which a counter cannot be"
 static const struct agg_ops rises = { SUM, STEPS, .add_steps = add_rise };
 static const struct agg_ops series_rises = { sizeof(step_list),         STEPS,
 	                                     .add_steps = add_series,   .merge = merge_series,

@@ -1,10 +1,11 @@
-/* min, max, first and last: each keeps one cell, chosen by its value or by its row's time. */
+/* min, max, first and last each keep one cell, chosen by its value or by its row's time. */
 #include "agg/aggregate.h"
 #include "base/small_string.h"
 
 struct extreme {
 	union {
-		struct number number; /* a big one has no digits here: they are read from the text again */
+		struct number
+		        number; /* NULL unless the cell is ordered by its value alone; a big one has no digits here */
 		instant time;
 	};
 	uint64_t position_plus_one; /* 0 while there is none */
@@ -13,12 +14,24 @@ struct extreme {
 
 enum direction { LOWEST = -1, HIGHEST = 1 };
 
-static struct number number_of(const struct extreme *extreme, struct arena *arena)
+static bool holds_its_value(const struct extreme *extreme)
 {
-	struct number number = extreme->number;
-	if (number.kind == NUMBER_BIG)
-		(void)number_parse(small_string_text(&extreme->text), LIMITS_OF_SUMS, arena, &number);
-	return number;
+	return extreme->number.kind == NUMBER_SMALL || extreme->number.kind == NUMBER_INFINITE;
+}
+
+/* What the state has no room for is read from its text again. */
+ALWAYS_INLINE struct order_key key_of(const struct agg_slot *slot, const struct extreme *extreme, struct arena *arena)
+{
+	if (holds_its_value(extreme))
+		return order_key_of_number(extreme->number);
+	return cell_order_key(small_string_text(&extreme->text), expr_typing(slot->operand->expr)->collation, arena);
+}
+
+static NEVER_INLINE int compare_with_text(const struct agg_input *input, struct number number,
+                                          const struct extreme *extreme)
+{
+	const struct order_key key = order_key_of_number(number), best = key_of(input->slot, extreme, input->scratch);
+	return order_compare(&key, &best);
 }
 
 static NEVER_INLINE void keep_written(struct extreme *extreme, struct number number)
@@ -37,10 +50,12 @@ ALWAYS_INLINE void add_numbers(const struct agg_input *input, enum direction dir
 		const struct number number = input->numbers[row];
 		if (number.kind == NUMBER_NULL)
 			continue;
-		const struct number best = UNLIKELY(extreme->number.kind == NUMBER_BIG)
-		                                   ? number_of(extreme, input->scratch)
-		                                   : extreme->number;
-		if (LIKELY(number_compare(number, best) * direction <= 0 && best.kind != NUMBER_NULL))
+		int order = direction;
+		if (LIKELY(extreme->number.kind == NUMBER_SMALL))
+			order = number_compare(number, extreme->number);
+		else if (extreme->position_plus_one != 0)
+			order = compare_with_text(input, number, extreme);
+		if (LIKELY(order * direction <= 0))
 			continue;
 		extreme->number = number;
 		extreme->position_plus_one = input->position + row + 1;
@@ -66,25 +81,34 @@ ALWAYS_INLINE void add_by_time(const struct agg_input *input, const instant *tim
 	}
 }
 
-ALWAYS_INLINE void add_extreme(const struct agg_input *input, enum direction direction)
+ALWAYS_INLINE void add_keys(const struct agg_input *input, enum direction direction)
 {
-	if (input->numbers) {
-		add_numbers(input, direction);
-		return;
-	}
-	if (input->times) {
-		add_by_time(input, input->times, direction, false);
-		return;
-	}
 	FOR_INPUT (input) {
 		struct extreme *const extreme = ROW_STATE(input);
-		const struct span text = input->texts[row];
-		if (text.len == 0 || (extreme->position_plus_one != 0 &&
-		                      COMPARE(span_compare(text, small_string_text(&extreme->text)), 0) != direction))
+		const struct order_key *const key = &input->keys[row];
+		if (key->class == ORDER_NULL || input->texts[row].len == 0)
 			continue;
+		int order = direction;
+		if (LIKELY(extreme->position_plus_one != 0)) {
+			const struct order_key best = key_of(input->slot, extreme, input->scratch);
+			order = order_compare(key, &best);
+		}
+		if (LIKELY(order * direction <= 0))
+			continue;
+		extreme->number = key->class == ORDER_VALUE ? key->value : (struct number){ 0 };
 		extreme->position_plus_one = input->position + row + 1;
-		small_string_set(&extreme->text, text);
+		small_string_set(&extreme->text, input->texts[row]);
 	}
+}
+
+ALWAYS_INLINE void add_extreme(const struct agg_input *input, enum direction direction)
+{
+	if (input->numbers)
+		add_numbers(input, direction);
+	else if (input->times)
+		add_by_time(input, input->times, direction, false);
+	else
+		add_keys(input, direction);
 }
 
 static void add_min(const struct agg_input *input)
@@ -109,15 +133,13 @@ static void add_last(const struct agg_input *input)
 
 static int compare_extremes(const struct agg_slot *slot, const struct extreme *a, const struct extreme *b)
 {
-	const enum type type = slot->ops->needs_row_time ? TYPE_TIME : slot_type(slot);
-	if (type == TYPE_TIME)
+	if (slot->ops->takes != TAKES_ORDERED || slot_type(slot) == TYPE_TIME)
 		return COMPARE(a->time, b->time);
-	if (type != TYPE_NUMBER)
-		return COMPARE(span_compare(small_string_text(&a->text), small_string_text(&b->text)), 0);
-	if (a->number.kind != NUMBER_BIG && b->number.kind != NUMBER_BIG)
+	if (holds_its_value(a) && holds_its_value(b))
 		return number_compare(a->number, b->number);
 	struct arena arena = { 0 };
-	const int order = number_compare(number_of(a, &arena), number_of(b, &arena));
+	const struct order_key a_key = key_of(slot, a, &arena), b_key = key_of(slot, b, &arena);
+	const int order = order_compare(&a_key, &b_key);
 	arena_free(&arena);
 	return order;
 }
