@@ -35,7 +35,7 @@ minutes() {
 		cp out early
 	} >pipe
 	wait $!
-	rows '        ts  v' '1780308000  7' | diff -u - early
+	rows 'ts          v' '1780308000  7' | diff -u - early
 }
 
 @test "a chart has levels, blank gaps and NULLs, infinities, and labels by --time-out" {

@@ -25,6 +25,18 @@ bool write_all(int fd, struct span bytes)
 	return true;
 }
 
+bool write_at(int fd, struct span bytes, off_t offset)
+{
+	while (bytes.len > 0) {
+		const ssize_t written = pwrite(fd, bytes.ptr, bytes.len, offset);
+		if (written < 0 && !wait_to_retry(fd, POLLOUT))
+			return false;
+		bytes = span_after(bytes, (size_t)MAX(written, 0));
+		offset += MAX(written, 0);
+	}
+	return true;
+}
+
 ssize_t read_some(int fd, char *to, size_t most)
 {
 	for (;;) {

@@ -8,5 +8,6 @@
 enum { PIPE_BYTES = 512 << 10 }; /* wider than the default, for fewer switches between processes */
 
 bool write_all(int fd, struct span bytes);
+bool write_at(int fd, struct span bytes, off_t offset);
 ssize_t read_some(int fd, char *to, size_t most);            /* waits for one byte or more; 0 at the end */
 ssize_t read_at(int fd, char *to, size_t len, off_t offset); /* fewer than `len` only at the end */

@@ -26,6 +26,12 @@ size_t platform_cpu_count(void)
 	return online > 0 ? (size_t)online : 1;
 }
 
+uint64_t platform_memory_bytes(void)
+{
+	const long pages = sysconf(_SC_PHYS_PAGES);
+	return pages > 0 ? (uint64_t)pages * (uint64_t)sysconf(_SC_PAGESIZE) : UINT64_MAX;
+}
+
 void platform_widen_pipe(int fd, int bytes)
 {
 #ifdef F_SETPIPE_SZ

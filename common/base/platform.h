@@ -4,6 +4,7 @@
 #include "base/compiler.h"
 
 size_t platform_cpu_count(void);             /* those that this process may run on */
+uint64_t platform_memory_bytes(void);        /* of the machine */
 void platform_widen_pipe(int fd, int bytes); /* safe in a signal handler */
 size_t platform_terminal_width(int fd);      /* 0 if unknown */
 

@@ -1,6 +1,7 @@
 #include "cli/cli.h"
 
 #include "base/platform.h"
+#include "base/resources.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -66,8 +67,10 @@ void cli_parse(struct options *options, const struct command *command, int argc,
 	options->delay = -1;
 	options->operands = options_parse(command, options, argc, argv);
 	struct run_settings *const settings = &options->settings;
-	if (settings->threads == 0)
-		settings->threads = MIN(platform_cpu_count(), DEFAULT_THREADS_MAX);
+	if (settings->threads == 0) {
+		const size_t cpus = resources_cpu_count();
+		settings->threads = MIN(cpus, DEFAULT_THREADS_MAX);
+	}
 	settings->bucket = arena_copy(&options->copies, span_of(options->bucket ? options->bucket : "bucket"));
 	if (span_trim(settings->bucket).len == 0)
 		fail(EXIT_USAGE, "--bucket needs a name");

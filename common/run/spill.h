@@ -1,0 +1,45 @@
+/* Sorts any number of records in bounded memory, by way of a spool.
+ *
+ * Records that come in order, or nearly, go almost straight to the spool, and take about a megabyte for each thread
+ * however many there are. Others take up to the memory that is given. */
+#pragma once
+
+#include "base/memory.h"
+#include "base/sort.h"
+#include "run/spool.h"
+#include "time/instant.h"
+
+/* Records order by time, then by key as text_order_word has it, then by tie. Equal ones come in any order. */
+struct record {
+	instant time;             /* within 2^80 either way; not NO_TIME or END_OF_TIME */
+	uint64_t tie;             /* below 2^63 */
+	struct span key, payload; /* padded */
+};
+
+static inline int record_compare(const struct record *a, const struct record *b)
+{
+	if (a->time != b->time)
+		return a->time < b->time ? -1 : 1;
+	for (size_t depth = 0; a->key.len + b->key.len > 0; depth++) {
+		const uint64_t x = text_order_word(a->key, depth), y = text_order_word(b->key, depth);
+		if (x != y)
+			return x < y ? -1 : 1;
+		if (!(x & 1))
+			break;
+	}
+	return COMPARE(a->tie, b->tie);
+}
+
+struct spill *spill_new(struct spool *spool, size_t threads, size_t memory);
+void spill_free(struct spill *spill); /* takes NULL too */
+
+/* Copies the record. Threads may call these at once, each with its own index. */
+void spill_add(struct spill *spill, size_t thread, const struct record *record);
+
+/* The same for records that come in long stretches of order, which need no sorting. */
+void spill_add_sorted(struct spill *spill, size_t thread, const struct record *record);
+
+bool spill_is_empty(const struct spill *spill); /* nothing was ever added. Not while threads add */
+
+/* The records in order, each valid until the next call; NULL after the last. The first call ends the adding. */
+const struct record *spill_next(struct spill *spill);
