@@ -78,11 +78,22 @@ struct fixed_column {
 	enum type type;
 };
 
+/* What one line says about a format. */
+enum line_fit {
+	LINE_FOREIGN,  /* it is no record of this format */
+	LINE_READABLE, /* it could be one, but is weak evidence */
+	LINE_TYPICAL,
+};
+
 struct format {
 	const char *name;
 	const struct fixed_column *columns; /* ends with a NULL name; NULL if the input names them */
 	bool names_in_rows;                 /* the first SAMPLE_ROWS rows give the columns */
 	size_t framer_size, parser_size;
+
+	/* Optional, for recognising the format. The line is padded, is followed by an LF, is not blank, and has no
+	 * BOM or colour codes. */
+	enum line_fit (*probe)(struct span line, const struct time_form *form);
 
 	/* Optional. Takes what comes before a file's rows off *text, and returns true once nothing more does. It is
 	 * called again when more has been read. At the file's end the text is empty or ends with a line end. */
