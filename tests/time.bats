@@ -63,7 +63,7 @@ starts() {
 }
 
 @test "a spreadsheet's serial date is explained" {
-	usage_error "printf 'date\tn\n47911.25\t1\n' | tsbucket 1d" 'serial*-t'
+	usage_error "printf 'date\tn\n47911.25\t1\n' | tsbucket 1d" 'serial*-F serial*-t'
 }
 
 @test "a date followed by a time of day is one candidate" {

@@ -10,7 +10,7 @@ static const char *option_time_format(void *target, const char *argument)
 
 const struct option_spec time_form_options[] = {
 	{ 'F', "time-format", "FORM", option_time_format, SETTING(input.form.format),
-	  "s, ms, us, ns or a strptime format" },
+	  "s, ms, us, ns, serial or a strptime format" },
 	{ 0, "input-zone", "ZONE", option_text, SHARED(input_zone), "the zone of times that carry none" },
 	{ 0 },
 };
@@ -23,7 +23,7 @@ const struct option_spec time_options[] = {
 };
 
 const struct option_spec range_options[] = {
-	{ 0, "since", "T", option_text, SHARED(since), "from this time on, or this long ago: 90m, 1d@1d" },
+	{ 0, "since", "T", option_text, SHARED(since), "from this time on, or this long ago: 90m, yesterday" },
 	{ 0, "until", "T", option_text, SHARED(until), "up to this time, and without it" },
 	{ 0 },
 };
@@ -73,16 +73,20 @@ static instant read_bound(const struct options *options, const char *option, con
 void resolve_time_options(struct options *options)
 {
 	struct run_settings *const settings = &options->settings;
+	zones_init();
 	settings->zone_is_given = options->zone != NULL;
 	settings->zone = options->zone ? open_zone("--zone", options->zone) : zone_utc();
 	settings->input.zone_is_given = options->input_zone != NULL;
 	settings->input.form.zone =
 	        options->input_zone ? open_zone("--input-zone", options->input_zone) : settings->zone;
+	settings->input.form.zone_is_known = options->zone || options->input_zone;
 	const instant true_now = instant_now(), now = read_bound(options, "--now", options->now, true_now, true_now);
 	settings->now_is_given = options->now != NULL;
 	settings->input.form.now = now;
 	settings->since = read_bound(options, "--since", options->since, now, NO_TIME);
 	settings->until = read_bound(options, "--until", options->until, now, END_OF_TIME);
+	settings->uses_real_clock |= (options->since && bound_is_relative(options->since, settings->zone, now)) ||
+	                             (options->until && bound_is_relative(options->until, settings->zone, now));
 	if (settings->since > settings->until)
 		fail(EXIT_USAGE, "--since \"%s\" is after --until \"%s\"", show_name(options->since).text,
 		     show_name(options->until).text);

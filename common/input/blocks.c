@@ -194,6 +194,7 @@ bool blocks_next(struct blocks *blocks, struct block *block, duration timeout)
 	*block = (struct block){ .number = block->number,
 		                 .text = EMPTY_SPAN,
 		                 .file = claim.file->name,
+		                 .file_modified = claim.file->opened.modified,
 		                 .message = block->message,
 		                 .piece = block->piece };
 	block->message.len = 0;

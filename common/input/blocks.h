@@ -12,7 +12,8 @@ struct block {
 	size_t number; /* from 0, without gaps */
 	struct span text;
 	const struct layout *layout;
-	const char *file; /* safe to print */
+	const char *file;      /* safe to print */
+	instant file_modified; /* see struct source_file */
 	bool starts_file;
 	size_t lines_before; /* that were passed over since the block before */
 	size_t bytes_read;

@@ -234,6 +234,7 @@ static void learn_columns(struct input *input)
 		schema->hint_for_missing = "; -c can name one that the first 1,000 lines lack";
 	if (layout && layout->w3c && !input->options.zone_is_given) {
 		schema->form.zone = zone_utc();
+		schema->form.zone_is_known = true;
 		for (size_t column = 0; column < schema->columns.count; column++)
 			schema->columns.at[column].typing->form.zone = schema->form.zone;
 	}

@@ -128,10 +128,10 @@ bool cells_are_data(const struct span *cells, size_t count, const struct time_fo
 {
 	struct time_form usual = *form;
 	usual.format = NULL;
-	usual.unit = UNIT_WRITTEN;
+	usual.unit = UNIT_NONE;
 	struct timestamp stamp;
 	for (size_t i = 0; i < count; i++)
-		if (!timestamp_parse(&usual, cells[i], &stamp) ||
+		if ((!timestamp_parse(&usual, cells[i], &stamp) && !stamp.month_only) ||
 		    (form->format && count_numbers(&cells[i], 1) == 0 && !timestamp_parse(form, cells[i], &stamp)))
 			return true;
 	const size_t numbers = count_numbers(cells, count);

@@ -36,22 +36,31 @@ uint64_t sources_total_bytes(const struct source *sources, size_t count)
 	return total;
 }
 
+static instant past_modification_time(const struct stat *status)
+{
+	const instant modified = status->st_mtim.tv_sec * SECOND + status->st_mtim.tv_nsec;
+	return S_ISREG(status->st_mode) && modified <= instant_now() ? modified : 0;
+}
+
 struct source_file source_open(const struct source *source, bool never_waits)
 {
 	struct source_file file = { .source = source, .is_standard_input = names_standard_input(source) };
 	file.is_borrowed = file.is_standard_input;
+	struct stat status;
 	if (source->text.ptr || source->size > 0) {
+		if (!source->text.ptr && fstat(source->fd, &status) == 0)
+			file.modified = past_modification_time(&status);
 		file.fd = source->fd;
 		file.size = stated_size(source);
 		file.is_regular = file.is_borrowed = true;
 		return file;
 	}
 	file.fd = file.is_standard_input ? STDIN_FILENO : open(source->path, O_RDONLY | (never_waits ? O_NONBLOCK : 0));
-	struct stat status;
 	if (file.fd < 0 || fstat(file.fd, &status) != 0) {
 		file.open_error = errno;
 		return file;
 	}
+	file.modified = past_modification_time(&status);
 	/* Files such as those in /proc have a size of 0, and are read as streams. */
 	file.next_offset = S_ISREG(status.st_mode) ? lseek(file.fd, 0, SEEK_CUR) : -1;
 	file.is_regular = file.next_offset >= 0 && file.next_offset < status.st_size;

@@ -24,6 +24,7 @@ struct source_file {
 	int fd, open_error;
 	bool is_standard_input, is_regular, is_borrowed;
 	off_t next_offset, size;
+	instant modified; /* of a regular file that was last changed before it was opened; else 0 */
 };
 
 /* With `never_waits`, the writer of a FIFO is waited for only in source_await, which can be told to end. */

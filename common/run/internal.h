@@ -13,6 +13,7 @@ struct run_thread {
 	struct block block;
 	bool in_turn;
 	uint64_t good_rows;
+	instant now; /* to within an hour */
 };
 
 struct run {
@@ -53,8 +54,17 @@ void run_note(struct run *run, struct worker *worker, const struct bad_row *abou
 struct bad_row run_about_time(const struct run *run, const struct batch *batch, size_t row, const char *problem,
                               const char *hint);
 
-/* Sets batch->times, and drops the rows outside the range. */
-struct stage *time_stage_new(struct run *run);
+/* Whether the times of the block that have no year are placed by its file's modification time. */
+bool run_dates_by_file(const struct run *run, const struct block *block);
 
-/* Goes before the filters, since a row outside the range is not checked further. */
-struct stage *range_stage_new(struct run *run);
+/* Sets the worker's year_anchor for its block. */
+void run_anchor_years(const struct run *run, struct run_thread *thread);
+
+/* The stages that read the time, around the filters, which it takes over; or NULL. The last sets batch->times, and
+ * drops the rows outside the range. Call it before the schema is frozen. */
+struct stage *time_stages_new(struct run *run, struct stage *filters);
+
+/* time_checks.c; each may await the sample. */
+void run_refuse_ambiguous_numbers(struct run *run); /* a time column of years, say, with no -F */
+void run_guard_real_clock(struct run *run);         /* has zoneless times refused, if that is due */
+bool run_times_depend_on_order(struct run *run);    /* judged by the first row; see run/time_order.h */

@@ -71,13 +71,19 @@ static void add_hints(struct buf *text, const char *first, const char *second)
 		buf_printf(text, " (%s)", first ? first : second);
 }
 
+void report_describe(const struct report *report, const struct block *block, const struct bad_row *about,
+                     struct buf *text)
+{
+	const char *counted = block->text.ptr;
+	size_t line = report->lines_before;
+	describe(text, block, about, &counted, &line);
+	add_hints(text, about->hint, NULL);
+}
+
 void report_note(const struct report *report, const struct block *block, const struct bad_row *about)
 {
 	struct buf text = { 0 };
-	const char *counted = block->text.ptr;
-	size_t line = report->lines_before;
-	describe(&text, block, about, &counted, &line);
-	add_hints(&text, about->hint, NULL);
+	report_describe(report, block, about, &text);
 	note("%s", buf_string(&text));
 	buf_free(&text);
 }

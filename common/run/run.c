@@ -49,6 +49,7 @@ static void process_block(struct run *run, struct run_thread *thread)
 	thread->in_turn = false;
 	thread->good_rows = 0;
 	thread->worker.ticket = block->number;
+	run_anchor_years(run, thread);
 	thread->batch->position = (uint64_t)block->number << POSITION_BITS;
 	/* Its message is due before any of its output. */
 	if (block->message.len > 0 || block->status != EXIT_OK)
@@ -130,28 +131,17 @@ static void *work(void *argument)
 	return NULL;
 }
 
-/* The stages before the tool's own, or NULL. */
-static struct stage *shared_stages(struct run *run)
-{
-	struct stage *chain = NULL;
-	if (run->filters && run_has_range(run))
-		chain = range_stage_new(run);
-	stage_append(&chain, run->filters);
-	run->filters = NULL;
-	if (run->reads_time)
-		stage_append(&chain, time_stage_new(run));
-	return chain;
-}
-
 void run_rows(struct run *run, struct stage *chain)
 {
 	if (run_has_range(run))
 		run_need_time(run);
+	run_guard_real_clock(run);
+	run->first_stage = time_stages_new(run, run->filters);
+	run->filters = NULL;
 	schema_freeze(run->schema);
 	for (size_t column = 0; column < run->schema->columns.count; column++)
 		if (projection_has(run_projection(run), column) && run->schema->columns.at[column].typing->late)
 			LIST_ADD(run->late_columns, column);
-	run->first_stage = shared_stages(run);
 	struct stage **link = &run->first_stage;
 	while (*link)
 		link = &(*link)->next;

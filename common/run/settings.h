@@ -27,6 +27,7 @@ struct run_settings {
 	instant since, until; /* NO_TIME and END_OF_TIME where not given */
 	bool ending;
 	bool now_is_given;
+	bool uses_real_clock; /* row times are compared with now, as by a relative --since; --live implies it */
 
 	bool streams; /* rows go out as they come in, so a vote waits for a second of silence at most */
 	bool live;

@@ -218,6 +218,8 @@ const struct time_column *run_need_time(struct run *run)
 		fail(EXIT_USAGE, "%s", buf_string(&run->why_no_time));
 	if (!run->time_typing)
 		type_time_column(run);
+	if (!run->reads_time)
+		run_refuse_ambiguous_numbers(run);
 	if (run->settings->ending && !run->reads_time && span_equal(run->time_typing->name, run->settings->bucket))
 		note("--ending takes each %s for the end of a period, though tsbucket writes the start",
 		     show(run->settings->bucket).text);

@@ -56,6 +56,7 @@ void batch_clear(struct batch *batch)
 	batch->count = 0;
 	batch->rows = NULL;
 	batch->times = NULL;
+	batch->time_shifts = NULL;
 	forget_dropped(batch);
 	arena_reset(&batch->scratch);
 }
@@ -99,6 +100,8 @@ void batch_remove_dropped(struct batch *batch)
 		KEEP_ONLY(batch->rows);
 	if (batch->times)
 		KEEP_ONLY(batch->times);
+	if (batch->time_shifts)
+		KEEP_ONLY(batch->time_shifts);
 	KEEP_ONLY(batch->lines);
 	batch->count = count;
 	forget_dropped(batch);

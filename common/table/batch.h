@@ -26,6 +26,10 @@ struct batch {
 	bool any_dropped;
 	uint64_t position; /* of row 0; it grows in input order, and is no line number */
 
+	/* Unless NULL, the seconds to add to each row's time in the column of that typing: see run/time_order.h. */
+	int *time_shifts;
+	const struct typing *shifted_typing;
+
 	struct worker *worker; /* that has it */
 	struct arena scratch;  /* for whatever lasts as long as these rows */
 	struct arena vectors;

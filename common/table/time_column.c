@@ -52,7 +52,7 @@ static bool name_suggests_time(struct span name)
 	       holds_at(name, name.len - 3, SPAN("_at"));
 }
 
-enum look { NOT_A_TIME, SMALL_NUMBER, NUMERIC_TIME, DATE_ONLY, TIMESTAMP };
+enum look { NOT_A_TIME, SMALL_NUMBER, NUMERIC_TIME, MONTH_ONLY, DATE_ONLY, TIMESTAMP };
 
 static enum look look_at(struct span cell, const struct time_form *form)
 {
@@ -69,6 +69,8 @@ static enum look look_at(struct span cell, const struct time_form *form)
 		return is_number && !is_large ? SMALL_NUMBER : NOT_A_TIME;
 	if (is_number)
 		return is_large || has_format || stamp.unit == UNIT_SPELLED ? NUMERIC_TIME : SMALL_NUMBER;
+	if (stamp.month_only)
+		return MONTH_ONLY;
 	return stamp.date_only ? DATE_ONLY : TIMESTAMP;
 }
 
@@ -92,7 +94,7 @@ static bool is_foreign_date(struct span cell)
 	return separators == 2 && digits >= 6 && digits <= 8 && (cell.len == digits + 2 || cell.ptr[digits + 2] == ' ');
 }
 
-enum round { KNOWN_NAME, BUCKET, BY_VALUE, FOREIGN_DATE, ROUNDS };
+enum round { KNOWN_NAME, BUCKET, BY_VALUE, FOREIGN_DATE, MONTH, ROUNDS };
 
 struct guess {
 	const struct schema *schema;
@@ -108,10 +110,11 @@ static bool is_candidate(const struct guess *guess, size_t column, enum round ro
 		return false;
 	if (round == BUCKET)
 		return span_equal(name, guess->bucket);
-	if (guess->sample->count == 0)
-		return round == KNOWN_NAME ? has_known_name(name)
-		       : round == BY_VALUE ? name_suggests_time(name)
-		                           : column == 0;
+	if (guess->sample->count == 0) {
+		if (round == KNOWN_NAME)
+			return has_known_name(name);
+		return round == BY_VALUE ? name_suggests_time(name) : column == 0;
+	}
 	const struct span cell = guess->sample->cells[column][0];
 	if (round == KNOWN_NAME && !has_known_name(name))
 		return false;
@@ -120,6 +123,8 @@ static bool is_candidate(const struct guess *guess, size_t column, enum round ro
 		return look != SMALL_NUMBER;
 	if (round == FOREIGN_DATE)
 		return name_suggests_time(name) && is_foreign_date(cell);
+	if (round == MONTH)
+		return look == MONTH_ONLY;
 	return look >= DATE_ONLY || (look == NUMERIC_TIME && name_suggests_time(name));
 }
 
@@ -142,11 +147,11 @@ static void explain_none(const struct guess *guess, struct buf *why_not)
 		const struct span name = guess->schema->columns.at[column].name, cell = guess->sample->cells[column][0];
 		if (!name_suggests_time(name) || look_at(cell, &guess->schema->form) != SMALL_NUMBER)
 			continue;
-		buf_printf(
-		        why_not,
-		        "no time column: %s holds \"%s\", too small for a Unix time, and a spreadsheet's serial dates "
-		        "must be saved as dates (-t names the column, and -F s takes any number as seconds)",
-		        show(name).text, show(cell).text);
+		const struct time_fault *const ambiguity = time_numbers_ambiguity(&cell, 1);
+		buf_printf(why_not, "no time column: %s holds \"%s\", which %s (%s; -t names the column)",
+		           show(name).text, show(cell).text,
+		           ambiguity ? ambiguity->problem : "is too small for a Unix time",
+		           ambiguity ? ambiguity->hint : "-F s takes any number as seconds");
 		return;
 	}
 	buf_printf(why_not, "no time column among ");

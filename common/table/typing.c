@@ -142,7 +142,7 @@ struct order_key *typing_order_keys(const struct typing *typing, const struct sp
 }
 
 /* The first value of the input decides between -F and the usual forms, and what bare numbers mean. */
-static bool settle_form(struct typing *typing, const struct span *cells, const struct batch *batch)
+static bool await_form(struct typing *typing, const struct span *cells, const struct batch *batch)
 {
 	for (size_t row = 0; !typing->form_known && row < batch->count; row++) {
 		if (is_null(typing->nulls, cells[row], TYPE_TIME))
@@ -157,34 +157,68 @@ static bool settle_form(struct typing *typing, const struct span *cells, const s
 	return typing->form_known;
 }
 
+struct time_form typing_form(const struct typing *typing, const struct worker *worker)
+{
+	struct time_form form = typing->form;
+	if (worker->year_anchor != 0)
+		form.now = worker->year_anchor;
+	return form;
+}
+
+static void prepare_reader(struct typing *typing, struct time_cursor *cursor, const struct span *cells,
+                           const struct batch *batch)
+{
+	if (cursor->reader && cursor->year_anchor == batch->worker->year_anchor)
+		return;
+	if (!await_form(typing, cells, batch))
+		return;
+	const struct time_form form = typing_form(typing, batch->worker);
+	time_reader_free(cursor->reader);
+	cursor->reader = time_reader_new(&form);
+	cursor->year_anchor = batch->worker->year_anchor;
+}
+
+static void reject_time(const struct typing *typing, struct span cell, const struct time_fault *fault,
+                        enum severity severity, struct batch *batch, size_t row)
+{
+	batch_reject(batch, row,
+	             (struct bad_row){ .column = typing->name,
+	                               .text = cell,
+	                               .problem = fault->problem,
+	                               .hint = fault->hint,
+	                               .severity = severity });
+}
+
 instant *typing_times(struct typing *typing, struct time_cursor *cursor, const struct span *cells, struct batch *batch,
                       const bool *active)
 {
+	static const struct time_fault zone_in_doubt = {
+		"states no zone but is compared with the clock, and this machine is not on UTC",
+		"give -z local for local times, or -z UTC"
+	};
 	instant *const times = BATCH_VECTOR(batch, instant);
 	if (typing->nulls->count > 0)
 		cells = typing_values(typing, cells, TYPE_TIME, batch);
-	if (!cursor->reader && settle_form(typing, cells, batch)) {
-		struct time_form form = typing->form;
-		form.now = cursor->now ? cursor->now : form.now;
-		cursor->reader = time_reader_new(&form);
-	}
+	prepare_reader(typing, cursor, cells, batch);
 	if (cursor->reader) {
 		cursor->findings = time_reader_read(cursor->reader, cells, batch->count, times);
 	} else {
-		cursor->findings = (struct time_findings){ batch->count, SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX };
+		cursor->findings = NO_TIME_FINDINGS;
+		cursor->findings.unread = batch->count;
 		for (size_t row = 0; row < batch->count; row++)
 			times[row] = NO_TIME;
 	}
+	if (batch->time_shifts && batch->shifted_typing == typing)
+		for (size_t row = 0; row < batch->count; row++)
+			times[row] += batch->time_shifts[row] * SECOND;
 	for (size_t row = 0; cursor->findings.unread > 0 && row < batch->count; row++) {
 		if (times[row] != NO_TIME || (active && !active[row]) || is_null(typing->nulls, cells[row], TYPE_TIME))
 			continue;
-		struct timestamp stamp;
-		const struct time_fault *const fault = timestamp_parse(&typing->form, cells[row], &stamp);
-		batch_reject(batch, row,
-		             (struct bad_row){ .column = typing->name,
-		                               .text = cells[row],
-		                               .problem = fault ? fault->problem : "is not a time",
-		                               .hint = fault ? fault->hint : NULL });
+		const struct time_form form = typing_form(typing, batch->worker);
+		reject_time(typing, cells[row], timestamp_diagnose(&form, cells[row]), BAD_ROW, batch, row);
 	}
+	const size_t zoneless = cursor->findings.zoneless_at;
+	if (typing->refuses_zoneless && zoneless < batch->count)
+		reject_time(typing, cells[zoneless], &zone_in_doubt, BAD_USAGE, batch, zoneless);
 	return times;
 }

@@ -22,6 +22,7 @@ struct typing {
 	struct time_form form;
 	bool format_is_binding; /* else -F holds only if it reads the first value */
 	atomic_bool form_known;
+	bool refuses_zoneless; /* its times are set against the real clock, and their zone is in doubt */
 };
 
 void typing_declare(struct typing *typing, enum type type);
@@ -60,10 +61,12 @@ struct order_key *typing_order_keys(const struct typing *typing, const struct sp
 const struct span *typing_await_values(struct typing *typing, const struct span *cells, struct batch *batch,
                                        enum type *type);
 
+struct time_form typing_form(const struct typing *typing, const struct worker *worker); /* once a time has been read */
+
 /* What one thread keeps for reading one column of times. Empty when zeroed; free the reader. */
 struct time_cursor {
 	struct time_reader *reader;
-	instant now;                   /* unless 0, it replaces that of the form */
+	instant year_anchor;           /* that the reader was made for */
 	struct time_findings findings; /* of the latest call */
 };
 

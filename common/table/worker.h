@@ -30,6 +30,8 @@ struct worker {
 	struct turnstile *order; /* of the stretches, or NULL for a worker that is alone */
 	size_t ticket;           /* the number of its stretch */
 
+	instant year_anchor; /* unless 0, it places the times of its stretch that have no year, instead of now */
+
 	bool stops_at_bad;        /* a bad row ends its batch, so that nothing after it has any effect */
 	bool stopped;             /* and one did */
 	instant excused_before;   /* a bad row whose time is known to be earlier is only dropped */

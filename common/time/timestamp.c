@@ -85,8 +85,7 @@ const struct time_fault *timestamp_parse_fields(const struct time_form *form, st
 const struct time_fault *timestamp_parse(const struct time_form *form, struct span text, struct timestamp *stamp)
 {
 	struct time_fields fields;
-	const struct time_fault *const fault = timestamp_parse_fields(form, text, stamp, &fields);
-	return fault == &time_ambiguous_date ? timestamp_diagnose(form, text) : fault;
+	return timestamp_parse_fields(form, text, stamp, &fields);
 }
 
 static const struct time_fault *parse_bracketed_start(const struct time_form *form, struct span line,

@@ -22,6 +22,7 @@ struct time_form {
 	const struct zone *zone; /* of times that state none */
 	instant now;             /* places a time that has no year */
 	enum time_unit unit;
+	bool zone_is_known; /* an option or the input says what `zone` is; else it is only the default */
 
 	/* In a log line, these tell the end of the time from the start of the message. A cell may always have both. */
 	bool year_after_time; /* Jun  1 10:00:00 2019 */
@@ -46,7 +47,7 @@ struct timestamp {
 	bool zoneless;           /* it states no zone, and was read in that of the form */
 	bool yearless;           /* its year comes from the form's `now` */
 	bool repeated;           /* a local time that occurs twice; `time` is the earlier */
-	const struct zone *zone; /* in which it is repeated */
+	const struct zone *zone; /* the one that it names, or else that of the form */
 };
 
 /* What is wrong, to follow the quoted text in a message (`is not a time`), and an option that helps, or NULL. */

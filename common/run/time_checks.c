@@ -1,0 +1,58 @@
+/* What a run finds out about its times before it reads the rows. */
+#include "run/internal.h"
+
+#include <stdlib.h>
+
+void run_refuse_ambiguous_numbers(struct run *run)
+{
+	const size_t column = run->time.columns[0];
+	if (run->time.count != 1 || run->schema->form.format)
+		return;
+	/* Most columns are cleared by their first row, so a stream need not wait for more. */
+	const struct batch *sample = run_await_sample(run, 1);
+	const struct nulls *const nulls = &run->schema->nulls;
+	if (sample->count == 0 || !sample->cells[column])
+		return;
+	if (!is_null(nulls, sample->cells[column][0], TYPE_TIME) && !time_numbers_ambiguity(sample->cells[column], 1))
+		return;
+	sample = input_await_column(run->input, column);
+	LIST(struct span) values = { 0 };
+	for (size_t row = 0; row < sample->count; row++)
+		if (!is_null(nulls, sample->cells[column][row], TYPE_TIME))
+			LIST_ADD(values, sample->cells[column][row]);
+	const struct time_fault *const fault = time_numbers_ambiguity(values.at, values.count);
+	if (fault)
+		fail(EXIT_USAGE, "column %s: \"%s\" %s (%s)", show(run->time_typing->name).text,
+		     show(values.at[0]).text, fault->problem, fault->hint);
+	free(values.at);
+}
+
+void run_guard_real_clock(struct run *run)
+{
+	const struct run_settings *const settings = run->settings;
+	const bool row_time_meets_clock = settings->uses_real_clock || settings->live;
+	if (!row_time_meets_clock && !run->scope.uses_real_clock)
+		return;
+	if (run->schema->form.zone_is_known || settings->now_is_given || machine_is_on_utc(settings->input.form.now))
+		return;
+	if (run->time_typing)
+		run->time_typing->refuses_zoneless = true;
+	if (run->scope.uses_real_clock)
+		for (size_t i = 0; i < run->scope.exprs.count; i++)
+			expr_typing(run->scope.exprs.at[i])->refuses_zoneless = true;
+}
+
+bool run_times_depend_on_order(struct run *run)
+{
+	if (!run->time_typing)
+		return false;
+	for (size_t i = 0; i < run->time.count; i++)
+		if (!projection_has(run_projection(run), run->time.columns[i]))
+			return false;
+	struct batch *const sample = run_await_sample(run, 1);
+	struct timestamp stamp;
+	if (sample->count == 0 || timestamp_parse(&run->schema->form, time_column_cells(&run->time, sample)[0], &stamp))
+		return true;
+	const bool is_local = stamp.zoneless || stamp.zone != run->schema->form.zone;
+	return (is_local && zone_has_rules(stamp.zone)) || (stamp.yearless && !run->settings->now_is_given);
+}
