@@ -1,5 +1,6 @@
 /* tsagg: one row for each window and key. */
 #include "agg/engine.h"
+#include "bin_bounds.h"
 #include "cli/cli.h"
 #include "pipeline.h"
 
@@ -127,7 +128,8 @@ int main(int argc, char **argv)
 	struct run *const run = run_open(&options.settings);
 	agg_spec_parse(&spec, text, run_schema(run));
 	const struct plan *const plan = plan_bind(&spec, run);
-	struct stage *chain = engine_new(plan, run, NULL);
+	struct stage *chain = bin_bounds_stage_bind(plan, run);
+	stage_append(&chain, engine_new(plan, run, NULL));
 	stage_append(&chain, post_stages_bind(plan, &post, run));
 	stage_append(&chain, cli_writer(&options, run, plan->output));
 	run_rows(run, chain);

@@ -56,6 +56,16 @@ static bool stores_itself(const struct request *request)
 	return span_equal(request->typed, span_of(request->function->stored));
 }
 
+/* A histogram that was stored under a name of its own can be told by its cells. */
+static size_t named_histogram(const struct binder *binder, struct span name)
+{
+	const size_t column = schema_find(binder->input, name);
+	if (column == NO_COLUMN)
+		return NO_COLUMN;
+	const enum type type = run_await_vote(binder->run, column);
+	return type == TYPE_NESTED || type == TYPE_UNKNOWN ? column : NO_COLUMN;
+}
+
 void merge_add(struct binder *binder, const struct request *request, struct span subject)
 {
 	const struct agg_function *const function = request->function;
@@ -71,6 +81,8 @@ void merge_add(struct binder *binder, const struct request *request, struct span
 		if (column != NO_COLUMN && subject.ptr)
 			subject = span_after(schema->columns.at[column].name, strlen(function->stored) + 1);
 	}
+	if (column == NO_COLUMN && subject.ptr && strcmp(function->stored, "hist") == 0)
+		column = named_histogram(binder, subject);
 	if (column == NO_COLUMN || (function->merge_needs_counts && counts == NO_COLUMN))
 		merge_refuse(request, subject);
 	bind_function(binder, request, function->merged, bind_column_operand(binder, column),

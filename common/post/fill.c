@@ -138,6 +138,8 @@ static union datum interpolated(struct fill *fill, struct track *track, size_t i
 	const struct number before = datum_number(known->value, column.storage, arena);
 	const struct number after = datum_number(held_value(fill, known->ahead, index), column.storage, arena);
 	const instant earlier = known->window, now = fill->window.start, later = fill->rows.at[known->ahead].window;
+	if (fill->options.stale_after > 0 && later - earlier > fill->options.stale_after)
+		return datum_null(column.storage);
 	const struct number weighted =
 	        number_add(number_multiply(before, number_wide(later - now, 9, arena), arena),
 	                   number_multiply(after, number_wide(now - earlier, 9, arena), arena), arena);
@@ -151,6 +153,11 @@ static union datum zero_for(const struct fill *fill, enum storage storage)
 	if (storage == AS_CELLS)
 		return (union datum){ .cell = fill->zero };
 	return storage == AS_NUMBERS ? (union datum){ .number = number_small(0, 0) } : datum_null(storage);
+}
+
+static bool is_stale_at(const struct fill *fill, const struct track *track, instant window)
+{
+	return fill->options.stale_after > 0 && window - track->last_window >= fill->options.stale_after;
 }
 
 static union datum missing_value(struct fill *fill, struct track *track, size_t index, struct arena *arena)
@@ -170,7 +177,9 @@ static union datum missing_value(struct fill *fill, struct track *track, size_t 
 			return interpolated(fill, track, index, arena);
 		if (kind == FILL_ZERO)
 			return zero_for(fill, column.storage);
-		return kind == FILL_PREVIOUS && known->exists ? known->value : datum_null(column.storage);
+		if (kind == FILL_PREVIOUS && known->exists && !is_stale_at(fill, track, fill->window.start))
+			return known->value;
+		return datum_null(column.storage);
 	default:
 		return datum_null(column.storage);
 	}
@@ -178,8 +187,7 @@ static union datum missing_value(struct fill *fill, struct track *track, size_t 
 
 static bool is_filled_at(const struct fill *fill, const struct track *track, instant window)
 {
-	return track->started &&
-	       (!fill->options.is_incremental || window - track->last_window < fill->options.stale_after);
+	return track->started && !(fill->options.is_incremental && is_stale_at(fill, track, window));
 }
 
 /* Appends the key's row for the window at hand, if it has one. */

@@ -28,8 +28,7 @@ void windowing_replace_bucket(struct windowing *windowing, struct run *run, stru
 		projection_add(run_projection(run), windowing->resolution_column);
 }
 
-/* Sets cursor->resolution, which is unset for `raw`. */
-static const char *read_resolution(struct window_cursor *cursor, struct span cell)
+const char *window_cursor_read_resolution(struct window_cursor *cursor, struct span cell)
 {
 	if (cell.len > 0 && span_equal(cell, (struct span){ cursor->resolution_text, cursor->resolution_len }))
 		return NULL;
@@ -43,20 +42,25 @@ static const char *read_resolution(struct window_cursor *cursor, struct span cel
 	return NULL;
 }
 
+/* A clock change stretches or shortens a bin, so it ends where its own grid says, if it lies on that. */
+instant bin_end(struct interval resolution, instant start, const struct zone *zone)
+{
+	struct grid bins;
+	if (!grid_init(&bins, resolution, (struct interval){ 0 }, NULL, zone, 0)) {
+		const struct window bin = grid_pane(&bins, start);
+		if (bin.start == start)
+			return bin.end;
+	}
+	return interval_add(resolution, 1, start, zone);
+}
+
 /* Whether a bin holds no instant past the end of the pane that it starts in. */
 static bool bin_fits(const struct grid *grid, struct interval resolution, instant start)
 {
 	const instant pane_end = grid_pane(grid, start).end;
 	if (resolution.months == 0 && start + resolution.length <= pane_end && resolution.length < DAY)
 		return true;
-	/* A clock change stretches or shortens a bin, so it ends where its own grid says, if it lies on that. */
-	struct grid bins;
-	if (!grid_init(&bins, resolution, (struct interval){ 0 }, NULL, grid->zone, 0)) {
-		const struct window bin = grid_pane(&bins, start);
-		if (bin.start == start)
-			return bin.end <= pane_end;
-	}
-	return interval_add(resolution, 1, start, grid->zone) <= pane_end;
+	return bin_end(resolution, start, grid->zone) <= pane_end;
 }
 
 static void check_bins(const struct windowing *windowing, struct window_cursor *cursor, struct batch *batch)
@@ -68,7 +72,7 @@ static void check_bins(const struct windowing *windowing, struct window_cursor *
 		cursor->fitting_bin = NO_TIME;
 	}
 	for (size_t row = 0; row < batch->count; row++) {
-		const char *problem = cells ? read_resolution(cursor, cells[row]) : NULL;
+		const char *problem = cells ? window_cursor_read_resolution(cursor, cells[row]) : NULL;
 		if (!problem && interval_is_set(cursor->resolution) && batch->times[row] != cursor->fitting_bin) {
 			if (bin_fits(windowing->grid, cursor->resolution, batch->times[row]))
 				cursor->fitting_bin = batch->times[row];

@@ -22,6 +22,10 @@ struct window_cursor {
 	instant fitting_bin; /* the last start at which that resolution was found to fit */
 };
 
+/* Sets cursor->resolution from a cell of that column; it is unset for `raw`. Returns NULL, or what is wrong. */
+const char *window_cursor_read_resolution(struct window_cursor *cursor, struct span cell);
+instant bin_end(struct interval resolution, instant start, const struct zone *zone);
+
 void windowing_init(struct windowing *windowing, struct run *run, const struct grid *grid);
 
 /* For a tool that writes a bucket column: refuses an input with one of its own, and prepares to window one again.
