@@ -48,6 +48,13 @@ static const struct shape {
 	  "%T\thost-##" CELLS_32 CELLS_32 "\t%n" CELLS_32 "\t%i\n", false },
 	{ "requests", 100, 1, ISO, "ts\tstatus\tpath\tclient\tms\n",
 	  "%T\t<200|200|200|200|200|200|301|404|500|503>\t" PATH "\tu#####\t%i\n", false },
+	{ "messages", 100, 1, ISO, "ts\tmessage\n",
+	  "%T\t<%w|%w %w|%w %w %w> <from 10.#.1#.1## |job %x |wrote /srv/%w/%w.### |>%w <user=%w# |user=%w# |>"
+	  "<%w %w|%w|%w %w %w|%w %w|%w|%w|%w timeout|refused %w|access denied> rt=%n %w<| %w| id=%x>\n",
+	  false },
+	{ "events", 100, 1, ISO, "ts\tmessage\n",
+	  "%T\t{\"id\":\"%x\",\"text\":\"%w %w %w\",\"req\":{\"path\":\"/%w/%w\",\"rt\":%n},\"user\":\"%w\"}\n",
+	  false },
 	{ "counters", 500, 10, ISO, "ts\thost\tbytes\tcpu\n", "%T\thost-%s\t%c\t%u\n", false },
 	{ "sessions", 1, 1, ISO, "ts\thost\tseconds\tmem\n", "%T\thost-##\t%i\t%i\n", false },
 	{ "overlapping", 1, 1, ISO, "ts\thost\tseconds\tmem\n", "%T\thost-##\t9#######\t%i\n", false },
@@ -104,6 +111,17 @@ static void put_hundredths(struct row *row, uint64_t value)
 	put_integer(row, value % 100, 2);
 }
 
+/* Two to four syllables. */
+static void put_word(struct row *row, uint64_t number)
+{
+	static const char *const starts[] = { "l", "n", "p", "r", "t", "v", "w", "st", "ch", "gr", "cl", "br" };
+	const uint64_t start_count = sizeof starts / sizeof *starts;
+	for (uint64_t left = number * 7 + 5 * start_count; left > 0; left /= 5 * start_count) {
+		row->end = stpcpy(row->end, starts[left % start_count]);
+		*row->end++ = "aeiou"[left / start_count % 5];
+	}
+}
+
 static void put_field(struct row *row, char field)
 {
 	switch (field) {
@@ -127,6 +145,14 @@ static void put_field(struct row *row, char field)
 		break;
 	case 'u': /* a number that does not recur in its series, so that a ranking has no ties */
 		put_hundredths(row, (row->tick * 618041 + row->series * 7919) % 1000003);
+		break;
+	case 'w': /* one of 60,000 words, of which the first are the most common */
+		put_word(row, random_below(row, 1 + random_below(row, 60000)));
+		break;
+	case 'x': /* an id of a digit and 11 hex digits */
+		put_integer(row, random_below(row, 10), 1);
+		for (int i = 0; i < 11; i++)
+			*row->end++ = "0123456789abcdef"[random_below(row, 16)];
 		break;
 	case '!': /* spoils the number before it in 1% of rows */
 		if (random_below(row, 100) == 0)
