@@ -148,3 +148,67 @@ yields() {
 	rows 'bucket|v' '01/02/2031|1' '01/02/2030|2' >in
 	gives "tsagg -F %d/%m/%Y --having 'bucket > \"2031-01-01\"' sum in" 'bucket|sum_v' '01/02/2031|1'
 }
+
+@test "word counts runs between blanks, and word and split count from the end with a negative number" {
+	rows 's|n' ' one  two\tthree\nfour-and-a-very-long-word-too |-2' >in
+	gives "tsagg --omit-header -g 'a=word(s,1), b=word(s,3), c=word(s,-1), d=word(s,n), e=word(s,5), f=word(s,-5), g=word(s,0)' count in" \
+		'one|three|four-and-a-very-long-word-too|three||||1'
+	yields 'split(s,"/",-1):e' 'split(s,"/",-2):' 'split(s,"/",-4):Ab' 'split(s,"/",-5):' 'split(s,"//",-2):Ab/c,d' 'split(s,"/",none):'
+}
+
+@test "match takes the number of a group" {
+	yields 'match(s,"(.)/(.)",0):b/c' 'match(s,"(.)/(.)",2):c' 'match(s,"(z)|(e)",1):'
+	usage_error "tsagg -g 'x=match(s,\"(a)\",2)' count in" 'has 1 group*no group 2'
+	usage_error "tsagg -g 'x=match(s,\"(a)\",n)' count in" 'a group is a plain number'
+	usage_error "tsagg -g 'x=match(s,s)' count in" 'a regex must be in quotes'
+}
+
+@test "replace changes every match, and only text in quotes refers to groups" {
+	yields 'replace(s,"/+","-"):Ab-c,d-e' 'replace(s,"z","-"):Ab/c,d//e' 'replace(s,"(.)/+(.)","\2<\0>\1"):Ac<b/c>b,e<d//e>d' \
+		'replace(code,"0*","-"):-7-' 'replace(code,"^0",""):07' 'replace(s,"[^e]",""):e' 'replace(none,"^","x"):' \
+		'replace(code,"(7)","\t\1"):00\t7' 'replace(code,"7","\\1"):00\1' 'replace(s,"/",n):Ab7c,d77e'
+	rows 's|to' 'ab|\1' >in
+	gives "tsagg --omit-header -g 'x=replace(s,\"(a)\",to)' count in" '\1b|1'
+	usage_error "tsagg -g 'x=replace(s,\"a\",\"\\1\")' count in" 'no group 1'
+}
+
+@test "length counts real bytes, round goes half away from zero, and sqrt has a quotient's digits" {
+	yields 'length(s):9' 'length(none):' 'length("a\té"):4' 'length(n/3)+1e-20:16.00000000000000000001' \
+		'round(m):-3' 'round(n/2):4' 'round(n/3,2):2.33' 'round(1.005,2):1.01' 'round(n*50,-2):400' 'round(m,1e30):-2.5' \
+		'round(m,-1e30):0' 'round(m,none):' 'round(1/3*1.5):1' 'sqrt(n*7):7' 'sqrt(n-5):1.4142135623731' 'sqrt(m):' 'sqrt(0):0'
+}
+
+@test "strftime writes a time in the zone of -z" {
+	yields 'strftime(done,"%a %H.%M"):Tue 05.00' 'strftime(none,"%H"):' 'strftime(ts,"%H")>=5:1'
+	gives "tsagg --omit-header -z Asia/Tokyo -g 'h=strftime(ts,\"%F %H\")' count in" '2031-03-04 14|1'
+	rows t '2031-03-04 20:00' >in
+	gives "tsagg --omit-header -z Asia/Tokyo --input-zone UTC -w 'strftime(t,\"%F %R\") == \"2031-03-05 05:00\"' count in" 1
+	usage_error "tsagg -g 'x=strftime(t,\"%Q\")' count in" 'strftime: "%Q"'
+}
+
+@test "ago is the time that --since would mean, beside written and Unix times and among results" {
+	rows 'ts|unix|host' '2031-03-04T04:00Z|1930363200|a' '2031-03-04T05:30Z|1930368600|b' >in
+	local tsagg='tsagg --omit-header --now 2031-03-04T06:00Z'
+	gives "$tsagg 'a=sum(ts >= ago(\"1h\")), b=sum(ago(\"2h\") < unix), c=max(ago(\"0s\") - ts), d=max(ago(\"1d@1d\"))' in" \
+		'1|1|7200|2031-03-03T00:00:00Z'
+	gives "$tsagg -g host --having 'seen < ago(\"1h\")' 'seen=max(ts)' in" 'a|2031-03-04T04:00Z'
+	usage_error "tsagg -w 'ts > ago(\"soon\")' count in" 'ago: "soon"'
+	usage_error "tsagg -w 'ts > ago(host)' count in" 'a span must be in quotes'
+}
+
+@test "ago is refused for times that state no zone, on a machine that is not on UTC" {
+	rows ts '2021-03-04 04:00' >in
+	usage_error "TZ=Asia/Tokyo tsagg -w 'ts < ago(\"1h\")' count in" '-z local'
+	usage_error "TZ=Asia/Tokyo tsagg --having 'seen < ago(\"1h\")' 'seen=max(ts)' in" '-z local'
+	gives "TZ=Asia/Tokyo tsagg -z local -w 'ts < ago(\"1h\")' count in" count 1
+}
+
+@test "an operator of another language is answered with ours" {
+	rows 'a|not|order' '1|2|3' >in
+	for slip in 'a =~ "x":~ to match' 'a = 1:==' '(a = 1):==' 'a === 1:==' 'a <> 1:!=' 'a > 0 AND a < 2:&&' 'a > 0 or a < 2:||' \
+		'a LIKE "x%":~ and a regex' 'NOT a > 1:!*NOT' 'a in (1,2):x == a' 'a IS NULL:== ""' 'a > 0 & a < 2:&&'; do
+		W=${slip%%:*} usage_error 'tsagg -w "$W" count in' "expected ${slip#*:}*<here>"
+	done
+	usage_error "tsagg 'n=sum(a = 1)' in" 'expected =='
+	gives "tsagg -w 'not == 2 && order > a' count in" count 1
+}

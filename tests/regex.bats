@@ -84,5 +84,6 @@ refused() {
 @test "a long line takes no quadratic time: in a search, in a repeated group, or in all of its matches" {
 	ulimit -t 20
 	{ echo s && head -c 400000 /dev/zero | tr '\0' a && echo; } >in
-	gives "tsagg --omit-header 'a=count(match(s,\"(a.*[bc])\")), b=max(match(s,\"(a|a.*b)*\"))' in" '0|a'
+	gives "tsagg --omit-header 'a=count(match(s,\"(a.*[bc])\")), b=max(match(s,\"(a|a.*b)*\")), c=length(max(replace(s,\"a|a.*b\",\"xy\")))' in" \
+		'0|a|800000'
 }

@@ -116,7 +116,7 @@ static void start_output(struct binder *binder)
 {
 	struct plan *const plan = binder->plan;
 	const struct run_settings *const settings = run_settings(binder->run);
-	const struct scope *const input_scope = run_scope(binder->run);
+	struct scope *const input_scope = run_scope(binder->run);
 	plan->output = NEW(struct schema, 1);
 	*plan->output = (struct schema){ .form = binder->input->form,
 		                         .time_style = { .zone = settings->zone, .format = settings->time_out },
@@ -125,6 +125,7 @@ static void start_output(struct binder *binder)
 	plan->output_scope = NEW(struct scope, 1);
 	*plan->output_scope = (struct scope){ .schema = plan->output,
 		                              .literal_form = input_scope->literal_form,
+		                              .rows = input_scope,
 		                              .threads = input_scope->threads,
 		                              .limits = LIMITS_OF_SUMS };
 

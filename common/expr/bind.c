@@ -1,5 +1,5 @@
 /* From syntax to an expression over the columns of a table. */
-#include "expr/node.h"
+#include "expr/functions.h"
 
 #include "base/cell_text.h"
 #include "base/fail.h"
@@ -166,7 +166,7 @@ static struct scalar_function behaviour_of(const struct syntax *syntax)
 		return (struct scalar_function){ .operation = logic_operation, .prepare = prepare_logic };
 	case SYNTAX_MATCHES:
 	case SYNTAX_MATCHES_NOT:
-		return (struct scalar_function){ .operation = match_operation, .prepare = prepare_regex };
+		return (struct scalar_function){ .operation = match_operation, .prepare = prepare_matches };
 	default:
 		return (struct scalar_function){ .operation = comparison_operation, .prepare = prepare_comparison };
 	}
@@ -206,7 +206,8 @@ struct expr *expr_bind(struct scope *scope, const struct syntax *syntax)
 		read_literal(expr, syntax->text);
 	if (behaviour.prepare)
 		behaviour.prepare(expr);
-	if (expr->computes_number || syntax->kind == SYNTAX_TEXT || !scope->sampler.await_rows)
+	const bool needs_no_vote = expr->computes_number || syntax->kind == SYNTAX_TEXT || !scope->sampler.await_rows;
+	if (needs_no_vote && !expr->typing->voted)
 		typing_declare(expr->typing, expr->computes_number ? TYPE_NUMBER : TYPE_TEXT);
 	return expr;
 }

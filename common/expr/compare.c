@@ -1,4 +1,4 @@
-/* The comparisons: as numbers, as times or as bytes, and with a regex. */
+/* The comparisons: as numbers, as times or as bytes. */
 #include "base/cell_text.h"
 #include "base/fail.h"
 #include "expr/node.h"
@@ -13,14 +13,14 @@ static bool asks_equality(const struct expr *comparison)
 	return comparison->kind == SYNTAX_EQUAL || comparison->kind == SYNTAX_UNEQUAL;
 }
 
-static void require_column(const struct expr *comparison)
+void require_column(const struct expr *comparison)
 {
 	if (!comparison->reads_column)
 		fail(EXIT_USAGE, "\"%s\" compares no column (quotes make text; backquotes name a column)",
 		     show(comparison->typing->name).text);
 }
 
-/* Mostly it does not, which spares a stream the wait for the vote. */
+/* A test for equality with plain text is the same for every type, so a stream need not wait for the vote. */
 static bool type_matters(const struct expr *comparison, const struct expr *literal)
 {
 	return !asks_equality(comparison) || literal->text.len == 0 || literal->time != NO_TIME;
@@ -214,33 +214,4 @@ static const uint8_t *compare(const struct expr *expr, struct evaluation at)
 	return is_literal(left) || is_literal(right) ? with_literal(expr, at) : by_type(expr, at);
 }
 
-struct regex *regex_of(const struct expr *user, struct evaluation at)
-{
-	struct expr_local *const local = expr_local(user, at);
-	if (!local->regex)
-		local->regex = regex_new(user->arguments[1]->typed);
-	return local->regex;
-}
-
-void prepare_regex(struct expr *user)
-{
-	if (!is_literal(user->arguments[1]))
-		fail(EXIT_USAGE, "\"%s\": a regex must be in quotes", show(user->typing->name).text);
-	if (user->kind != SYNTAX_CALL)
-		require_column(user);
-	user->locals->regex = regex_new(user->arguments[1]->typed);
-}
-
-static const uint8_t *match(const struct expr *expr, struct evaluation at)
-{
-	const struct span *const texts = expr_texts(expr->arguments[0], at);
-	struct regex *const regex = regex_of(expr, at);
-	uint8_t *const truths = BATCH_VECTOR(at.batch, uint8_t);
-	FOR_ROWS (at)
-		truths[row] = (!at.active || at.active[row]) &&
-		              regex_matches(regex, texts[row]) == (expr->kind == SYNTAX_MATCHES);
-	return truths;
-}
-
 const struct operation comparison_operation = { .truths = compare };
-const struct operation match_operation = { .truths = match };

@@ -97,9 +97,13 @@ const instant *expr_times(const struct expr *expr, struct evaluation at)
 {
 	if (expr->storage == AS_TIMES)
 		return at.batch->instants[expr->column];
-	if (expr->kind != SYNTAX_TEXT)
-		return typing_times(expr->typing, &expr_local(expr, at)->times, expr_cells(expr, at), at.batch,
-		                    at.active);
+	if (expr->operation.times)
+		return expr->operation.times(expr, at);
+	return typing_times(expr->typing, &expr_local(expr, at)->times, expr_cells(expr, at), at.batch, at.active);
+}
+
+const instant *constant_times(const struct expr *expr, struct evaluation at)
+{
 	instant *const times = BATCH_VECTOR(at.batch, instant);
 	FOR_ROWS (at)
 		times[row] = expr->time;
@@ -131,7 +135,7 @@ struct evaluation narrowed(struct evaluation at, const uint8_t *truths, enum tru
 {
 	bool *const active = BATCH_VECTOR(at.batch, bool);
 	FOR_ROWS (at)
-		active[row] = ((truths[row] == truth) == is) & (!at.active || at.active[row]);
+		active[row] = ((truths[row] == truth) == is) & is_active(at, row);
 	at.active = active;
 	return at;
 }
@@ -144,12 +148,12 @@ static const struct span *repeated(struct span value, struct evaluation at)
 	return values;
 }
 
-static const struct span *time_cells(const struct expr *expr, struct evaluation at)
+const struct span *times_as_cells(const struct expr *expr, struct time_style style, struct evaluation at,
+                                  const instant *times)
 {
 	struct expr_local *const local = expr_local(expr, at);
 	if (!local->time_writer)
-		local->time_writer = time_writer_new(expr->scope->schema->time_style);
-	const instant *const times = at.batch->instants[expr->column];
+		local->time_writer = time_writer_new(style);
 	struct span *const cells = BATCH_VECTOR(at.batch, struct span);
 	FOR_ROWS (at)
 		cells[row] = times[row] == NO_TIME
@@ -163,8 +167,10 @@ static const struct span *column_cells(const struct expr *expr, struct evaluatio
 {
 	if (LIKELY(at.batch->cells[expr->column]))
 		return at.batch->cells[expr->column];
+	if (expr->storage == AS_TIMES)
+		return times_as_cells(expr, expr->scope->schema->time_style, at, at.batch->instants[expr->column]);
 	/* An open-ended schema has columns that nothing fills. */
-	return expr->storage == AS_TIMES ? time_cells(expr, at) : repeated(EMPTY_SPAN, at);
+	return repeated(EMPTY_SPAN, at);
 }
 
 static const struct span *literal_cells(const struct expr *expr, struct evaluation at)
@@ -215,6 +221,22 @@ static const struct number *seconds_between(const struct expr *expr, struct eval
 	return seconds;
 }
 
+typedef struct number number_combiner(struct number a, struct number b, struct arena *arena);
+
+static number_combiner *combiner_of(enum syntax_kind kind)
+{
+	switch (kind) {
+	case SYNTAX_ADD:
+		return number_add;
+	case SYNTAX_SUBTRACT:
+		return number_subtract;
+	case SYNTAX_MULTIPLY:
+		return number_multiply;
+	default:
+		return number_divide;
+	}
+}
+
 static const struct number *arithmetic(const struct expr *expr, struct evaluation at)
 {
 	if (subtracts_times(expr, at))
@@ -222,11 +244,7 @@ static const struct number *arithmetic(const struct expr *expr, struct evaluatio
 	const struct number *const left = expr_numbers(expr->arguments[0], at);
 	const struct number *const right = expr->argument_count > 1 ? expr_numbers(expr->arguments[1], at) : NULL;
 	struct number *const results = BATCH_VECTOR(at.batch, struct number);
-	struct number (*const combine)(struct number, struct number, struct arena *) =
-	        expr->kind == SYNTAX_ADD        ? number_add
-	        : expr->kind == SYNTAX_SUBTRACT ? number_subtract
-	        : expr->kind == SYNTAX_MULTIPLY ? number_multiply
-	                                        : number_divide;
+	number_combiner *const combine = combiner_of(expr->kind);
 	struct arena *const scratch = &at.batch->scratch;
 	FOR_ROWS (at)
 		results[row] = right ? combine(left[row], right[row], scratch) : number_negate(left[row], scratch);
@@ -257,6 +275,8 @@ static const uint8_t *logic(const struct expr *expr, struct evaluation at)
 
 const struct operation column_operation = { .cells = column_cells };
 const struct operation number_operation = { .numbers = literal_numbers };
-const struct operation text_operation = { .cells = literal_cells, .texts = literal_texts, .numbers = literal_numbers };
+const struct operation text_operation = {
+	.cells = literal_cells, .texts = literal_texts, .numbers = literal_numbers, .times = constant_times
+};
 const struct operation arithmetic_operation = { .numbers = arithmetic };
 const struct operation logic_operation = { .truths = logic };

@@ -23,6 +23,7 @@ struct scope {
 	size_t (*resolve)(void *context, const struct syntax *syntax);
 	void *context;
 	enum number_limits limits;
+	struct scope *rows;   /* in a scope of results, that of the rows which they come from */
 	bool uses_real_clock; /* an expression compares times with now, as ago() does */
 	LIST(struct expr *) exprs;
 };

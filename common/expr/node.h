@@ -9,6 +9,7 @@ struct operation {
 	const struct span *(*cells)(const struct expr *expr, struct evaluation at); /* spelled as in TSV */
 	const struct span *(*texts)(const struct expr *expr, struct evaluation at); /* real bytes, and empty for NULL */
 	const struct number *(*numbers)(const struct expr *expr, struct evaluation at);
+	const instant *(*times)(const struct expr *expr, struct evaluation at);
 	const uint8_t *(*truths)(const struct expr *expr, struct evaluation at);
 };
 
@@ -23,7 +24,7 @@ struct expr_local {
 struct expr {
 	struct operation operation;
 	enum syntax_kind kind;
-	const struct scope *scope;
+	struct scope *scope;
 	struct expr *arguments[3];
 	size_t argument_count;
 	struct typing *typing;
@@ -31,27 +32,20 @@ struct expr {
 
 	size_t column;
 	enum storage storage;
-	struct span typed;      /* a literal as it is between its quotes, which is how a regex is read */
-	struct span text, cell; /* the same as real bytes, and as a cell */
-	struct number number;   /* of a literal, or NULL if it is none */
-	instant time;           /* likewise, or NO_TIME */
+	struct span typed;            /* a literal as it is between its quotes, which is how a regex is read */
+	struct span text, cell;       /* the same as real bytes, and as a cell */
+	struct number number;         /* of a literal, or NULL if it is none */
+	instant time;                 /* likewise, or NO_TIME */
+	struct time_style time_style; /* of a function that writes times */
+	const struct replacement_piece *replacement; /* of replace, if that is in quotes */
 	struct expr_local *locals;
 };
 
-struct scalar_function {
-	const char *name;
-	size_t least_arguments, most_arguments;
-	struct operation operation;
-	void (*prepare)(struct expr *call); /* optional; may refuse the call */
-};
-
-const struct scalar_function *scalar_function_named(struct span name); /* or NULL */
-void scalar_function_list_names(struct buf *list);
-
+/* These refuse what is wrong with a node whose arguments are bound. */
 void prepare_comparison(struct expr *comparison);
-void prepare_regex(struct expr *user); /* whose second argument is the regex */
+void prepare_matches(struct expr *test);
 void require_number(const struct expr *operand);
-struct regex *regex_of(const struct expr *user, struct evaluation at); /* the worker's own */
+void require_column(const struct expr *comparison);
 
 extern const struct operation column_operation, number_operation, text_operation, arithmetic_operation, logic_operation,
         comparison_operation, match_operation;
@@ -65,6 +59,15 @@ const struct span *expr_plain_cells(const struct expr *expr, struct evaluation a
 /* The same with their real bytes, which is what regexes and the functions of text see. */
 const struct span *expr_texts(const struct expr *expr, struct evaluation at);
 const struct span *cells_decode(const struct span *cells, struct batch *batch);
+
+const instant *constant_times(const struct expr *expr, struct evaluation at); /* its `time` for every row */
+const struct span *times_as_cells(const struct expr *expr, struct time_style style, struct evaluation at,
+                                  const instant *times);
+
+static inline bool is_active(struct evaluation at, size_t row)
+{
+	return !at.active || at.active[row];
+}
 
 static inline struct expr_local *expr_local(const struct expr *expr, struct evaluation at)
 {

@@ -3,17 +3,18 @@
 #include "base/fail.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 /* A long chain such as a || b || c is not nested as people see it, but evaluating it takes stack all the same. */
 enum { NESTING_MAX = 64, HEIGHT_MAX = 2000 };
 
-struct cursor {
+struct syntax_cursor {
 	const struct syntax_source *source;
 	const char *at;
 	int nesting;
 };
 
-static _Noreturn void fail_here(const struct cursor *cursor, const char *problem)
+static _Noreturn void fail_here(const struct syntax_cursor *cursor, const char *problem)
 {
 	const struct span before = span_between(cursor->source->text, cursor->at);
 	enum { CONTEXT = 40 };
@@ -22,12 +23,12 @@ static _Noreturn void fail_here(const struct cursor *cursor, const char *problem
 	     skipped > 0 ? "..." : "", show(span_after(before, skipped)).text, show(span_of(cursor->at)).text);
 }
 
-static void skip_spaces(struct cursor *cursor)
+static void skip_spaces(struct syntax_cursor *cursor)
 {
 	cursor->at += strspn(cursor->at, " \t\r\n");
 }
 
-static bool accept(struct cursor *cursor, const char *token)
+static bool accept(struct syntax_cursor *cursor, const char *token)
 {
 	skip_spaces(cursor);
 	const bool found = strncmp(cursor->at, token, strlen(token)) == 0;
@@ -35,8 +36,8 @@ static bool accept(struct cursor *cursor, const char *token)
 	return found;
 }
 
-static struct syntax *make(const struct cursor *cursor, enum syntax_kind kind, const char *start, struct span text,
-                           const struct syntax *const *arguments, size_t count)
+static struct syntax *new_syntax(const struct syntax_cursor *cursor, enum syntax_kind kind, const char *start,
+                                 struct span text, const struct syntax *const *arguments, size_t count)
 {
 	struct arena *const arena = cursor->source->arena;
 	struct syntax *const node = arena_alloc(arena, sizeof *node);
@@ -60,21 +61,22 @@ static bool is_name_byte(char c)
 	return is_letter(c) || is_digit(c) || c == '_' || c == '.' || (unsigned char)c >= 0x80;
 }
 
-static struct span quoted_text(struct cursor *cursor)
+static struct span quoted_text(struct syntax_cursor *cursor)
 {
 	const char *const start = cursor->at, quote = *start;
 	char *const text = arena_alloc(cursor->source->arena, strlen(start)), *to = text;
-	for (cursor->at++; *cursor->at != quote; *to++ = *cursor->at++) {
+	cursor->at++;
+	while (*cursor->at != quote) {
 		if (*cursor->at == '\0') {
 			cursor->at = start;
 			fail_here(cursor, "a quote that is never closed");
 		}
-		if (cursor->at[0] != '\\')
-			continue;
-		if (cursor->at[1] == quote)
+		const char escaped = (char)(cursor->at[0] == '\\' ? cursor->at[1] : '\0');
+		if (escaped == quote)
 			cursor->at++;
-		else if (cursor->at[1] == '\\' && quote != '`') /* a pair, so that text may end in a backslash */
+		else if (escaped == '\\' && quote != '`') /* a pair, so that text may end in a backslash */
 			*to++ = *cursor->at++;
+		*to++ = *cursor->at++;
 	}
 	cursor->at++;
 	return span_between(text, to);
@@ -96,27 +98,31 @@ static size_t number_length(const char *text)
 }
 
 /* A column's exact name that runs up to one of the bytes `stops`, or to the end. The longest wins. */
-static const struct syntax *exact_name(struct cursor *cursor, const char *stops)
+static const struct syntax *exact_name(struct syntax_cursor *cursor, const char *stops)
 {
 	enum { STOPS_TRIED = 8 };
 	const struct syntax_source *const source = cursor->source;
 	const char *const start = cursor->at, *end = start, *found = NULL;
-	for (int i = 0; source->is_name && i < STOPS_TRIED && (i == 0 || *end++); i++) {
+	for (int i = 0; source->is_name && i < STOPS_TRIED; i++) {
 		end += strcspn(end, stops);
 		if (source->is_name(source->context, span_trim(span_between(start, end))))
 			found = end;
+		if (*end == '\0')
+			break;
+		end++;
 	}
 	if (!found)
 		return NULL;
 	cursor->at = found;
-	struct syntax *const name = make(cursor, SYNTAX_NAME, start, span_trim(span_between(start, found)), NULL, 0);
+	struct syntax *const name =
+	        new_syntax(cursor, SYNTAX_NAME, start, span_trim(span_between(start, found)), NULL, 0);
 	name->quoted = true;
 	return name;
 }
 
-static const struct syntax *expression(struct cursor *cursor);
+static const struct syntax *expression(struct syntax_cursor *cursor);
 
-static const struct syntax *call(struct cursor *cursor, struct span name)
+static const struct syntax *call(struct syntax_cursor *cursor, struct span name)
 {
 	LIST(const struct syntax *) arguments = { 0 };
 	const char *const opening = cursor->at;
@@ -131,12 +137,23 @@ static const struct syntax *call(struct cursor *cursor, struct span name)
 				fail_here(cursor, "expected , or )");
 		}
 	}
-	const struct syntax *const node = make(cursor, SYNTAX_CALL, name.ptr, name, arguments.at, arguments.count);
+	const struct syntax *const node =
+	        new_syntax(cursor, SYNTAX_CALL, name.ptr, name, arguments.at, arguments.count);
 	free(arguments.at);
 	return node;
 }
 
-static const struct syntax *primary(struct cursor *cursor)
+/* A column may be named "not", but no operand follows a column. */
+static void refuse_not(struct syntax_cursor *cursor, const char *start)
+{
+	const char next = cursor->at[strspn(cursor->at, " ")];
+	if (next != '(' && next != '`' && !is_name_byte(next))
+		return;
+	cursor->at = start;
+	fail_here(cursor, "expected !(...) for NOT");
+}
+
+static const struct syntax *primary(struct syntax_cursor *cursor)
 {
 	const char *const start = cursor->at;
 	if (accept(cursor, "(")) {
@@ -149,22 +166,24 @@ static const struct syntax *primary(struct cursor *cursor)
 	if (*start == '"' || *start == '\'' || *start == '`') {
 		const struct span text = quoted_text(cursor);
 		struct syntax *const node =
-		        make(cursor, *start == '`' ? SYNTAX_NAME : SYNTAX_TEXT, start, text, NULL, 0);
+		        new_syntax(cursor, *start == '`' ? SYNTAX_NAME : SYNTAX_TEXT, start, text, NULL, 0);
 		node->quoted = true;
 		return node;
 	}
 	cursor->at += number_length(start);
 	if (cursor->at > start)
-		return make(cursor, SYNTAX_NUMBER, start, span_between(start, cursor->at), NULL, 0);
+		return new_syntax(cursor, SYNTAX_NUMBER, start, span_between(start, cursor->at), NULL, 0);
 	while (is_name_byte(*cursor->at))
 		cursor->at++;
 	const struct span name = span_between(start, cursor->at);
 	if (name.len == 0)
 		fail_here(cursor, "expected a column, a number or quoted text");
-	return accept(cursor, "(") ? call(cursor, name) : make(cursor, SYNTAX_NAME, start, name, NULL, 0);
+	if (span_equal_folded(name, SPAN("not")))
+		refuse_not(cursor, start);
+	return accept(cursor, "(") ? call(cursor, name) : new_syntax(cursor, SYNTAX_NAME, start, name, NULL, 0);
 }
 
-static const struct syntax *unary(struct cursor *cursor)
+static const struct syntax *unary(struct syntax_cursor *cursor)
 {
 	if (cursor->nesting++ > NESTING_MAX)
 		fail_here(cursor, "nested past the limit of 64");
@@ -173,7 +192,7 @@ static const struct syntax *unary(struct cursor *cursor)
 	const struct syntax *node;
 	if (accept(cursor, "-") || accept(cursor, "!")) {
 		const struct syntax *const operand = unary(cursor);
-		node = make(cursor, *start == '-' ? SYNTAX_NEGATE : SYNTAX_NOT, start, EMPTY_SPAN, &operand, 1);
+		node = new_syntax(cursor, *start == '-' ? SYNTAX_NEGATE : SYNTAX_NOT, start, EMPTY_SPAN, &operand, 1);
 	} else {
 		node = primary(cursor);
 	}
@@ -203,46 +222,90 @@ static const struct operator_spelling {
 	{ "/", SYNTAX_DIVIDE, 6 },
 };
 
-static const struct operator_spelling *accept_operator(struct cursor *cursor, int least_precedence)
+/* Operators of other languages. A token comes before any that is its beginning. */
+static const struct slip {
+	const char *token, *advice; /* no advice for one of ours */
+} slips[] = {
+	{ "===", "expected == for a comparison" },
+	{ "!==", "expected != for unequal" },
+	{ "==", NULL },
+	{ "&&", NULL },
+	{ "||", NULL },
+	{ "=~", "expected ~ to match a regex" },
+	{ "~=", "expected ~ to match a regex, or != for unequal" },
+	{ "=>", "expected >= for at least" },
+	{ "=<", "expected <= for at most" },
+	{ "=", "expected == for a comparison" },
+	{ "<>", "expected != for unequal" },
+	{ "&", "expected && for and" },
+	{ "|", "expected || for or" },
+	{ "and", "expected && for AND" },
+	{ "or", "expected || for OR" },
+	{ "like", "expected ~ and a regex for LIKE (where .* stands for %)" },
+	{ "ilike", "expected ~ and a regex that starts with (?i) for ILIKE" },
+	{ "not", "expected != or !~ for NOT" },
+	{ "in", "expected x == a || x == b, or x ~ \"^(a|b)$\", for IN" },
+	{ "is", "expected == \"\" for IS NULL, or != \"\" for IS NOT NULL" },
+	{ "between", "expected x >= a && x <= b for BETWEEN" },
+};
+
+static void refuse_slip(struct syntax_cursor *cursor)
 {
+	skip_spaces(cursor);
+	for (const struct slip *slip = slips; slip < slips + COUNT_OF(slips); slip++) {
+		const size_t len = strlen(slip->token);
+		if (strncasecmp(cursor->at, slip->token, len) != 0 ||
+		    (is_letter(*slip->token) && is_name_byte(cursor->at[len])))
+			continue;
+		if (slip->advice)
+			fail_here(cursor, slip->advice);
+		return;
+	}
+}
+
+static const struct operator_spelling *accept_operator(struct syntax_cursor *cursor, int least_precedence)
+{
+	refuse_slip(cursor);
 	for (size_t i = 0; i < COUNT_OF(operators); i++)
 		if (operators[i].precedence >= least_precedence && accept(cursor, operators[i].token))
 			return &operators[i];
 	return NULL;
 }
 
-static const struct syntax *binary(struct cursor *cursor, int least_precedence)
+static const struct syntax *binary(struct syntax_cursor *cursor, int least_precedence)
 {
 	const struct syntax *left = unary(cursor);
-	for (const struct operator_spelling *found; (found = accept_operator(cursor, least_precedence));) {
+	for (;;) {
+		const struct operator_spelling *const found = accept_operator(cursor, least_precedence);
+		if (!found)
+			return left;
 		const struct syntax *const both[] = { left, binary(cursor, found->precedence + 1) };
-		left = make(cursor, found->kind, left->source.ptr, EMPTY_SPAN, both, 2);
+		left = new_syntax(cursor, found->kind, left->source.ptr, EMPTY_SPAN, both, 2);
 	}
-	return left;
 }
 
-static const struct syntax *expression(struct cursor *cursor)
+static const struct syntax *expression(struct syntax_cursor *cursor)
 {
 	return binary(cursor, 1);
 }
 
-static void expect_end(struct cursor *cursor, const char *problem)
+static void expect_end(struct syntax_cursor *cursor, const char *problem)
 {
 	skip_spaces(cursor);
 	if (*cursor->at != '\0')
-		fail_here(cursor, *cursor->at == '=' ? "expected == for a comparison" : problem);
+		fail_here(cursor, problem);
 }
 
 const struct syntax *syntax_parse(const struct syntax_source *source)
 {
-	struct cursor cursor = { source, source->text, 0 };
+	struct syntax_cursor cursor = { source, source->text, 0 };
 	const struct syntax *const tree = expression(&cursor);
 	expect_end(&cursor, "expected an operator");
 	return tree;
 }
 
 /* Takes NAME= if the item starts with it. A name may hold any byte that no expression starts with before an =. */
-static struct span item_name(struct cursor *cursor)
+static struct span item_name(struct syntax_cursor *cursor)
 {
 	const char *const start = cursor->at;
 	struct span name = { start, strcspn(start, "=,()\"'`<>!~&|") };
@@ -270,7 +333,7 @@ const struct syntax *syntax_of_name(struct span name, struct arena *arena)
 
 syntax_list syntax_parse_list(const struct syntax_source *source)
 {
-	struct cursor cursor = { source, source->text, 0 };
+	struct syntax_cursor cursor = { source, source->text, 0 };
 	syntax_list list = { 0 };
 	do {
 		skip_spaces(&cursor);

@@ -172,12 +172,12 @@ bool regex_find_next(struct regex *regex)
 	return find_from(regex, last_end + 1);
 }
 
+struct span regex_match(const struct regex *regex)
+{
+	return (struct span){ regex->match.text.ptr + regex->match.from, regex->match.to - regex->match.from };
+}
+
 struct span regex_group(struct regex *regex, size_t group)
 {
 	return captures_find(regex->tree, group, regex->match, &regex->dfa, &regex->capture_scratch);
-}
-
-struct span regex_capture(struct regex *regex, struct span text)
-{
-	return regex_find_first(regex, text) ? regex_group(regex, regex_group_count(regex) > 0) : EMPTY_SPAN;
 }

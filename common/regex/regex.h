@@ -17,7 +17,7 @@ bool regex_matches(struct regex *regex, struct span text);
 bool regex_find_first(struct regex *regex, struct span text);
 bool regex_find_next(struct regex *regex);
 
-/* A group of the match that was just found; empty if it took no part. Group 0 is the match, and lies in the text. */
+/* The match that was just found, which lies in the text; and one of its groups, which is empty if it took no part.
+ * Group 0 is the match. */
+struct span regex_match(const struct regex *regex);
 struct span regex_group(struct regex *regex, size_t group);
-
-struct span regex_capture(struct regex *regex, struct span text); /* the first group, else the match; or empty */
