@@ -60,8 +60,8 @@ static bool takes_part(const struct reader *reader, const struct agg_slot *slot)
 static const struct number *stored_extremes(const struct reader *reader, const struct operand *operand)
 {
 	struct batch *const batch = reader->at.batch;
-	const bool *const none_needed = memset(BATCH_VECTOR(batch, bool), 0, batch->count * sizeof(bool));
-	const struct number *const numbers = expr_numbers(operand->expr, (struct evaluation){ batch, none_needed });
+	const struct number *const numbers =
+	        expr_numbers(operand->expr, (struct evaluation){ batch, batch_no_rows(batch) });
 	const struct span *const cells = texts_of(reader, operand);
 	for (size_t row = 0; row < batch->count; row++)
 		if (numbers[row].kind == NUMBER_NULL &&

@@ -9,6 +9,14 @@ static const char *option_null(void *target, const char *argument)
 	return NULL;
 }
 
+static const char *option_decimal(void *target, const char *argument)
+{
+	static const char *const names[] = { [DECIMAL_POINT] = ".", [DECIMAL_COMMA] = "," };
+	const size_t mark = parse_choice(span_of(argument), names, COUNT_OF(names));
+	*(enum decimal_mark *)target = (enum decimal_mark)mark;
+	return mark < COUNT_OF(names) ? NULL : "is neither a point nor a comma";
+}
+
 static const char *option_type(void *target, const char *argument)
 {
 	static const char *const names[] = { [TYPE_NUMBER] = "number", [TYPE_TIME] = "time", [TYPE_TEXT] = "text" };
@@ -28,6 +36,8 @@ static const char *option_type(void *target, const char *argument)
 }
 
 const struct option_spec type_options[] = {
+	{ 0, "decimal", "MARK", option_decimal, SHARED(settings.input.decimal),
+	  ", or . for decimals; the other groups thousands" },
 	{ 0, "null", "TEXT", option_null, ALL_OPTIONS, "another spelling of NULL" },
 	{ 0, "type", "COL=TYPE", option_type, SHARED(settings), "make a column a number, time or text" },
 	{ 0 },

@@ -51,6 +51,7 @@ struct input_columns {
 	struct schema schema;
 	struct projection projection;
 	LIST(struct picked_column) picked; /* for each name of -c */
+	const struct decimals *decimals;   /* NULL where numbers are plain */
 };
 
 /* One thread's place in a block. The text is padded, and ends with a line end. */

@@ -1,5 +1,6 @@
 #include "input/input.h"
 
+#include "input/decimals.h"
 #include "input/parser.h"
 #include "input/title.h"
 
@@ -15,6 +16,7 @@ struct input {
 	atomic_size_t next_held;
 	bool at_end, timed_out;
 	duration silence; /* since the last held block */
+	duration waited;  /* for all of them */
 
 	/* Goes through the held blocks once, counting records and finding columns. */
 	struct parser *explorer;
@@ -63,6 +65,7 @@ static bool hold_block(struct input *input)
 		return false;
 	input->timed_out = timeout != NO_TIMEOUT && block.bytes_read == 0 && block.waited >= timeout;
 	input->silence = block.text.len > 0 ? 0 : input->silence + block.waited;
+	input->waited += block.waited;
 	shrink(&block);
 	LIST_ADD(input->held, block);
 	return true;
@@ -275,6 +278,27 @@ struct input *input_open(const struct input_options *options)
 	add_stated_columns(input);
 	learn_columns(input);
 	return input;
+}
+
+void input_await_decimals(struct input *input)
+{
+	const struct input_options *const options = &input->options;
+	const struct block *const first = first_laid_out(input);
+	if (options->decimal == DECIMAL_UNSTATED && (!first || first->layout->separator != ';'))
+		return;
+	/* A tool that passes rows on as they come must not hold back a slow stream for long. */
+	const bool streams = options->timeout && !options->settings.is_live;
+	for (size_t rows = 1; rows <= SAMPLE_ROWS; rows++) {
+		if (streams && input->waited >= SECOND)
+			break;
+		look_ahead(input, rows);
+	}
+	struct batch *const sample = parse_held(input, SAMPLE_ROWS, NO_COLUMN);
+	input->columns.decimals =
+	        decimals_resolve(&input->columns.schema,
+	                         (struct decimal_clues){ options->decimal, sample, options->sources[0].resume_at > 0 });
+	batch_free(sample);
+	input->sample_wanted = 0; /* that sample has the old spellings */
 }
 
 void input_note_missing_columns(const struct input *input)

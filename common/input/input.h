@@ -13,6 +13,7 @@ struct input_options {
 	const struct source *sources;
 	size_t source_count;
 	struct nulls nulls;
+	enum decimal_mark decimal;
 	struct time_form form;
 	bool zone_is_given;     /* by --input-zone, so that #Fields: does not make it UTC */
 	int end_fd;             /* see blocks_go_live; or -1 */
@@ -29,6 +30,9 @@ struct projection *input_projection(struct input *input);
 bool input_is_by_name(const struct input *input); /* rows or #fields lines name the columns, so others may come */
 struct parser *input_new_parser(struct input *input);
 uint64_t input_total_bytes(const struct input *input);
+
+/* Settles how numbers are written, which may need the first rows. Call it once the user's types are declared. */
+void input_await_decimals(struct input *input);
 
 /* Up to the first `rows` rows with all their cells, reading ahead as needed. Valid until the next call. */
 struct batch *input_await_sample(struct input *input, size_t rows);

@@ -1,5 +1,7 @@
 #include "input/parser.h"
 
+#include "input/decimals.h"
+
 #include <stdlib.h>
 
 struct parser *parser_new(const struct input_settings *settings, struct input_columns *columns)
@@ -63,7 +65,10 @@ void parser_fill(struct parser *parser, struct batch *batch)
 	for (size_t column = 0; column < batch->column_count && !parser->sampling; column++)
 		if (all_cells || projection_has(parser->projection, column))
 			batch_cells(batch, column);
+	const size_t first = batch->count;
 	format->parse(parser, batch);
+	if (UNLIKELY(parser->columns->decimals))
+		decimals_apply(parser, batch, first);
 	if (whole_rows && !batch->rows && batch->count > 0)
 		join_cells(batch);
 }

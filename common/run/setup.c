@@ -76,6 +76,7 @@ struct run *run_open(const struct run_settings *settings)
 		const size_t column = schema_require(run->schema, settings->types.at[i].column);
 		typing_declare_by_user(run->schema->columns.at[column].typing, settings->types.at[i].type);
 	}
+	input_await_decimals(run->input);
 	return run;
 }
 

@@ -67,6 +67,12 @@ static inline instant *batch_instants(struct batch *batch, size_t column)
 /* A vector that lasts until batch_clear. */
 #define BATCH_VECTOR(batch, type) ((type *)arena_alloc(&(batch)->scratch, (batch)->count * sizeof(type)))
 
+/* A vector of false: a mask under which no row can become a bad row. */
+static inline const bool *batch_no_rows(struct batch *batch)
+{
+	return memset(BATCH_VECTOR(batch, bool), 0, batch->count * sizeof(bool));
+}
+
 static inline void batch_drop(struct batch *batch, size_t row)
 {
 	batch->dropped[row] = batch->any_dropped = true;

@@ -24,8 +24,10 @@ size_t schema_add_column(struct schema *schema, struct column column)
 {
 	assert(!schema->is_frozen);
 	column.name = arena_copy(&schema->memory, column.name);
-	if (!column.typing)
+	if (!column.typing) {
 		column.typing = schema_new_typing(schema, column.name);
+		column.typing->collation.decimal = schema->decimal;
+	}
 	LIST_ADD(schema->columns, column);
 	if (column.role != COLUMN_HIDDEN)
 		schema_add_alias(schema, schema->columns.count - 1, column.name);

@@ -33,6 +33,7 @@ struct column {
 struct schema {
 	LIST(struct column) columns;
 	struct nulls nulls;
+	enum decimal_mark decimal;    /* of numbers in the columns that are added from now on */
 	struct time_form form;        /* of times in cells */
 	struct time_style time_style; /* for writing the columns that are held AS_TIMES */
 	const struct grid *grid;      /* of the windows, or NULL if it is not known */

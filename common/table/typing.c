@@ -88,10 +88,44 @@ enum type typing_final(struct typing *typing)
 	return typing->type;
 }
 
+static bool is_plain_with_point(struct span cell, struct arena *arena)
+{
+	struct number number;
+	return memchr(cell.ptr, '.', cell.len) && !number_parse(cell, LIMITS_OF_INPUT, arena, &number);
+}
+
+void typing_respell(const struct typing *typing, enum decimal_mark mark, struct span *cells, size_t first,
+                    struct batch *batch, const bool *active)
+{
+	struct nulls as_typed = *typing->nulls;
+	as_typed.has_values = false;
+	for (size_t row = first; row < batch->count; row++) {
+		if (cells[row].len == 0 ||
+		    (UNLIKELY(as_typed.count > 0) && is_null(&as_typed, cells[row], TYPE_NUMBER)))
+			continue;
+		const struct span plain = number_respell(cells[row], mark, &batch->scratch);
+		if (LIKELY(plain.ptr))
+			cells[row] = plain;
+		else if (mark == DECIMAL_COMMA && (!active || active[row]) &&
+		         is_plain_with_point(cells[row], &batch->scratch))
+			batch_reject(batch, row,
+			             (struct bad_row){
+			                     .column = typing->name,
+			                     .text = cells[row],
+			                     .problem = "has a decimal point, where the input has decimal commas" });
+	}
+}
+
 struct number *typing_numbers(const struct typing *typing, const struct span *cells, enum number_limits limits,
                               struct batch *batch, const bool *active)
 {
 	struct number *const numbers = BATCH_VECTOR(batch, struct number);
+	if (UNLIKELY(typing->collation.decimal != DECIMAL_UNSTATED)) {
+		struct span *const plain =
+		        memcpy(BATCH_VECTOR(batch, struct span), cells, batch->count * sizeof *cells);
+		typing_respell(typing, typing->collation.decimal, plain, 0, batch, active);
+		cells = plain;
+	}
 	size_t unread = number_parse_cells(cells, batch->count, limits, &batch->scratch, numbers);
 	for (size_t row = 0; unread > 0 && row < batch->count; row++) {
 		if (numbers[row].kind != NUMBER_NULL || cells[row].len == 0)

@@ -37,6 +37,11 @@ enum type typing_await_type(struct typing *typing, const struct span *cells, con
 /* A column that never had a value is a number. Call it when no thread is reading. */
 enum type typing_final(struct typing *typing);
 
+/* Rewrites as plain numbers the cells from `first` on that are numbers with this mark. A point among decimal commas
+ * makes a bad row, as below. */
+void typing_respell(const struct typing *typing, enum decimal_mark mark, struct span *cells, size_t first,
+                    struct batch *batch, const bool *active);
+
 /* Each reads a cell for every row into the batch's scratch. A cell that does not fit gives NULL, and makes a bad
  * row if `active` is NULL or true for the row. */
 struct number *typing_numbers(const struct typing *typing, const struct span *cells, enum number_limits limits,

@@ -137,7 +137,7 @@ static bool lines_are_rows(const struct parser *parser)
 {
 	const struct layout *const layout = ((const struct delimited *)parser->own)->layout;
 	return layout->separator == '\t' && !layout->quoted && !layout->by_name &&
-	       layout->width == parser->schema->columns.count;
+	       layout->width == parser->schema->columns.count && !parser->columns->decimals;
 }
 
 /* Takes the line that ends at parser->next_end, whatever it is. */
