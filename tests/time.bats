@@ -184,7 +184,7 @@ starts() {
 	starts 5mo $at 2031-04-01T00:00:00Z
 }
 
-@test "an interval that is not positive, is ambiguous or mixes months with days is a wrong call" {
+@test "an interval that is not positive, is ambiguous or mixes months with days is a usage error" {
 	rows ts >in
 	for interval in 0m P0D 60 1M 1y1d P1YT1H 5x m '' P PT 99999999999999999999d; do
 		usage_error "tsbucket '$interval' in" "$interval"

@@ -22,7 +22,7 @@ windows() {
 	gives "export TZ=EST5EDT,M3.2.0,M11.1.0; $(windows '-z local 1d' 2031-07-10T03:00Z)" 2031-07-09T00:00:00-04:00
 }
 
-@test "an unknown zone is a wrong call" {
+@test "an unknown zone is a usage error" {
 	for zone in Mars/Olympus Europe '' +25:00 zone.tab; do
 		usage_error "$(windows "-z '$zone' 1d")" "$zone"
 		usage_error "$(windows "--input-zone '$zone' 1d")" "$zone"

@@ -24,7 +24,8 @@ struct format_builder {
 	struct cursor text;
 	struct scan_mode mode;
 	const char *date_fields, *clock_fields; /* those that are still to come */
-	bool has_date, has_clock;
+	bool has_date, has_clock, has_zone;
+	bool follows_clock;                /* nothing but AM or PM has come since */
 	char *hour_letter;                 /* H, until AM or PM makes it I */
 	char format[3 * LONGEST_TIME + 1]; /* no byte of the text takes more than three */
 	char *end;
@@ -54,7 +55,7 @@ static bool add_clock(struct format_builder *builder)
 		add_directive(builder, *letter);
 	}
 	builder->clock_fields = "";
-	builder->has_clock = true;
+	builder->has_clock = builder->follows_clock = true;
 	return true;
 }
 
@@ -99,6 +100,7 @@ static bool add_number(struct format_builder *builder)
 		add_directive(builder, *(*fields)++);
 		builder->has_date |= in_date;
 		builder->has_clock |= !in_date;
+		builder->follows_clock = !in_date;
 		digits = span_after(digits, width);
 	}
 	return true;
@@ -127,6 +129,8 @@ static bool add_suffix(struct format_builder *builder)
 	add_directive(builder, letter);
 	if (letter == 'p')
 		*builder->hour_letter = 'I';
+	builder->has_zone |= letter == 'z';
+	builder->follows_clock &= letter == 'p';
 	builder->clock_fields = "";
 	return true;
 }
@@ -137,6 +141,7 @@ static bool add_word(struct format_builder *builder)
 	int ignored;
 	if (*builder->date_fields == 'm' && consume_month_name(&builder->text, &ignored)) {
 		builder->date_fields++;
+		builder->follows_clock = false;
 		add_directive(builder, 'b');
 		return true;
 	}
@@ -160,7 +165,9 @@ static bool add_next(struct format_builder *builder)
 	const char byte = *builder->text.at;
 	if (is_digit(byte))
 		return add_clock(builder) || add_number(builder);
-	if (builder->has_clock && add_suffix(builder))
+	/* A zone may also come last, as in 10:15 03/04/2026 +0200, but the dash in 03-04-2026 starts no offset. */
+	const bool ends_all = builder->has_clock && !*builder->date_fields && !builder->has_zone && byte != '-';
+	if ((builder->follows_clock || ends_all) && add_suffix(builder))
 		return true;
 	if (is_letter(byte))
 		return add_word(builder);

@@ -155,6 +155,7 @@ static void consume_unpadded_milliseconds(struct cursor *cursor, struct time_fie
 	if (is_digit(peek(&after, 0)) || peek(&after, 0) == '.' || peek(&after, 0) == ':')
 		return;
 	fields->nanos = (uint32_t)milliseconds * 1000000;
+	fields_forbid_caching(fields);
 	*cursor = after;
 }
 

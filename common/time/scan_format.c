@@ -67,12 +67,21 @@ static bool scan_half_day(struct cursor *cursor, struct time_fields *fields, str
 	return true;
 }
 
+/* Whether the format goes on with something that could match a zone's name. */
+static bool expects_name(const char *format)
+{
+	format += strspn(format, " \t");
+	if (*format != '%')
+		return is_letter(*format) || is_sign(*format) || *format == '[' || *format == '(';
+	format++;
+	return strchr("zZaAbBh", directive_parse(&format).letter) != NULL;
+}
+
 /* In `+0200 CEST` the offset is enough. */
 static bool scan_zone(struct cursor *cursor, const char *format_left, struct scan_mode mode, struct time_fields *fields)
 {
 	consume_spaces(cursor);
-	/* A name after the offset is left to the rest of the format, if there is any. */
-	if (*format_left && consume_offset(cursor, &fields->offset)) {
+	if (expects_name(format_left) && consume_offset(cursor, &fields->offset)) {
 		fields->has_offset = true;
 		return true;
 	}
