@@ -58,6 +58,12 @@ load helpers
 	usage_error 'tsagg --decimal x sum in' --decimal
 }
 
+@test "numbers in a text column, and in text cut from one, go by the decimal comma too" {
+	rows 'id;state;load' 't;9,5;900 W' 't;1.021;1.100 W' 'd;on;' 'd;off;' 'd;on;' >in
+	gives "tsagg -f csv --decimal , --omit-header -w 'id==\"t\"' 'sum(state),max(state),w=sum(split(load,\" \",1))' in" \
+		'1030.5|1.021|2000'
+}
+
 @test "a column with no early value, and --null, go by the decimal comma" {
 	{ rows 'a;b'; repeat 1200 '0,5;'; rows '1;2.000' '1;-9,9' '1;-999,00'; } >in
 	gives 'tsagg -f csv --null -9,9 --null -999 sum in' 'sum_a|sum_b' '603|2000'
@@ -97,6 +103,23 @@ load helpers
 @test "--null matches a number by its value, and -nan is NULL" {
 	rows 'v|s' '-999.00|-999.0' '-9.99e2|a' '-nan|b' '-NaN|c' '4|d' '999|e' >in
 	gives "tsagg --null -999 --omit-header 'sum(v),count(v,s),min(v,s)' in" '1003|2|5|4|a'
+}
+
+@test "seconds reads durations as programs write them" {
+	cells=(95ms 1m30s 12µs 12μs 3us 7ns 1.5h 2d 1w '250 ms' '5 min' '3 Seconds' '1 day, 2 hours' -1m30s 42 0:01:05.5
+		2-01:00:00 PT1M30.5S P1DT1H '1,234.5 ms')
+	rows t "${cells[@]}" NA >in
+	for row in $(seq 2 22); do sed -n "1p;${row}p" in | tsagg --omit-header 'n=count, s=sum(seconds(t))' | cut -f2; done >got
+	rows 0.095 90 0.000012 0.000012 0.000003 0.000000007 5400 172800 604800 0.25 300 3 93600 -90 42 65.5 176400 90.5 \
+		90000 1.2345 '' | diff - got
+}
+
+@test "what is no duration, or could be two, is a bad row for seconds" {
+	for cell in fast 5M 1:30 P1M P 1m30 '3 months' '1,250 ms' 5% '1s x'; do
+		rows t 1s "$cell" >in
+		bad_data "tsagg 's=sum(seconds(t))' in" "in:3:*$cell*duration"
+	done
+	gives "tsagg --omit-header 's=sum(if(t ~ \"s\$\", seconds(t)))' in" 1
 }
 
 @test "the hint for a cell that is no number fits its kind" {

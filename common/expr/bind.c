@@ -202,6 +202,9 @@ struct expr *expr_bind(struct scope *scope, const struct syntax *syntax)
 		expr->reads_column |= expr->arguments[i]->reads_column;
 		expr->inexact |= expr->arguments[i]->inexact && behaviour.operation.numbers;
 	}
+	/* Text that is cut from a column spells its numbers as that does. */
+	if (syntax->argument_count > 0 && !expr->computes_number)
+		expr->typing->collation.decimal = expr->arguments[0]->typing->collation.decimal;
 	if (syntax->kind == SYNTAX_NUMBER || syntax->kind == SYNTAX_TEXT)
 		read_literal(expr, syntax->text);
 	if (behaviour.prepare)
@@ -247,5 +250,5 @@ bool expr_is_inexact(const struct expr *expr)
 
 struct column expr_as_column(const struct expr *expr, struct span name)
 {
-	return (struct column){ name, expr->typing, COLUMN_VALUE, expr_storage(expr), expr->inexact };
+	return (struct column){ name, expr->typing, .storage = expr_storage(expr), .inexact = expr->inexact };
 }

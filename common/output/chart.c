@@ -1,4 +1,5 @@
-/* -o chart. Each line has its own scale, and a cell that several windows share shows the highest, to keep spikes. */
+/* -o chart. Each line has its own scale. A cell that several windows share shows the highest, to keep spikes, or
+ * for a minimum the lowest. */
 #include "base/fail.h"
 #include "base/keymap.h"
 #include "output/axis.h"
@@ -240,15 +241,18 @@ static const char *glyph(struct chart *chart, const struct line *line, struct nu
 static void draw_blocks(struct chart *chart, const struct line *line, struct buf *out)
 {
 	const size_t size = chart->axis.cells * sizeof(struct number);
-	struct number *const highest = memset(arena_alloc(&chart->scratch, size), 0, size);
+	const int direction = chart->schema->columns.at[chart->drawn.at[line->column]].is_minimum ? -1 : 1;
+	struct number *const shown = memset(arena_alloc(&chart->scratch, size), 0, size);
 	for (size_t row = line->first_row; row < chart->marks.count; row = chart->next_rows[row]) {
 		const struct number value = value_at(chart, row, line->column);
+		if (value.kind == NUMBER_NULL)
+			continue;
 		for (size_t cell = chart->axis.marks[row].from; cell < chart->axis.marks[row].to; cell++)
-			if (number_compare(value, highest[cell]) > 0)
-				highest[cell] = value;
+			if (shown[cell].kind == NUMBER_NULL || number_compare(value, shown[cell]) * direction > 0)
+				shown[cell] = value;
 	}
 	for (size_t cell = 0; cell < chart->axis.cells; cell++)
-		screen_repeat(out, glyph(chart, line, highest[cell]), 1);
+		screen_repeat(out, glyph(chart, line, shown[cell]), 1);
 	arena_reset(&chart->scratch);
 }
 

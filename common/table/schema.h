@@ -26,7 +26,8 @@ struct column {
 	struct typing *typing; /* shared with the input column whose cells it passes on, if any */
 	enum column_role role;
 	enum storage storage;
-	bool inexact; /* it holds quotients, with more digits than are shown */
+	bool inexact;    /* it holds quotients, with more digits than are shown */
+	bool is_minimum; /* so a chart keeps its dips, and not its spikes */
 };
 
 /* Empty when zeroed. Set `nulls` and `form` first, since each new column takes them. */

@@ -1,6 +1,7 @@
 /* Functions that give a number. */
 #include "expr/functions.h"
 #include "value/arithmetic.h"
+#include "value/quantity.h"
 
 static const struct number *floored(const struct expr *call, struct evaluation at)
 {
@@ -59,10 +60,28 @@ static void prepare_square_root(struct expr *call)
 	call->inexact = true;
 }
 
+static const struct number *seconds(const struct expr *call, struct evaluation at)
+{
+	const struct typing *const typing = call->arguments[0]->typing;
+	const struct span *const cells = expr_cells(call->arguments[0], at);
+	const struct span *const values = typing_values(typing, cells, TYPE_NUMBER, at.batch);
+	struct number *const results = BATCH_VECTOR(at.batch, struct number);
+	FOR_ROWS (at) {
+		results[row] = duration_seconds(values[row], typing->collation.decimal, &at.batch->scratch);
+		if (UNLIKELY(results[row].kind == NUMBER_NULL) && values[row].len > 0 && is_active(at, row))
+			batch_reject(at.batch, row,
+			             (struct bad_row){ .column = typing->name,
+			                               .text = cells[row],
+			                               .problem = "is not a duration such as 1.5s, 1m30s or 0:01:30" });
+	}
+	return results;
+}
+
 const struct scalar_function number_functions[] = {
 	{ "floor", 1, 1, { .numbers = floored }, prepare_rounding },
 	{ "round", 1, 2, { .numbers = rounded }, prepare_rounding },
 	{ "abs", 1, 1, { .numbers = absolute }, require_last_number },
 	{ "sqrt", 1, 1, { .numbers = square_root }, prepare_square_root },
+	{ "seconds", 1, 1, { .numbers = seconds }, NULL },
 	{ 0 },
 };
