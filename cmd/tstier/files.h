@@ -1,7 +1,7 @@
 /* The files of a store: writing new ones, verifying them, and joining small ones. */
 #pragma once
 
-#include "checksum.h"
+#include "base/checksum.h"
 #include "store.h"
 
 /* A file that is being written. It is open only for each write, so there may be any number. */

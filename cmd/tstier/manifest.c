@@ -1,7 +1,7 @@
 /* The text of the manifest, which tstier.5 describes: lines of cells between tabs, named by their first. */
 #include "store.h"
 
-#include "checksum.h"
+#include "base/checksum.h"
 
 #include <inttypes.h>
 #include <stdio.h>

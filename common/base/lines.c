@@ -20,8 +20,14 @@ size_t through_new_line_end(struct span text, size_t examined)
 
 size_t count_line_ends(struct span text)
 {
-	size_t count = 0;
-	for (size_t i = 0; i < text.len; i++)
+	size_t count = 0, i = 0;
+	for (uint64_t after_cr = 0; i + 64 <= text.len; i += 64) {
+		const uint64_t crs = mask64(text.ptr + i, '\r'), lfs = mask64(text.ptr + i, '\n');
+		for (uint64_t ends = crs | (lfs & ~(crs << 1 | after_cr)); ends; ends &= ends - 1)
+			count++;
+		after_cr = crs >> 63;
+	}
+	for (; i < text.len; i++)
 		count += text.ptr[i] == '\r' || (text.ptr[i] == '\n' && (i == 0 || text.ptr[i - 1] != '\r'));
 	return count;
 }
