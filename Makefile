@@ -8,7 +8,7 @@ CFLAGS ?= -O2
 BUILD ?= build
 
 VERSION = 0.1.0
-FILTERS = tsbucket tsagg tssuppress tstop
+FILTERS = tsbucket tsagg tssuppress tstop tscalc
 TOOLS = $(FILTERS) tstier
 PAGES = $(notdir $(wildcard man/*.[1-9]))
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes

@@ -4,7 +4,7 @@
 # shellcheck disable=SC2016
 load helpers
 
-CALLS=('tsbucket 1m' 'tsagg -i 1s -g host sum' 'tssuppress -g host 1s' 'tstop -b v 90000')
+CALLS=('tsbucket 1m' 'tsagg -i 1s -g host sum' 'tssuppress -g host 1s' 'tstop -b v 90000' 'tscalc w=v+1')
 
 # metrics ROWS: a row a second.
 metrics() {
@@ -196,12 +196,13 @@ starved() {
 	each alloc '*[Mm]emory*' "$@"
 }
 
-@test "any allocation may fail: the four tools" {
+@test "any allocation may fail: the filters" {
 	needs_plain_build
 	starved tsbucket -k --hop 10s 20s "$SMALL"
 	starved tssuppress -g host --count 1m "$SMALL"
 	starved tssuppress --live -g host 1m "$SMALL"
 	starved tstop -g host -b v --ties 2 "$SMALL"
+	starved tscalc --only host,w --having 'w > 3' 'v=v/3, w=coalesce(v,host)' "$SMALL"
 	starved tstop -o table -b v 2 "$SMALL"
 	starved tsagg -j 3 -i 1d -g host 'sum, max' "$BIG"
 }

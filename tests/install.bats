@@ -34,6 +34,7 @@ works_from() {
 	rows 'ts|cpu' '2026-06-01T10:01:00Z|1' '2026-06-01T10:02:00Z|2' >cpu.tsv
 	gives "PATH='$1/bin'; tsbucket 5m cpu.tsv | tsagg avg | tstop 1" 'bucket|avg_cpu' '2026-06-01T10:00:00Z|1.5'
 	gives "PATH='$1/bin'; tssuppress 5m cpu.tsv" 'ts|cpu' '2026-06-01T10:01:00Z|1'
+	gives "PATH='$1/bin'; tscalc --only twice twice=2*cpu cpu.tsv" twice 2 4
 	ends_with 0 "PATH='$1/bin'; tstier --version" ''
 }
 

@@ -64,7 +64,7 @@ options_of() {
 }
 
 @test "each filter's --help lists the options of its page and the shared ones" {
-	for tool in tsbucket tsagg tssuppress tstop; do
+	for tool in tsbucket tsagg tssuppress tstop tscalc; do
 		diff -u <(options_in "$ROOT/man/$tool.1" "${SHARED_PAGES[@]}") <(options_of "$tool")
 	done
 }

@@ -49,6 +49,7 @@ every_tool_is_steady() {
 	is_steady "$1" tsagg "${@:2}" -i 1h -g host --series pod "$EVERY,$COUNTERS"
 	is_steady "$1" tssuppress "${@:2}" -g host --id pod --count -w 'n > 0' 1h
 	is_steady "$1" tstop "${@:2}" -g pod -b n --ties 20
+	is_steady "$1" tscalc "${@:2}" --having 'm != 3' 'm=n/7, host=upper(host)'
 }
 
 @test "the generator gives the same table in every awk" {

@@ -2,10 +2,10 @@
 # The rules that hold for every tool: calls, exit status, bad rows, and failure down a pipe.
 load helpers
 
-CALLS=('tsbucket 1h' 'tsagg -i 1h sum' 'tssuppress 1h' 'tstop -b n 9')
+CALLS=('tsbucket 1h' 'tsagg -i 1h sum' 'tssuppress 1h' 'tstop -b n 9' 'tscalc m=n+1')
 
 @test "every tool has --help with an example, and --version" {
-	for tool in tsbucket tsagg tssuppress tstop; do
+	for tool in tsbucket tsagg tssuppress tstop tscalc; do
 		gives "$tool -h | grep -c -e '^usage: $tool' -e '^example: .*$tool'" 2
 		gives "cmp <($tool -h) <($tool --help)"
 		gives "$tool --version | grep -c '^$tool [0-9]'" 1
@@ -47,7 +47,7 @@ CALLS=('tsbucket 1h' 'tsagg -i 1h sum' 'tssuppress 1h' 'tstop -b n 9')
 	rows 'ts|site|n' '2031-03-04|a|1' >in
 	for call in 'tsbucket -t lost 1h' 'tsagg -g lost count' "tsagg 'sum(lost)'" 'tsagg --series lost increase' \
 		'tssuppress --id lost 1h' 'tstop -b lost 1' "tsbucket -w 'lost > 1' 1h" 'tsagg --type lost=text count' \
-		'tsagg -t lost count' 'tstop -t lost -b n 1'; do
+		'tsagg -t lost count' 'tstop -t lost -b n 1' 'tscalc m=lost' "tscalc --only lost ''"; do
 		usage_error "$call in" 'lost*ts*site*n'
 		[ ! -s .stdout ]
 	done
@@ -168,7 +168,7 @@ CALLS=('tsbucket 1h' 'tsagg -i 1h sum' 'tssuppress 1h' 'tstop -b n 9')
 
 @test "a failure reaches the end of a long pipe, whatever --skip-bad and --reject say" {
 	rows 'ts|n' '2031-03-04|777' 'soon|1' >in
-	for call in "${CALLS[@]:1}"; do
+	for call in "${CALLS[@]:1:3}"; do
 		ends_with 1 "set +o pipefail; tsbucket 1m in | tsbucket --skip-bad 1h | $call --reject bad" '*soon*'
 		run ! grep 777 .stdout
 	done

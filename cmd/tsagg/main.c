@@ -20,15 +20,6 @@ static const char *option_fill(void *target, const char *argument)
 	return kind < COUNT_OF(names) ? NULL : "is none of null, 0, prev and linear";
 }
 
-static const char *option_precision(void *target, const char *argument)
-{
-	uint64_t decimals;
-	if (!parse_count(argument, 0, 9999, &decimals))
-		return "is not a number of decimals from 0 to 9999";
-	*(int32_t *)target = (int32_t)decimals;
-	return NULL;
-}
-
 static const char *option_silence(void *target, const char *argument)
 {
 	const char *const problem = option_duration(target, argument);

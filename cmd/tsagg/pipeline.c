@@ -44,9 +44,12 @@ struct stage *post_stages_bind(const struct plan *plan, const struct post_option
 	struct stage *const having = having_stages_bind(plan->output_scope, &options->having);
 
 	struct stage *chain = total_stage(plan);
-	for (size_t i = 0; i < plan->results.count; i++)
-		if (plan->results.at[i].expr)
-			stage_append(&chain, compute_stage_new(plan->results.at[i].column, plan->results.at[i].expr));
+	for (size_t i = 0; i < plan->results.count; i++) {
+		const struct result *const result = &plan->results.at[i];
+		if (result->expr)
+			stage_append(&chain, compute_stage_new((struct computation){ result->column, result->expr,
+			                                                             expr_storage(result->expr) }));
+	}
 	if (options->fill != FILL_NONE)
 		stage_append(&chain, fill_stage(plan, options->fill, run_threads(run)));
 	stage_append(&chain, round_stage_new(plan->output, options->precision));

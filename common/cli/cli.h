@@ -42,6 +42,7 @@ extern const struct option_spec input_option_specs[], type_options[], row_option
 
 const char *option_cell_text(void *target, const char *argument); /* option_text, for what goes into a cell */
 const char *option_condition(void *target, const char *argument); /* condition_list */
+const char *option_precision(void *target, const char *argument); /* int32_t */
 
 /* Parses the arguments, and resolves what follows from the shared options. They last until the process ends, so
  * give them static storage. */

@@ -13,6 +13,15 @@ static const char *option_style(void *target, const char *argument)
 	return buf_string(&problem);
 }
 
+const char *option_precision(void *target, const char *argument)
+{
+	uint64_t decimals;
+	if (!parse_count(argument, 0, 9999, &decimals))
+		return "is not a number of decimals from 0 to 9999";
+	*(int32_t *)target = (int32_t)decimals;
+	return NULL;
+}
+
 const struct option_spec output_options[] = {
 	{ 'o', "output", "STYLE", option_style, SHARED(output.format), "tsv, table, or in tsagg chart" },
 	{ 0, "omit-header", NULL, option_flag, SHARED(output.omit_header), "write no header" },

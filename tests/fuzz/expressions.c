@@ -20,6 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		{ tsagg_main, { "-j1", "--skip-bad", "--group", text, "count" } },
 		{ tsagg_main, { "-j1", "--skip-bad", "-i1m", "--series=host", "--fill=linear", "--", text } },
 		{ tsagg_main, { "-j1", "-i1m", "-ghost", "--having", text, "count,avg,max" } },
+		{ tscalc_main, { "-j1", "--skip-bad", "--", text } },
 	};
 	const struct tool_call *const call = &calls[(uint8_t)(data[0] - 'a') % COUNT_OF(calls)];
 	tool_run(call, span_of(table), SIZE_MAX, &outcome);

@@ -7,7 +7,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 typedef int tool_main(int argc, char **argv);
-tool_main tsbucket_main, tsagg_main, tssuppress_main, tstop_main, tstier_main;
+tool_main tsbucket_main, tsagg_main, tssuppress_main, tstop_main, tscalc_main, tstier_main;
 
 enum { WORDS_MAX = 24, OUTPUT_KEPT = 1 << 16 };
 

@@ -1,0 +1,46 @@
+/* tscalc: add computed columns to each row. */
+#include "cli/cli.h"
+#include "pipeline.h"
+
+static struct options options;
+static struct calc_spec spec = { .precision = NO_PRECISION };
+
+static const struct option_spec own_options[] = {
+	{ 0, "having", "EXPR", option_condition, OWN(&spec.having), "the same as --where, after the columns are made" },
+	{ 0, "only", "COLS", option_list, OWN(&spec.only), "write only these columns, in this order" },
+	{ 'p', "precision", "N", option_precision, OWN(&spec.precision),
+	  "round what is computed to N decimals at most" },
+	{ 0, "empty", "TEXT", option_cell_text, SHARED(output.empty), "write this for a computed NULL" },
+	{ 0 },
+};
+
+static const struct command command = {
+	.name = "tscalc",
+	.operands = "COLUMNS [FILE...]",
+	.summary = "Add or replace a column for each NAME=EXPR in COLUMNS. Rows keep their order.",
+	.example = "tscalc 'seconds=ms/1000, slow=seconds>1' requests.tsv",
+	.tables = { own_options, time_options, zone_options, range_options, now_options, READING_OPTIONS,
+	            output_options, thread_options },
+};
+
+int main(int argc, char **argv)
+{
+	tool_name = command.name;
+	cli_parse(&options, &command, argc, argv);
+	spec.columns = cli_operand(&options, "COLUMNS");
+	output_check(&options.output, false);
+	cli_use_files(&options);
+	options.settings.streams = true;
+
+	struct run *const run = run_open(&options.settings);
+	struct schema output = { 0 };
+	struct calc *const calc = calc_new(run);
+	struct stage *chain = calc_stages_bind(calc, &spec, &options.output, &output);
+	stage_append(&chain, cli_writer(&options, run, &output));
+	run_rows(run, chain);
+
+	stage_free(chain);
+	calc_free(calc);
+	schema_free(&output);
+	return run_exit(run);
+}
