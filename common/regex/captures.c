@@ -49,11 +49,11 @@ void captures_prepare(struct node *tree)
 }
 
 /* Where a step ends that starts the stretch: as late as it can, with the steps after it taking the rest. */
-static size_t step_end(const struct node *part, uint32_t rest, struct stretch stretch, struct dfa *dfa,
+static size_t step_end(const struct node *part, uint32_t rest, const struct stretch *stretch, struct dfa *dfa,
                        struct capture_scratch *scratch)
 {
 	if (has_fixed_width(part))
-		return stretch.from + part->longest;
+		return stretch->from + part->longest;
 	if (part->stops_at_next)
 		return dfa_longest(dfa, part->forward, stretch, NULL);
 	dfa_mark_starts(dfa, rest, stretch, &scratch->marks);
@@ -67,7 +67,7 @@ static const struct node *narrow_sequence(const struct node *sequence, size_t gr
 		const struct node *const part = sequence->parts[i];
 		const size_t end = part->width_after != UNBOUNDED
 		                           ? stretch->to - part->width_after
-		                           : step_end(part, sequence->rests[i], *stretch, dfa, scratch);
+		                           : step_end(part, sequence->rests[i], stretch, dfa, scratch);
 		if (has_group(part, group)) {
 			stretch->to = end;
 			return part;
@@ -80,7 +80,7 @@ static const struct node *narrow_sequence(const struct node *sequence, size_t gr
 static const struct node *narrow_choice(const struct node *choice, struct stretch stretch, struct dfa *dfa)
 {
 	for (size_t i = 0; i + 1 < choice->part_count; i++)
-		if (dfa_longest(dfa, choice->parts[i]->forward, stretch, NULL) == stretch.to)
+		if (dfa_longest(dfa, choice->parts[i]->forward, &stretch, NULL) == stretch.to)
 			return choice->parts[i];
 	return choice->parts[choice->part_count - 1];
 }
@@ -89,10 +89,10 @@ static const struct node *narrow_choice(const struct node *choice, struct stretc
 static size_t last_round_start(const struct node *repeat, struct stretch stretch, struct dfa *dfa,
                                struct capture_scratch *scratch)
 {
-	dfa_mark_starts(dfa, repeat->loop, stretch, &scratch->marks);
-	dead_ends_reset(&scratch->dead_ends, dfa, stretch);
+	dfa_mark_starts(dfa, repeat->loop, &stretch, &scratch->marks);
+	dead_ends_reset(&scratch->dead_ends, dfa, &stretch);
 	for (;;) {
-		const size_t end = dfa_longest_marked(dfa, repeat->parts[0]->forward, stretch, &scratch->marks,
+		const size_t end = dfa_longest_marked(dfa, repeat->parts[0]->forward, &stretch, &scratch->marks,
 		                                      &scratch->dead_ends);
 		if (end == stretch.to)
 			return stretch.from;
@@ -110,7 +110,7 @@ static const struct node *narrow_repeat(const struct node *repeat, struct stretc
 		return part;
 	}
 	for (size_t copy = 0; copy + 1 < repeat_copies(repeat); copy++) {
-		const size_t end = step_end(part, repeat->rests[copy], *stretch, dfa, scratch);
+		const size_t end = step_end(part, repeat->rests[copy], stretch, dfa, scratch);
 		if (end == stretch->to && copy + 1 >= repeat->least)
 			return part;
 		stretch->from = end;
@@ -120,10 +120,11 @@ static const struct node *narrow_repeat(const struct node *repeat, struct stretc
 	return part;
 }
 
-struct span captures_find(const struct node *tree, size_t group, struct stretch match, struct dfa *dfa,
+struct span captures_find(const struct node *tree, size_t group, const struct stretch *whole, struct dfa *dfa,
                           struct capture_scratch *scratch)
 {
 	const struct node *node = tree;
+	struct stretch match = *whole;
 	while (group > 0 && match.from < match.to) {
 		if (!has_group(node, group))
 			return EMPTY_SPAN;

@@ -13,7 +13,7 @@ struct capture_scratch {
 void captures_prepare(struct node *tree);
 
 /* Empty if the group took no part in the match. Group 0 is all of it. */
-struct span captures_find(const struct node *tree, size_t group, struct stretch match, struct dfa *dfa,
+struct span captures_find(const struct node *tree, size_t group, const struct stretch *whole, struct dfa *dfa,
                           struct capture_scratch *scratch);
 
 void capture_scratch_free(struct capture_scratch *scratch);

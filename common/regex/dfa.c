@@ -28,6 +28,7 @@ static void find_classes(struct dfa *dfa)
 		const struct nfa_state *const state = &dfa->nfa->states.at[i];
 		if (state->kind == NFA_BYTE)
 			mark_borders(&borders, state->bytes);
+		dfa->has_assertions |= state->kind == NFA_ASSERTION;
 		if (state->kind == NFA_ASSERTION && state->assertion != AT_START && state->assertion != AT_END)
 			words_matter = true;
 	}

@@ -27,6 +27,7 @@ struct dfa {
 	size_t edge_class;     /* the one after those, for an end of the text */
 	uint8_t byte_of_class[256];
 	uint8_t side_of_class[257];
+	bool has_assertions;
 
 	struct dfa_state **starts; /* for each fragment and side */
 	struct keymap states;
@@ -47,9 +48,8 @@ struct dfa_state *dfa_make_start(struct dfa *dfa, uint32_t fragment, enum side b
 struct dfa_state *dfa_make_next(struct dfa *dfa, struct dfa_state *state, size_t class);
 
 /* Each of these two may free every state but the one that it returns. */
-ALWAYS_INLINE struct dfa_state *dfa_start(struct dfa *dfa, uint32_t fragment, size_t class_behind)
+ALWAYS_INLINE struct dfa_state *dfa_start(struct dfa *dfa, uint32_t fragment, enum side behind)
 {
-	const enum side behind = dfa->side_of_class[class_behind];
 	struct dfa_state *const start = dfa->starts[fragment * SIDE_COUNT + behind];
 	return LIKELY(start) ? start : dfa_make_start(dfa, fragment, behind);
 }

@@ -21,19 +21,19 @@ struct dead_ends {
 	LIST(uint64_t) sets; /* one for each checkpoint; free `at` */
 };
 
-void dead_ends_reset(struct dead_ends *dead_ends, const struct dfa *dfa, struct stretch stretch);
+void dead_ends_reset(struct dead_ends *dead_ends, const struct dfa *dfa, const struct stretch *stretch);
 
 /* Whether the fragment matches from the stretch's start, or backward from its end, to anywhere. */
-bool dfa_finds_forward(struct dfa *dfa, uint32_t fragment, struct stretch stretch);
-bool dfa_finds_backward(struct dfa *dfa, uint32_t fragment, struct stretch stretch);
+bool dfa_finds_forward(struct dfa *dfa, uint32_t fragment, const struct stretch *stretch);
+bool dfa_finds_backward(struct dfa *dfa, uint32_t fragment, const struct stretch *stretch);
 
 /* Where the longest match of a forward fragment from the stretch's start ends, or NO_MATCH. */
-size_t dfa_longest(struct dfa *dfa, uint32_t fragment, struct stretch stretch, struct dead_ends *optional);
+size_t dfa_longest(struct dfa *dfa, uint32_t fragment, const struct stretch *stretch, struct dead_ends *optional);
 
 /* Likewise, of the matches that end at a marked place. */
-size_t dfa_longest_marked(struct dfa *dfa, uint32_t fragment, struct stretch stretch, const struct buf *marks,
+size_t dfa_longest_marked(struct dfa *dfa, uint32_t fragment, const struct stretch *stretch, const struct buf *marks,
                           struct dead_ends *optional);
 
 /* Runs a backward fragment from the stretch's end. For each place from `from` to `to`, both included, the byte of
  * `marks` at that offset becomes 1 if the fragment matches back to there, and else 0. */
-void dfa_mark_starts(struct dfa *dfa, uint32_t fragment, struct stretch stretch, struct buf *marks);
+void dfa_mark_starts(struct dfa *dfa, uint32_t fragment, const struct stretch *stretch, struct buf *marks);

@@ -1,9 +1,7 @@
 #include "regex/prefilter.h"
 
-#include "base/mask.h"
-
 /* A needle's probes must stay within the padding. */
-enum { NEEDLE_BYTES_MAX = 24, CASE_BIT = 'a' - 'A' };
+enum { NEEDLE_BYTES_MAX = 24, WINDOW_PLACES = 32, CASE_BIT = 'a' - 'A' };
 
 /* The bytes that lie between `low` and `high` once `case_bit` is set in them. */
 struct probe {
@@ -20,6 +18,7 @@ struct needle {
 struct needles {
 	struct needle at[NEEDLES_MAX];
 	size_t count;
+	struct byte_set lead; /* the bytes that a match can hold before its needle */
 };
 
 static const struct probe any_byte = { .high = UINT8_MAX, .share = 1 };
@@ -151,21 +150,26 @@ static float cost_of(const struct needles *needles)
 }
 
 /* Replaces *best by cheaper needles that every match of the node holds somewhere. */
-static void improve(struct needles *best, const struct node *node)
+static void improve(struct needles *best, const struct node *node, struct byte_set lead)
 {
 	enum { PARTS_TRIED = 64 };
 	if (node->kind == NODE_GROUP || (node->kind == NODE_REPEAT && node->least > 0))
-		improve(best, node->parts[0]);
+		improve(best, node->parts[0], lead);
 	if (node->kind != NODE_SEQUENCE)
 		return;
 	for (size_t i = 0; i < MIN(node->part_count, PARTS_TRIED); i++) {
-		if (i > 0 && node->parts[i - 1]->kind == NODE_BYTE && node->parts[i]->kind == NODE_BYTE)
-			continue;
-		const struct needles needles =
-		        needles_of((const struct node *const *)node->parts + i, node->part_count - i);
-		if (cost_of(&needles) < cost_of(best))
-			*best = needles;
-		improve(best, node->parts[i]);
+		const struct node *const part = node->parts[i];
+		const bool continues_literal =
+		        i > 0 && node->parts[i - 1]->kind == NODE_BYTE && part->kind == NODE_BYTE;
+		if (!continues_literal) {
+			struct needles needles =
+			        needles_of((const struct node *const *)node->parts + i, node->part_count - i);
+			needles.lead = lead;
+			if (cost_of(&needles) < cost_of(best))
+				*best = needles;
+			improve(best, part, lead);
+		}
+		byte_set_join(&lead, &part->bytes);
 	}
 }
 
@@ -183,9 +187,10 @@ void prefilter_init(struct prefilter *filter, const struct node *tree)
 	const float cost_max = 0.25F, worth_of_starts = 8;
 	const struct needles starts = needles_of(&tree, 1);
 	struct needles within = starts;
-	improve(&within, tree);
+	improve(&within, tree, starts.lead);
 	filter->finds_starts = cost_of(&starts) <= MIN(cost_max, worth_of_starts * cost_of(&within));
 	const struct needles *const chosen = filter->finds_starts ? &starts : &within;
+	filter->lead = chosen->lead;
 	filter->needle_count = cost_of(chosen) <= cost_max ? chosen->count : 0;
 	for (size_t needle = 0; needle < filter->needle_count; needle++)
 		for (size_t i = 0; i < PROBES; i++)
@@ -210,19 +215,24 @@ ALWAYS_INLINE uint64_t candidates(const struct prefilter *filter, size_t needle_
 	return mask16((const char *)&all_fail, 0);
 }
 
-ALWAYS_INLINE size_t find(const struct prefilter *filter, size_t needle_count, struct span text, size_t from)
+ALWAYS_INLINE void move_window(const struct prefilter *filter, size_t needle_count, struct span text, size_t at,
+                               struct prefilter_window *window)
 {
-	for (size_t at = from; at < text.len; at += 32) {
-		const uint64_t found = candidates(filter, needle_count, text.ptr + at) |
-		                       candidates(filter, needle_count, text.ptr + at + 16) << 16;
-		if (found)
-			return MIN(at + first_bit(found), text.len);
-	}
-	return text.len;
+	uint64_t needles = 0;
+	for (; !needles && at < text.len; at += WINDOW_PLACES)
+		needles = candidates(filter, needle_count, text.ptr + at) |
+		          candidates(filter, needle_count, text.ptr + at + 16) << 16;
+	window->from = needles ? at - WINDOW_PLACES : at;
+	window->to = at;
+	window->needles = needles;
 }
 
-size_t prefilter_find(const struct prefilter *filter, struct span text, size_t from)
+void prefilter_move_window(const struct prefilter *filter, struct span text, size_t from,
+                           struct prefilter_window *window)
 {
 	/* The probes of a single needle stay in registers. */
-	return filter->needle_count == 1 ? find(filter, 1, text, from) : find(filter, filter->needle_count, text, from);
+	if (filter->needle_count == 1)
+		move_window(filter, 1, text, from, window);
+	else
+		move_window(filter, filter->needle_count, text, from, window);
 }

@@ -3,6 +3,7 @@
 #include "regex/regex.h"
 
 #include "base/mask.h"
+#include "regex/affixes.h"
 #include "regex/captures.h"
 #include "regex/prefilter.h"
 
@@ -17,12 +18,14 @@ struct regex {
 	struct node *tree;
 	struct nfa nfa;
 	struct dfa dfa;
+	struct affixes affixes;
 	struct prefilter filter;
 	bool starts_at_edge, ends_at_edge; /* every match does */
 	bool tests_backward;
 
 	/* The search in the current text. */
 	struct stretch match;
+	struct prefilter_window window;
 	size_t false_starts;
 	bool starts_are_marked;
 	struct buf marks;
@@ -64,6 +67,7 @@ struct regex *regex_new(struct span source)
 	captures_prepare(regex->tree);
 	regex->nfa = nfa_compile(regex->tree, &regex->memory);
 	dfa_init(&regex->dfa, &regex->nfa);
+	regex->affixes = affixes_of(regex->tree);
 	prefilter_init(&regex->filter, regex->tree);
 	regex->starts_at_edge = is_anchored(regex->tree, AT_START);
 	regex->ends_at_edge = is_anchored(regex->tree, AT_END);
@@ -93,37 +97,54 @@ size_t regex_group_count(const struct regex *regex)
 }
 
 /* No match starts from `from` up to the result, which is NO_MATCH if none starts later either. */
-static size_t earliest_start(const struct regex *regex, struct span text, size_t from)
+ALWAYS_INLINE size_t earliest_start(const struct regex *regex, struct span text, size_t from,
+                                    struct prefilter_window *window)
 {
 	if (regex->filter.needle_count == 0)
 		return from;
-	const size_t found = prefilter_find(&regex->filter, text, from);
-	if (found == text.len)
-		return NO_MATCH;
-	return regex->filter.finds_starts ? found : from;
+	const size_t found = prefilter_find(&regex->filter, text, from, window);
+	return found < text.len ? found : NO_MATCH;
 }
 
-bool regex_matches(struct regex *regex, struct span text)
+static bool has_match(struct regex *regex, struct span text)
 {
 	const struct nfa *const nfa = &regex->nfa;
 	if (regex->tests_backward)
-		return dfa_finds_backward(&regex->dfa, nfa->anchored[BACKWARD], (struct stretch){ text, 0, text.len });
-	const size_t from = earliest_start(regex, text, 0);
+		return dfa_finds_backward(&regex->dfa, nfa->anchored[BACKWARD], &(struct stretch){ text, 0, text.len });
+	const size_t from = earliest_start(regex, text, 0, &(struct prefilter_window){ 0 });
 	const uint32_t fragment = regex->starts_at_edge ? nfa->anchored[FORWARD] : nfa->unanchored[FORWARD];
-	return from != NO_MATCH && dfa_finds_forward(&regex->dfa, fragment, (struct stretch){ text, from, text.len });
+	return from != NO_MATCH && dfa_finds_forward(&regex->dfa, fragment, &(struct stretch){ text, from, text.len });
+}
+
+/* Listing the texts that fit the affixes, and then going through the list, spares a branch that cannot be predicted. */
+void regex_test(struct regex *regex, const struct span *texts, size_t count, uint8_t *matches)
+{
+	enum { LIST_MAX = 256 };
+	const struct affixes affixes = regex->affixes;
+	for (size_t first = 0; first < count; first += LIST_MAX) {
+		size_t fitting[LIST_MAX], fitting_count = 0;
+		for (size_t i = first; i < MIN(first + LIST_MAX, count); i++) {
+			const bool fits = matches[i] & affixes_fit(&affixes, texts[i]);
+			matches[i] = fits;
+			fitting[fitting_count] = i;
+			fitting_count += fits;
+		}
+		for (size_t i = 0; i < fitting_count && !affixes.are_all; i++)
+			matches[fitting[i]] = has_match(regex, texts[fitting[i]]);
+	}
 }
 
 /* The first place from `from` on where a match may start, or NO_MATCH. */
 static size_t next_start(struct regex *regex, struct span text, size_t from)
 {
 	if (regex->starts_at_edge)
-		return from == 0 ? earliest_start(regex, text, 0) : NO_MATCH;
+		return from == 0 ? earliest_start(regex, text, 0, &regex->window) : NO_MATCH;
 	if (!regex->starts_are_marked) {
-		from = earliest_start(regex, text, from);
-		if (from == NO_MATCH || (regex->filter.finds_starts && regex->false_starts < FALSE_STARTS_MAX))
+		from = earliest_start(regex, text, from, &regex->window);
+		if (from == NO_MATCH || (regex->filter.needle_count > 0 && regex->false_starts < FALSE_STARTS_MAX))
 			return from;
 		const uint32_t *const fragments = regex->ends_at_edge ? regex->nfa.anchored : regex->nfa.unanchored;
-		dfa_mark_starts(&regex->dfa, fragments[BACKWARD], (struct stretch){ text, from, text.len },
+		dfa_mark_starts(&regex->dfa, fragments[BACKWARD], &(struct stretch){ text, from, text.len },
 		                &regex->marks);
 		regex->starts_are_marked = true;
 	}
@@ -140,7 +161,7 @@ static bool find_from(struct regex *regex, size_t from)
 		if (from == NO_MATCH)
 			break;
 		const size_t end = dfa_longest(&regex->dfa, regex->nfa.anchored[FORWARD],
-		                               (struct stretch){ text, from, text.len }, &regex->dead_ends);
+		                               &(struct stretch){ text, from, text.len }, &regex->dead_ends);
 		if (end != NO_MATCH) {
 			regex->match.from = from;
 			regex->match.to = end;
@@ -154,9 +175,10 @@ static bool find_from(struct regex *regex, size_t from)
 bool regex_find_first(struct regex *regex, struct span text)
 {
 	regex->match.text = text;
+	regex->window.to = 0;
 	regex->false_starts = 0;
 	regex->starts_are_marked = false;
-	dead_ends_reset(&regex->dead_ends, &regex->dfa, (struct stretch){ text, 0, text.len });
+	dead_ends_reset(&regex->dead_ends, &regex->dfa, &(struct stretch){ text, 0, text.len });
 	return find_from(regex, 0);
 }
 
@@ -179,5 +201,5 @@ struct span regex_match(const struct regex *regex)
 
 struct span regex_group(struct regex *regex, size_t group)
 {
-	return captures_find(regex->tree, group, regex->match, &regex->dfa, &regex->capture_scratch);
+	return captures_find(regex->tree, group, &regex->match, &regex->dfa, &regex->capture_scratch);
 }

@@ -10,7 +10,8 @@ struct regex *regex_new(struct span source); /* a broken or huge one is a usage 
 void regex_free(struct regex *regex);        /* takes NULL too */
 size_t regex_group_count(const struct regex *regex);
 
-bool regex_matches(struct regex *regex, struct span text);
+/* Each of `matches` is 1 for a text to test, and else 0. It stays 1 only where the text has a match. */
+void regex_test(struct regex *regex, const struct span *texts, size_t count, uint8_t *matches);
 
 /* Each finds a match, or returns false. The next one does not overlap the last, and is not an empty one at its end.
  * The text is borrowed until the last call about it. */

@@ -43,7 +43,9 @@ static int check_regex(int argc, char **argv)
 	(void)argv;
 	struct regex *const regex = regex_new(source);
 	bool found = regex_find_first(regex, text);
-	CHECK(regex_matches(regex, text) == found);
+	uint8_t matches = 1;
+	regex_test(regex, &text, 1, &matches);
+	CHECK(matches == found);
 	const char *last_end = text.ptr;
 	for (size_t count = 0; found && count < MATCHES_TRIED; count++) {
 		const struct span match = regex_group(regex, 0);

@@ -277,7 +277,9 @@ static void check_by_rule(struct regex *regex, const struct term *whole, struct 
 {
 	fill_ends();
 	bool found = regex_find_first(regex, text);
-	expect(regex_matches(regex, text) == found, "answer");
+	uint8_t matches = 1;
+	regex_test(regex, &text, 1, &matches);
+	expect(matches == found, "answer");
 	int last_end = -1;
 	for (int from = 0; from <= trial.len; from++) {
 		const uint64_t all_ends = ends_of(whole, from, 0);

@@ -37,10 +37,15 @@ static const uint8_t *matches(const struct expr *test, struct evaluation at)
 {
 	const struct span *const texts = expr_texts(test->arguments[0], at);
 	struct regex *const regex = regex_of(test, at);
-	const bool wanted = test->kind == SYNTAX_MATCHES;
 	uint8_t *const truths = BATCH_VECTOR(at.batch, uint8_t);
-	FOR_ROWS (at)
-		truths[row] = is_active(at, row) && regex_matches(regex, texts[row]) == wanted;
+	if (at.active)
+		memcpy(truths, at.active, at.batch->count);
+	else
+		memset(truths, TRUTH_TRUE, at.batch->count);
+	regex_test(regex, texts, at.batch->count, truths);
+	if (test->kind == SYNTAX_MATCHES_NOT)
+		FOR_ROWS (at)
+			truths[row] = !truths[row];
 	return truths;
 }
 

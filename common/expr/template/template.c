@@ -42,12 +42,12 @@ static struct span unread(const struct template *t)
 	return span_between(t->at, t->end);
 }
 
-static bool wrote(const struct template *t, struct span ending)
+ALWAYS_INLINE bool wrote(const struct template *t, struct span ending)
 {
 	return (size_t)(t->to - t->start) >= ending.len && memcmp(t->to - ending.len, ending.ptr, ending.len) == 0;
 }
 
-static void copy_up_to(struct template *t, const char *end)
+ALWAYS_INLINE void copy_up_to(struct template *t, const char *end)
 {
 	t->to = copy_padded(t->to, span_between(t->at, end));
 	t->at = end;
@@ -313,13 +313,39 @@ static void put_blanks(struct template *t)
 		*t->to++ = ' ';
 }
 
+ALWAYS_INLINE uint64_t mask32_between(const char *at, char lowest, char highest)
+{
+	return mask16_between(at, lowest, highest) | mask16_between(at + 16, lowest, highest) << 16;
+}
+
+/* Copies at once the words ahead that put_token would only copy, each with the single space after it. That leaves out
+ * words of hex letters alone, and those that end in r, as "for" and "user" do. */
+ALWAYS_INLINE void copy_simple_words(struct template *t)
+{
+	const char *const at = t->at;
+	const uint64_t spaces = mask32_between(at, ' ', ' '), blanks = mask32_between(at, 0, ' ');
+	const uint64_t hex = mask32_between(at, 'a', 'f') | mask32_between(at, 'A', 'F');
+	const uint64_t letters = mask32_between(at, 'a', 'z') | mask32_between(at, 'A', 'Z');
+	/* Adding a word's first bit carries it to the first byte that is no hex letter. */
+	const uint64_t after_hex = hex + ((spaces << 1 | 1) & hex);
+	const uint64_t odd_spaces = spaces & (after_hex | mask32_between(at, 'r', 'r') << 1 | blanks >> 1);
+	const uint64_t last_byte = UINT64_C(1) << (MIN(t->end - at, 32) - 1);
+	const uint64_t stops = ~(letters | spaces) | odd_spaces | last_byte;
+	const uint64_t passed = spaces & (stops - 1) & ~stops;
+	copy_up_to(t, at + 63 - __builtin_clzll(passed << 1 | 1));
+}
+
 char *template_write(char *to, struct span message)
 {
 	struct template t = { .at = message.ptr, .end = span_end(message), .start = to, .to = to };
 	while (t.at < t.end) {
+		if (is_letter(*t.at))
+			copy_simple_words(&t);
 		const char c = *t.at;
 		if (byte_traits[(unsigned char)c])
 			put_token(&t);
+		else if (c == ' ' && !is_blank(t.at[1]) && t.at + 1 < t.end && t.to > t.start)
+			*t.to++ = *t.at++;
 		else if (is_blank(c))
 			put_blanks(&t);
 		else if (c == '"' || c == '\'' || c == '`')

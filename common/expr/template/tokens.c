@@ -36,6 +36,7 @@ bool word_is_among(struct span word, const listed_word *list, size_t count)
 {
 	const size_t len = MIN(word.len, sizeof(listed_word));
 	const uint64_t wanted = load_first(word.ptr, len) | load_first("\x20\x20\x20\x20\x20\x20\x20\x20", len);
+#pragma GCC unroll 4
 	for (size_t i = 0; i < count; i++)
 		if (load_word(list[i]) == wanted)
 			return true;

@@ -1,7 +1,7 @@
 /* The tokens of a log message, and which of them vary between messages of one kind. All text is padded. */
 #pragma once
 
-#include "base/span.h"
+#include "base/mask.h"
 
 /* The traits of a byte. Those of a token are the union of its bytes'. A byte with none of them parts tokens. */
 enum {
@@ -21,14 +21,25 @@ struct token {
 	unsigned traits;
 };
 
-/* The token that starts at `at`, which may be empty. */
+/* The token that starts at `at`, which may be empty. Letters and digits are taken 16 at a time. */
 ALWAYS_INLINE struct token token_at(const char *at, const char *end)
 {
 	const char *const start = at;
 	unsigned traits = 0;
-	while (at < end && byte_traits[(unsigned char)*at])
+	for (;;) {
+		const uint64_t digits = mask16_between(at, '0', '9');
+		const uint64_t hex_letters = mask16_between(at, 'a', 'f') | mask16_between(at, 'A', 'F');
+		const uint64_t others = mask16_between(at, 'g', 'z') | mask16_between(at, 'G', 'Z');
+		const size_t len = MIN(first_bit(~(digits | hex_letters | others)), (size_t)(end - at));
+		const uint64_t run = (UINT64_C(1) << len) - 1;
+		traits |= (unsigned)((digits & run) != 0) * HAS_DIGIT |
+		          (unsigned)((hex_letters & run) != 0) * HAS_HEX_LETTER |
+		          (unsigned)((others & run) != 0) * HAS_WORD_BYTE;
+		at += len;
+		if (at == end || !byte_traits[(unsigned char)*at])
+			return (struct token){ span_between(start, at), traits };
 		traits |= byte_traits[(unsigned char)*at++];
-	return (struct token){ span_between(start, at), traits };
+	}
 }
 
 /* Most tokens are, and they never vary by their shape alone. */
