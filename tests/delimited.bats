@@ -183,17 +183,14 @@ reads_clean() {
 	usage_error "printf 'k;n\na;1\n' | tstop -b n 1" ';'
 }
 
-@test "a title, another header, UTF-16 and gzip are bad data, even with --skip-bad" {
+@test "a title, another header and UTF-16 are bad data, even with --skip-bad" {
 	rows 'k|n' 'a|1' >good
 	rows 'Stock list' 'k|n' 'a|1' >titled
 	rows 'k|m' 'a|1' >other
 	printf '\376\377\0k\0\n' >wide
-	gzip <good >packed
 	bad_data 'tsagg --skip-bad count titled' title
 	bad_data 'tsagg --skip-bad count good other' 'other*header'
 	bad_data 'tsagg --skip-bad count good wide' UTF-16
-	bad_data 'tsagg --skip-bad count good packed' gzip
-	bad_data 'tsagg -f csv -N count packed' gzip
 }
 
 @test "a title padded with separators, as spreadsheets save it, is named too" {

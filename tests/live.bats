@@ -177,3 +177,14 @@ finish() {
 	day ts 01:10 02:00:30 01:05 01:20
 	gives "tssuppress -l $NOW --count --delay 1m 1h in" 'ts|count' '2031-03-04T01:05|3' '2031-03-04T02:00:30|1'
 }
+
+@test "the silence that ends a log message moves the clock too" {
+	start "tsagg -l $NOW -f log --omit-header --time-out %H -i 10ms --delay 1500ms count"
+	send '01:00:00 one' '02:00:00 two'
+	eventually has_written '01|1' '02|1'
+	send '03:00:00 three'
+	sleep 2.4
+	send '03:00:00 late'
+	finish 1
+	has_written '01|1' '02|1' '03|1'
+}

@@ -266,14 +266,6 @@ export -f numbered log_of
 	holds 4 411
 }
 
-@test "a fresh gzip file is refused, and does not pass for an unfinished line" {
-	tstier init db raw:forever
-	for last in 1 2 3 4 900; do
-		log_of 1 "$last" | gzip -n >log.gz
-		bad_data 'tstier put db log.gz' gzip
-	done
-}
-
 @test "a row that grows after it was put is stored whole and once, in its bins too" {
 	tstier init db -a count,sum,increase raw:1d 1h:forever
 	printf 'ts\tv\n2031-03-04T10:00:00Z\t1' >log

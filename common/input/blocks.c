@@ -1,6 +1,5 @@
 #include "input/blocks.h"
 
-#include "base/io.h"
 #include "input/framing.h"
 
 #include <errno.h>
@@ -12,13 +11,14 @@
 #endif
 
 struct file {
-	struct source_file opened;
+	struct source_file opened; /* with no source until it is opened */
 	const char *name;
+	off_t streamed; /* the bytes of text that a stream has given */
 	atomic_bool ended;
 };
 
-/* A thread's right to one piece. */
-struct claim {
+/* The part of a file that one thread reads next. For a stream, only the file is known before the turn. */
+struct piece {
 	struct file *file;
 	off_t offset;
 	size_t len;
@@ -27,21 +27,21 @@ struct claim {
 
 struct blocks {
 	const struct source *sources;
-	size_t source_count;
+	size_t source_count, decompressors;
 	int end_fd;
-	duration pause;
+	duration flush_timeout;
 
-	pthread_mutex_t claiming;
+	pthread_mutex_t claiming; /* guards this paragraph */
 	struct file *files;
-	size_t files_opened, next_number;
+	size_t files_started, next_number;
 	struct arena names;
 
-	struct turnstile turns;
+	struct turnstile turns; /* guards the rest */
 	struct framing framing;
 	struct file *framed_file;
-	duration held_for; /* how long the unfinished record has waited */
-	duration owed;     /* a wait that the next block is to report */
-	atomic_bool over;
+	duration held_for;      /* how long the unfinished record has waited */
+	duration deferred_wait; /* the silence that flushed a record, which the next block reports */
+	atomic_bool is_over;
 };
 
 struct blocks *blocks_open(const struct source *sources, size_t count, const struct input_settings *settings,
@@ -50,6 +50,7 @@ struct blocks *blocks_open(const struct source *sources, size_t count, const str
 	struct blocks *const blocks = NEW(struct blocks, 1);
 	*blocks = (struct blocks){ .sources = sources,
 		                   .source_count = count,
+		                   .decompressors = MIN(MAX(settings->threads, 1), DECOMPRESSORS_MAX),
 		                   .end_fd = -1,
 		                   .claiming = PTHREAD_MUTEX_INITIALIZER,
 		                   .files = NEW(struct file, count),
@@ -60,6 +61,8 @@ struct blocks *blocks_open(const struct source *sources, size_t count, const str
 
 void blocks_close(struct blocks *blocks)
 {
+	for (size_t i = 0; i < blocks->source_count; i++)
+		source_close(&blocks->files[i].opened);
 	framing_free(&blocks->framing);
 	arena_free(&blocks->names);
 	free(blocks->files);
@@ -73,143 +76,222 @@ void block_free(struct block *block)
 	buf_free(&block->joined);
 }
 
-void blocks_go_live(struct blocks *blocks, int end_fd, duration pause)
+void blocks_go_live(struct blocks *blocks, int end_fd, duration flush_timeout)
 {
 	blocks->end_fd = end_fd;
-	blocks->pause = pause;
+	blocks->flush_timeout = flush_timeout;
 }
 
-/* The file that has the next piece, or NULL. */
-static struct file *file_to_claim(struct blocks *blocks)
+/* Opens a regular file before its turn. Opening anything else could block, or wake the writer of a FIFO. */
+static bool open_early(struct blocks *blocks, size_t index)
 {
-	if (blocks->over)
-		return NULL;
-	if (blocks->files_opened > 0) {
-		struct file *const last = &blocks->files[blocks->files_opened - 1];
-		if (!last->ended && !(last->opened.is_regular && last->opened.next_offset == last->opened.size))
-			return last;
+	const struct source *const source = &blocks->sources[index];
+	struct source_file *const file = &blocks->files[index].opened;
+	struct stat status;
+	if (file->source)
+		return true;
+	if (!source_stat(source, &status) || !S_ISREG(status.st_mode) || strcmp(source->path, "-") == 0)
+		return false;
+	*file = source_open(source, false);
+	if (!file->open_error)
+		return true;
+	source_close(file);
+	*file = (struct source_file){ 0 };
+	return false;
+}
+
+/* Links the compressed files that come soon after this one, so that they are decompressed while it is read. */
+static void link_compressed_files(struct blocks *blocks, size_t index)
+{
+	const size_t end = MIN(index + 2 * blocks->decompressors - 1, blocks->source_count);
+	struct source_file *last = &blocks->files[index].opened;
+	for (size_t i = index + 1; i < end; i++) {
+		struct source_file *const later = &blocks->files[i].opened;
+		if (open_early(blocks, i) && later->program)
+			last = last->next_compressed = later;
 	}
-	if (blocks->files_opened == blocks->source_count)
-		return NULL;
-	const struct source *const source = &blocks->sources[blocks->files_opened];
-	struct file *const file = &blocks->files[blocks->files_opened++];
-	file->opened = source_open(source, blocks->end_fd >= 0);
+}
+
+static struct file *start_next_file(struct blocks *blocks)
+{
+	const size_t index = blocks->files_started++;
+	const struct source *const source = &blocks->sources[index];
+	struct file *const file = &blocks->files[index];
+	if (!file->opened.source)
+		file->opened = source_open(source, blocks->end_fd >= 0);
+	if (file->opened.program)
+		link_compressed_files(blocks, index);
 	const struct shown name = show_name(file->opened.is_standard_input ? "standard input" : source->path);
 	file->name = arena_copy(&blocks->names, (struct span){ name.text, strlen(name.text) + 1 }).ptr;
 	return file;
 }
 
-static struct claim claim_in(struct file *file)
+static bool has_unclaimed_bytes(const struct file *file)
 {
-	struct source_file *const opened = &file->opened;
-	const off_t offset = opened->next_offset, resume_at = opened->source->resume_at;
-	if (!opened->is_regular)
-		return (struct claim){ file, offset, PIECE_BYTES, false };
-	const off_t len = MIN((offset < resume_at ? resume_at : opened->size) - offset, PIECE_BYTES);
-	opened->next_offset += len;
-	return (struct claim){ file, offset, (size_t)len, opened->next_offset == opened->size };
+	return !file->ended && !(file->opened.is_seekable && file->opened.next_offset == file->opened.size);
 }
 
-static bool claim_piece(struct blocks *blocks, struct block *block, struct claim *claim)
+/* The file that has the next piece, or NULL. */
+static struct file *current_file(struct blocks *blocks)
+{
+	if (blocks->is_over)
+		return NULL;
+	if (blocks->files_started > 0 && has_unclaimed_bytes(&blocks->files[blocks->files_started - 1]))
+		return &blocks->files[blocks->files_started - 1];
+	return blocks->files_started < blocks->source_count ? start_next_file(blocks) : NULL;
+}
+
+/* No piece has rows from both sides of resume_at. */
+static size_t piece_len(const struct source_file *file, off_t offset, off_t end)
+{
+	const off_t resume_at = file->source->resume_at;
+	return (size_t)MIN((offset < resume_at ? resume_at : end) - offset, PIECE_BYTES);
+}
+
+static struct piece next_piece(struct file *file)
+{
+	struct source_file *const opened = &file->opened;
+	if (!opened->is_seekable)
+		return (struct piece){ .file = file, .len = PIECE_BYTES };
+	const off_t offset = opened->next_offset;
+	const size_t len = piece_len(opened, offset, opened->size);
+	opened->next_offset += (off_t)len;
+	return (struct piece){ file, offset, len, opened->next_offset == opened->size };
+}
+
+static bool claim_piece(struct blocks *blocks, struct block *block, struct piece *piece)
 {
 	pthread_mutex_lock(&blocks->claiming);
-	struct file *const file = file_to_claim(blocks);
+	struct file *const file = current_file(blocks);
 	if (file) {
 		block->number = blocks->next_number++;
-		*claim = claim_in(file);
+		*piece = next_piece(file);
 	}
 	pthread_mutex_unlock(&blocks->claiming);
 	return file != NULL;
 }
 
-/* A log message ends only where the next one starts, and a stray quote never. A live run cannot wait for that, and
- * goes by a pause. It lets go sooner if something else is due, lest the record come too late for that. */
-static duration time_to_release(const struct blocks *blocks, duration timeout)
+static struct read_result read_seekable(const struct piece *piece, char *to)
+{
+	const struct source_file *const file = &piece->file->opened;
+	const ssize_t got = source_read_at(file, to, piece->len, piece->offset);
+	if (got < 0)
+		return (struct read_result){ .error = strerror(errno) };
+	if ((size_t)got < piece->len && source_has_changed_size(file))
+		return (struct read_result){ .error = "the file was truncated while it was being read" };
+	return (struct read_result){ .len = (size_t)got, .progress = got };
+}
+
+/* Completes the piece with where it was and whether it is the last. */
+static struct read_result read_stream(const struct blocks *blocks, struct piece *piece, char *to, duration timeout)
+{
+	struct file *const file = piece->file;
+	if (file->opened.open_error)
+		return (struct read_result){ .error = strerror(file->opened.open_error) };
+	piece->offset = file->streamed;
+	const struct read_result read =
+	        stream_read(&file->opened, to, piece_len(&file->opened, piece->offset, INT64_MAX),
+	                    (struct stream_wait){ timeout, blocks->end_fd, blocks->decompressors });
+	piece->len = read.len;
+	piece->is_last = read.outcome == READ_DONE && read.len == 0;
+	file->streamed += (off_t)read.len;
+	return read;
+}
+
+/* A log message ends only where the next one starts, and a stray CSV quote never does. A live run cannot wait for
+ * that, so it flushes the record after a silence. It does so sooner if a result is due, or the record would be late
+ * for that result. */
+static duration time_to_flush(const struct blocks *blocks, duration timeout)
 {
 	const duration least = SECOND / 4;
 	if (blocks->end_fd < 0 || !framing_holds_whole_lines(&blocks->framing))
 		return NO_TIMEOUT;
-	const duration wanted = MIN(blocks->pause - blocks->held_for, timeout);
+	const duration wanted = MIN(blocks->flush_timeout - blocks->held_for, timeout);
 	return MAX(wanted, MAX(least - blocks->held_for, 0));
 }
 
-static void account_for_wait(struct blocks *blocks, struct block *block, enum arrival arrival, bool was_holding)
+static void account_for_wait(struct blocks *blocks, struct block *block, const struct read_result *read,
+                             bool was_holding)
 {
-	const duration waited = block->waited;
-	const bool let_go = was_holding && block->text.len > 0;
-	/* Each line of a message earns another pause. Those within quotes do not, as they may be rows. */
-	const bool starts_over = arrival != SILENT && blocks->framing.framer.settings->format->starts_record;
-	blocks->held_for = was_holding && !let_go && !starts_over ? blocks->held_for + waited : 0;
-	/* A record that was held came before the wait, which must not make it late. */
-	block->waited = blocks->owed + (let_go ? 0 : waited);
-	blocks->owed = let_go && arrival == SILENT ? waited : 0;
+	const bool timed_out = read->outcome == READ_TIMED_OUT;
+	const bool gave_held_record = was_holding && block->text.len > 0;
+	/* A continuation line restarts the flush timeout. Lines inside an open CSV quote do not: the quote may be
+	 * damage, and they may be rows. */
+	const bool restarts = !timed_out && blocks->framing.framer.settings->format->starts_record;
+	blocks->held_for = was_holding && !gave_held_record && !restarts ? blocks->held_for + read->waited : 0;
+	/* A held record arrived before the wait. If its own block reported the wait, the clock would move first and
+	 * make the record late. */
+	block->waited = blocks->deferred_wait + (gave_held_record ? 0 : read->waited);
+	blocks->deferred_wait = gave_held_record && timed_out ? read->waited : 0;
 }
 
-/* Runs in the block's turn. `got` is the result of reading a regular file, and `error` its errno. */
-static void take_turn(struct blocks *blocks, struct block *block, const struct claim *claim, ssize_t got, int error,
-                      duration timeout)
+/* Runs in the block's turn. `read` is the result for a seekable file; a stream is read here. */
+static void frame_piece(struct blocks *blocks, struct block *block, struct piece *piece, struct read_result read,
+                        duration timeout)
 {
-	const struct source_file *const file = &claim->file->opened;
-	struct framer *const framer = &blocks->framing.framer;
-	timeout = timeout == NO_TIMEOUT ? NO_TIMEOUT : MAX(timeout - blocks->owed, 0);
-	const duration release_in = time_to_release(blocks, timeout);
-	const enum arrival arrival =
-	        error ? ARRIVED : source_await(file, blocks->end_fd, MIN(timeout, release_in), &block->waited);
-	if (!file->is_regular && !error && arrival == ARRIVED) {
-		got = read_some(file->fd, block->piece.ptr + HEADROOM, claim->len);
-		error = got < 0 ? errno : 0;
+	struct source_file *const file = &piece->file->opened;
+	struct framing *const framing = &blocks->framing;
+	struct framer *const framer = &framing->framer;
+	if (timeout != NO_TIMEOUT)
+		timeout = MAX(timeout - blocks->deferred_wait, 0);
+	const duration flush_in = time_to_flush(blocks, timeout);
+	if (!file->is_seekable)
+		read = read_stream(blocks, piece, block->piece.ptr + HEADROOM, MIN(timeout, flush_in));
+	else if (stream_is_interrupted(blocks->end_fd))
+		read.outcome = READ_INTERRUPTED;
+
+	const bool is_interrupted = read.outcome == READ_INTERRUPTED;
+	const bool at_end = piece->is_last || read.len < piece->len || is_interrupted;
+	const bool reaches_new_rows = piece->len > 0 && piece->offset + (off_t)piece->len == file->source->resume_at;
+	const bool flushes = read.outcome == READ_TIMED_OUT && read.waited >= flush_in;
+	if (read.error) {
+		FRAMER_REPORT(framer, EXIT_DATA, "%s", read.error);
+	} else if (read.outcome == READ_DONE || flushes || (is_interrupted && framing->in_rows)) {
+		block->bytes_read = read.len;
+		block->progress = read.progress;
+		framing_take(framing, block, read.len, at_end || reaches_new_rows || flushes, is_interrupted);
 	}
-	const bool is_short = file->is_regular ? (size_t)got < claim->len : got == 0 && arrival == ARRIVED;
-	const bool at_end = claim->is_last || is_short || arrival == TOLD_TO_END;
-	const bool ends_known = file->is_regular && claim->offset + (off_t)claim->len == file->source->resume_at;
-	const bool releases = arrival == SILENT && block->waited >= release_in;
-	const bool should_frame = arrival == ARRIVED || releases || (arrival == TOLD_TO_END && blocks->framing.in_rows);
-	if (error)
-		FRAMER_REPORT(framer, EXIT_DATA, "%s", strerror(error));
-	else if (file->is_regular && is_short && source_has_changed_size(file))
-		FRAMER_REPORT(framer, EXIT_DATA, "the file was truncated while it was being read");
-	else if (should_frame)
-		framing_take(&blocks->framing, block, block->bytes_read = (size_t)got, at_end || ends_known || releases,
-		             arrival == TOLD_TO_END);
-	account_for_wait(blocks, block, arrival, release_in != NO_TIMEOUT);
+	account_for_wait(blocks, block, &read, flush_in != NO_TIMEOUT);
 	if (file->source->resume_at > 0)
-		framing_pass_known_rows(&blocks->framing, block, claim->offset < file->source->resume_at);
-	blocks->over = arrival == TOLD_TO_END || framer->status != EXIT_OK;
-	claim->file->ended = at_end || blocks->over;
-	/* Other threads may still be reading the later pieces of a regular file. */
-	const bool should_close = claim->is_last || (claim->file->ended && !file->is_regular);
-	if (should_close)
-		source_close(file);
+		framing_pass_known_rows(framing, block, piece->offset < file->source->resume_at);
+	if (read.warning && framer->message.len == 0)
+		FRAMER_REPORT(framer, EXIT_OK, "%s", read.warning);
 	block->status = framer->status;
 	buf_add(&block->message, buf_span(&framer->message));
 	framer->message.len = 0;
+
+	blocks->is_over = is_interrupted || framer->status != EXIT_OK;
+	/* Before its last piece, other threads may still be reading a seekable file. */
+	if (piece->is_last)
+		source_close(file);
+	piece->file->ended = at_end || blocks->is_over;
 }
 
 bool blocks_next(struct blocks *blocks, struct block *block, duration timeout)
 {
-	struct claim claim;
-	if (!claim_piece(blocks, block, &claim))
+	struct piece piece;
+	if (!claim_piece(blocks, block, &piece))
 		return false;
+	struct file *const file = piece.file;
 	buf_free(&block->joined);
 	*block = (struct block){ .number = block->number,
 		                 .text = EMPTY_SPAN,
-		                 .file = claim.file->name,
-		                 .file_modified = claim.file->opened.modified,
+		                 .file = file->name,
+		                 .file_modified = file->opened.modified,
 		                 .message = block->message,
 		                 .piece = block->piece };
 	block->message.len = 0;
-	char *const piece = buf_reserve(&block->piece, HEADROOM + claim.len + 1) + HEADROOM;
-	const struct source_file *const file = &claim.file->opened;
-	const ssize_t got = file->is_regular ? source_read_at(file, piece, claim.len, claim.offset) : 0;
-	const int error = got < 0 ? errno : file->open_error;
+	char *const room = buf_reserve(&block->piece, HEADROOM + piece.len + 1) + HEADROOM;
+	const struct read_result read =
+	        file->opened.is_seekable ? read_seekable(&piece, room) : (struct read_result){ 0 };
 
 	turnstile_enter(&blocks->turns, block->number);
-	block->starts_file = blocks->framed_file != claim.file;
-	blocks->framed_file = claim.file;
+	block->starts_file = blocks->framed_file != file;
+	blocks->framed_file = file;
 	if (block->starts_file)
-		framing_start_file(&blocks->framing, claim.file->name, file->is_standard_input);
-	if (!blocks->over && !claim.file->ended)
-		take_turn(blocks, block, &claim, got, error, timeout);
+		framing_start_file(&blocks->framing, file->name, file->opened.is_standard_input);
+	if (!blocks->is_over && !file->ended)
+		frame_piece(blocks, block, &piece, read, timeout);
 	turnstile_leave(&blocks->turns);
 	return true;
 }

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "input/format.h"
-#include "input/source.h"
+#include "input/stream.h"
 
 /* Empty when zeroed. One thread uses it for one block after another. */
 struct block {
@@ -17,6 +17,7 @@ struct block {
 	bool starts_file;
 	size_t lines_before; /* that were passed over since the block before */
 	size_t bytes_read;
+	off_t progress;  /* the bytes of the file that they stand for, which are fewer if it is compressed */
 	duration waited; /* for these bytes to arrive */
 
 	struct buf message; /* due before the text, about the file. Unless the status is EXIT_OK, the run ends there */
@@ -34,6 +35,6 @@ void blocks_close(struct blocks *blocks);
 bool blocks_next(struct blocks *blocks, struct block *block, duration timeout);
 void block_free(struct block *block);
 
-/* Once `end_fd` can be read, the input ends after its last whole line. Whole lines that may be only part of a
- * record are taken for all of it after `pause`, or a quarter second if that is more. With -1 nothing changes. */
-void blocks_go_live(struct blocks *blocks, int end_fd, duration pause);
+/* Once `end_fd` is readable, the input ends after its last whole line. A record that more lines could continue is
+ * flushed after `flush_timeout` of silence, or a quarter second if that is more. With -1 nothing changes. */
+void blocks_go_live(struct blocks *blocks, int end_fd, duration flush_timeout);

@@ -18,7 +18,8 @@ struct input_settings {
 	char delimiter;      /* or 0 */
 	const char *columns; /* the argument of -c, or NULL */
 	bool no_header;
-	bool is_live; /* no row may end the run */
+	bool is_live;   /* no row may end the run */
+	size_t threads; /* so many files may be decompressed at once */
 };
 
 /* What lasts from one block to the next in input order. */

@@ -3,10 +3,11 @@
 #include "base/fail.h"
 #include "base/io.h"
 #include "base/lines.h"
+#include "base/temp_file.h"
+#include "input/stream.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 enum { WINDOW_BYTES = 128 << 10, LOOK_BACK_BYTES = 4096 };
@@ -41,30 +42,42 @@ bool input_is_stream(const char *path)
 	return !S_ISREG(status.st_mode) || (is_standard_input(path) && lseek(STDIN_FILENO, 0, SEEK_CUR) != 0);
 }
 
+/* Makes a temporary file with the text of `from` the file's own, and closes `from`. */
+static void copy_text(struct input_file *file, struct source_file *from)
+{
+	errno = from->open_error;
+	if (from->open_error)
+		fail_to_read(file);
+	file->fd = temp_file_open(file->temp_folder);
+	if (file->fd < 0)
+		fail_to_copy(file);
+	file->is_copy = true;
+	file->size = 0;
+	file->window.len = 0;
+	char *const portion = buf_reserve(&file->window, WINDOW_BYTES);
+	const struct stream_wait wait = { .timeout = NO_TIMEOUT, .end_fd = -1, .decompressors = 1 };
+	for (;;) {
+		const struct read_result read = stream_read(from, portion, WINDOW_BYTES, wait);
+		if (read.error)
+			fail(EXIT_DATA, "%s: %s", file->name.text, read.error);
+		if (read.warning)
+			note("%s: %s", file->name.text, read.warning);
+		if (read.len == 0)
+			break;
+		if (!write_all(file->fd, (struct span){ portion, read.len }))
+			fail_to_copy(file);
+		file->size += (off_t)read.len;
+	}
+	source_close(from);
+}
+
 static void copy_stream(struct input_file *file)
 {
 	const struct source source = { .path = file->path };
-	const struct source_file from = source_open(&source, false);
-	errno = from.open_error;
-	if (from.open_error)
-		fail_to_read(file);
-	buf_printf(&file->window, "%s/scratch.XXXXXX", file->temp_folder);
-	file->fd = mkstemp(file->window.ptr);
-	if (file->fd < 0)
-		fail_to_copy(file);
-	(void)unlink(file->window.ptr);
-	file->window.len = 0;
-	file->is_copy = true;
-	if (from.is_regular)
+	struct source_file from = source_open(&source, false);
+	if (from.is_seekable)
 		(void)lseek(from.fd, from.next_offset, SEEK_SET);
-	char *const portion = buf_reserve(&file->window, WINDOW_BYTES);
-	for (ssize_t got; (got = read_some(from.fd, portion, WINDOW_BYTES)) != 0; file->size += got) {
-		if (got < 0)
-			fail_to_read(file);
-		if (!write_all(file->fd, (struct span){ portion, (size_t)got }))
-			fail_to_copy(file);
-	}
-	source_close(&from);
+	copy_text(file, &from);
 }
 
 void input_file_open(struct input_file *file, const char *path, const char *temp_folder)
@@ -76,7 +89,7 @@ void input_file_open(struct input_file *file, const char *path, const char *temp
 		return;
 	}
 	struct stat status;
-	file->fd = is_standard_input(path) ? dup(STDIN_FILENO) : open(path, O_RDONLY);
+	file->fd = is_standard_input(path) ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
 	if (file->fd < 0 || fstat(file->fd, &status) != 0)
 		fail_to_read(file);
 	file->size = status.st_size;
@@ -92,8 +105,13 @@ void input_file_close(struct input_file *file)
 
 bool input_file_decompress(struct input_file *file)
 {
-	(void)file;
-	return false;
+	const struct source source = input_file_source(file, file->size);
+	struct source_file from = source_open(&source, false);
+	if (!from.program)
+		return false;
+	copy_text(file, &from);
+	(void)close(source.fd);
+	return true;
 }
 
 struct source input_file_source(const struct input_file *file, off_t end)

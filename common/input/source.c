@@ -5,8 +5,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <poll.h>
 #include <unistd.h>
 
 static bool names_standard_input(const struct source *source)
@@ -42,40 +40,72 @@ static instant past_modification_time(const struct stat *status)
 	return S_ISREG(status->st_mode) && modified <= instant_now() ? modified : 0;
 }
 
+/* If a seekable file is compressed, makes it a stream. A read error is left for the first real read to report. */
+static void identify(struct source_file *file)
+{
+	const size_t len = (size_t)MIN(file->size - file->next_offset, SIGNATURE_BYTES_MAX);
+	const ssize_t got = source_read_at(file, file->first_bytes, len, file->next_offset);
+	file->program = decompressor_for((struct span){ file->first_bytes, (size_t)MAX(got, 0) });
+	file->is_seekable = !file->program;
+	file->is_identified = true;
+}
+
+static void open_stated(struct source_file *file)
+{
+	const struct source *const source = file->source;
+	struct stat status;
+	if (!source->text.ptr && fstat(source->fd, &status) == 0)
+		file->modified = past_modification_time(&status);
+	file->fd = source->text.ptr ? -1 : source->fd;
+	file->size = stated_size(source);
+	identify(file);
+	if (file->program && file->fd >= 0 && lseek(file->fd, 0, SEEK_SET) != 0)
+		file->open_error = errno;
+}
+
+static void open_path(struct source_file *file, bool never_waits)
+{
+	const int flags = O_RDONLY | O_CLOEXEC | (never_waits ? O_NONBLOCK : 0);
+	file->fd = file->is_standard_input ? STDIN_FILENO : open(file->source->path, flags);
+	file->owns_fd = !file->is_standard_input && file->fd >= 0;
+	struct stat status;
+	if (file->fd < 0 || fstat(file->fd, &status) != 0) {
+		file->open_error = errno;
+		return;
+	}
+	file->modified = past_modification_time(&status);
+	if (S_ISFIFO(status.st_mode))
+		platform_widen_pipe(file->fd, PIPE_BYTES);
+	/* Files such as those in /proc have a size of 0, and are read as streams. */
+	const off_t offset = S_ISREG(status.st_mode) ? lseek(file->fd, 0, SEEK_CUR) : -1;
+	if (offset < 0 || offset >= status.st_size)
+		return;
+	file->next_offset = offset;
+	file->size = status.st_size;
+	identify(file);
+	/* A command that shares standard input goes on after what this one has read. */
+	if (file->is_seekable && file->is_standard_input)
+		(void)lseek(file->fd, file->size, SEEK_SET);
+}
+
 struct source_file source_open(const struct source *source, bool never_waits)
 {
 	struct source_file file = { .source = source, .is_standard_input = names_standard_input(source) };
-	file.is_borrowed = file.is_standard_input;
-	struct stat status;
-	if (source->text.ptr || source->size > 0) {
-		if (!source->text.ptr && fstat(source->fd, &status) == 0)
-			file.modified = past_modification_time(&status);
-		file.fd = source->fd;
-		file.size = stated_size(source);
-		file.is_regular = file.is_borrowed = true;
-		return file;
-	}
-	file.fd = file.is_standard_input ? STDIN_FILENO : open(source->path, O_RDONLY | (never_waits ? O_NONBLOCK : 0));
-	if (file.fd < 0 || fstat(file.fd, &status) != 0) {
-		file.open_error = errno;
-		return file;
-	}
-	file.modified = past_modification_time(&status);
-	/* Files such as those in /proc have a size of 0, and are read as streams. */
-	file.next_offset = S_ISREG(status.st_mode) ? lseek(file.fd, 0, SEEK_CUR) : -1;
-	file.is_regular = file.next_offset >= 0 && file.next_offset < status.st_size;
-	file.size = status.st_size;
-	if (file.is_regular && file.is_standard_input)
-		(void)lseek(file.fd, file.size, SEEK_SET);
-	if (S_ISFIFO(status.st_mode))
-		platform_widen_pipe(file.fd, PIPE_BYTES);
+	if (source->text.ptr || source->size > 0)
+		open_stated(&file);
+	else
+		open_path(&file, never_waits);
 	return file;
 }
 
-void source_close(const struct source_file *file)
+void source_close(struct source_file *file)
 {
-	if (!file->is_borrowed && file->fd >= 0)
+	decompressor_free(file->decompressor);
+	file->decompressor = NULL;
+	backlog_free(&file->backlog);
+	if (file->owns_fd)
 		(void)close(file->fd);
+	file->owns_fd = false;
 }
 
 ssize_t source_read_at(const struct source_file *file, char *to, size_t len, off_t offset)
@@ -91,21 +121,4 @@ bool source_has_changed_size(const struct source_file *file)
 {
 	struct stat status;
 	return fstat(file->fd, &status) != 0 || status.st_size != file->size;
-}
-
-enum arrival source_await(const struct source_file *file, int end_fd, duration timeout, duration *waited)
-{
-	if (timeout == NO_TIMEOUT && end_fd < 0)
-		return ARRIVED;
-	const duration millisecond = SECOND / 1000, start = monotonic_now();
-	struct pollfd watched[] = { { file->fd, POLLIN, 0 }, { end_fd, POLLIN, 0 } };
-	int ready = poll(watched, COUNT_OF(watched), 0);
-	while (ready <= 0 && *waited < timeout) {
-		ready = poll(watched, COUNT_OF(watched),
-		             (int)MIN((timeout - *waited + millisecond - 1) / millisecond, INT_MAX));
-		*waited = monotonic_now() - start;
-		if (ready < 0 && errno != EINTR)
-			return ARRIVED; /* the read will tell */
-	}
-	return ready <= 0 ? SILENT : watched[1].revents ? TOLD_TO_END : ARRIVED;
 }

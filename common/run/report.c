@@ -156,7 +156,7 @@ void report_end_block(struct report *report, const struct block *block, size_t l
 {
 	report->lines_before += lines;
 	report->good_rows += good_rows;
-	report->bytes_read += block->bytes_read;
+	report->bytes_read += (uint64_t)block->progress;
 	if (!report->shows_progress || monotonic_now() < report->next_progress)
 		return;
 	report->next_progress = monotonic_now() + SECOND / 5;

@@ -59,6 +59,7 @@ struct run *run_open(const struct run_settings *settings)
 	struct input_options input = settings->input;
 	input.end_fd = settings->live ? stop_signals_catch() : -1;
 	input.record_pause = settings->delay;
+	input.settings.threads = run_threads(run);
 	if (settings->live)
 		input.timeout = until_first_output;
 	else if (settings->streams)
