@@ -7,7 +7,7 @@
 
 #include "base/fail.h"
 #include "expr/expr.h"
-#include "value/sum.h"
+#include "value/number_codec.h"
 
 /* The state of some ops for one operand, at its place among the states of a group. */
 struct agg_slot {
@@ -77,8 +77,13 @@ struct agg_ops {
 	void (*add)(const struct agg_input *input);
 	void (*add_steps)(void *state, const struct steps *steps);
 	void (*merge)(const struct agg_slot *slot, void *into, const void *from);
-	void (*release)(void *state);        /* optional */
-	size_t (*weight)(const void *state); /* for a state that grows: how many values it holds */
+	void (*release)(void *state);            /* optional */
+	size_t (*heap_bytes)(const void *state); /* optional; in constant time */
+	bool grows; /* with the number of its values, so that merges cost more than a copy */
+
+	/* To the bytes of base/codec.h and back into a zeroed state. --state stores these, so they must not change. */
+	void (*save)(const struct agg_slot *slot, const void *state, struct buf *out);
+	void (*load)(const struct agg_slot *slot, void *state, struct decoder *in);
 
 	/* For snapshots, one or the other. */
 	void (*remove)(void *from, const void *part);
@@ -130,5 +135,9 @@ extern const struct agg_ops sum_ops;
 void add_to_sum(const struct agg_input *input);
 void merge_sum(const struct agg_slot *slot, void *into, const void *from);
 void release_sum(void *state);
+void save_sum(const struct agg_slot *slot, const void *state, struct buf *out);
+void load_sum(const struct agg_slot *slot, void *state, struct decoder *in);
+#define SUM_STATE \
+	.size = sizeof(struct sum), .merge = merge_sum, .release = release_sum, .save = save_sum, .load = load_sum
 struct value finish_sum(void *state, const struct finish_context *context);
 struct value finish_sum_from_zero(void *state, const struct finish_context *context);

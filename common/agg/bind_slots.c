@@ -14,7 +14,8 @@ static struct agg_slot *slot_for(struct binder *binder, struct agg_slot wanted)
 	LIST_ADD(plan->slots, *chain);
 	plan->state_size += wanted.ops->size;
 	plan->has_counters |= wanted.ops->takes == TAKES_STEPS;
-	plan->states_grow |= wanted.ops->weight != NULL;
+	plan->states_grow |= wanted.ops->grows;
+	plan->states_have_heap |= wanted.ops->heap_bytes != NULL;
 	plan->needs_row_time |= wanted.ops->needs_row_time;
 	return *chain;
 }

@@ -53,9 +53,31 @@ void bucket_labels_learn(struct bucket_labels *labels, const struct batch *batch
 void bucket_labels_merge(struct bucket_labels *into, const struct bucket_labels *from)
 {
 	into->of_window.value_size = sizeof(struct label);
+	into->decimals = MAX(into->decimals, from->decimals);
 	for (size_t id = 0; id < from->of_window.keys.count; id++)
 		keep_first(into, keymap_value_of(&into->of_window, from->of_window.keys.at[id]),
 		           *(const struct label *)keymap_value(&from->of_window, id));
+}
+
+void bucket_labels_write_out(struct bucket_labels *labels, struct spill *spill, size_t thread)
+{
+	for (size_t id = 0; id < labels->of_window.keys.count; id++) {
+		const struct label *const label = keymap_value(&labels->of_window, id);
+		struct record record = { .tie = label->position, .key = EMPTY_SPAN, .payload = label->text };
+		memcpy(&record.time, labels->of_window.keys.at[id].ptr, sizeof record.time);
+		spill_add(spill, thread, &record);
+	}
+	bucket_labels_free(labels);
+}
+
+void bucket_labels_read(struct bucket_labels *labels, instant window, struct spill *spill, const struct record **next)
+{
+	while ((*next)->time < window)
+		*next = spill_next(spill);
+	const struct window_key key = { .window = window };
+	labels->of_window.value_size = sizeof(struct label);
+	keep_first(labels, keymap_value_of(&labels->of_window, key_bytes(&key.window)),
+	           (struct label){ (*next)->payload, (*next)->tie });
 }
 
 struct span bucket_labels_text(const struct bucket_labels *labels, instant window)

@@ -19,7 +19,9 @@ struct engine {
 	const struct plan *plan;
 	struct run *run;
 	size_t threads;
-	struct groups *parts;
+	struct group_tables *tables;
+	struct groups *parts; /* of those */
+	struct spill *labels; /* of the windows of groups that are written out, if they keep theirs */
 	struct local *locals;
 	struct series_stage *series;
 	struct snapshot *snapshot;
@@ -75,6 +77,14 @@ static void reject_late_rows(struct engine *engine, struct batch *batch, const i
 	}
 }
 
+static void write_out_labels(struct engine *engine, size_t thread)
+{
+	if (engine->labels)
+		bucket_labels_write_out(&engine->locals[thread].labels, engine->labels, thread);
+	else
+		bucket_labels_free(&engine->locals[thread].labels);
+}
+
 static void push(struct stage *stage, struct batch *batch)
 {
 	struct engine *const engine = (struct engine *)stage;
@@ -97,17 +107,15 @@ static void push(struct stage *stage, struct batch *batch)
 	const size_t groups_before = groups->all.count;
 	char *const *const states =
 	        ends ? snapshot_add_rows(groups, batch, keys, ends) : groups_find(groups, batch, keys, windows);
-	agg_inputs_add(plan, inputs, batch, states, groups->ignored);
+	const size_t grown = agg_inputs_add(plan, inputs, batch, states, groups->ignored);
 	if (series)
 		series_add(engine->series, series, inputs, windows, batch);
 	if (plan->bucket_column != NO_COLUMN && groups->all.count > groups_before)
 		bucket_labels_learn(&local->labels, batch, batch->cells[plan->bucket_column], windows);
-}
-
-static void combine(const void *plan, char *into, char *from)
-{
-	plan_merge(plan, into, from);
-	plan_release(plan, from);
+	if (plan->spec->is_incremental || ends)
+		return;
+	if (group_tables_trim(engine->tables, batch->worker->index, windows, batch->count, grown))
+		write_out_labels(engine, batch->worker->index);
 }
 
 static void open_results(struct engine *engine)
@@ -129,17 +137,19 @@ static instant closed_before(const struct grid *grid, instant watermark)
 	return bound;
 }
 
-/* Passes on the windows that end by the watermark, and keeps the other groups. */
-static void close_windows(struct engine *engine, instant watermark)
+static void step_counters(struct engine *engine, instant bound)
 {
-	const struct grid *const grid = engine->plan->spec->grid;
-	const instant bound = watermark == END_OF_TIME ? watermark : closed_before(grid, watermark);
 	if (engine->series && !series_step(engine->series, bound, engine->parts))
 		run_mark_failed(engine->run);
-	if (engine->series && watermark == END_OF_TIME)
+	if (engine->series && bound == END_OF_TIME)
 		series_report(engine->series);
-	struct group_list groups = groups_order(engine->parts, engine->threads,
-	                                        (struct combiner){ combine, engine->plan }, engine->threads);
+}
+
+/* Passes on the windows that end by the watermark, and keeps the other groups. None may have been written out. */
+static void close_windows(struct engine *engine, instant watermark, instant bound)
+{
+	const struct grid *const grid = engine->plan->spec->grid;
+	struct group_list groups = group_tables_order(engine->tables);
 	size_t closed = groups.items.count;
 	while (closed > 0 && group_window(group_at(&groups, closed - 1)) >= bound)
 		closed--;
@@ -147,13 +157,46 @@ static void close_windows(struct engine *engine, instant watermark)
 	engine->due = END_OF_TIME;
 	if (closed < groups.items.count)
 		engine->due = grid_first(grid, group_window(group_at(&groups, closed))).end;
-	if (!engine->hop)
+	if (engine->hop) {
+		hop_add_panes(engine->hop, &groups, closed);
+		if (hop_close_through(engine->hop, watermark))
+			engine->due = grid_first(grid, watermark).end;
+	} else {
 		results_emit(engine->results, &groups, closed);
-	else if (hop_add_panes(engine->hop, &groups, closed, watermark))
-		engine->due = grid_first(grid, watermark).end;
+	}
 	groups_keep_from(engine->parts, &groups, closed);
 	for (size_t thread = 1; thread < engine->threads; thread++)
 		groups_free(&engine->parts[thread]);
+}
+
+static void hop_over_merge(struct engine *engine)
+{
+	struct group_stretch stretch = { 0 };
+	struct group_list panes = { 0 };
+	for (size_t count = group_tables_read(engine->tables, &stretch); count > 0;
+	     count = group_tables_read(engine->tables, &stretch)) {
+		group_tables_decode(engine->tables, &stretch, count, &panes);
+		hop_add_panes(engine->hop, &panes, count);
+	}
+	hop_close_through(engine->hop, END_OF_TIME);
+	group_stretch_release(&stretch);
+	group_list_free(&panes);
+}
+
+static void close_all_windows(struct engine *engine)
+{
+	step_counters(engine, END_OF_TIME);
+	if (!group_tables_start_merge(engine->tables)) {
+		close_windows(engine, END_OF_TIME, END_OF_TIME);
+		return;
+	}
+	for (size_t thread = 0; thread < engine->threads; thread++)
+		write_out_labels(engine, thread);
+	open_results(engine);
+	if (engine->hop)
+		hop_over_merge(engine);
+	else
+		results_emit_merged(engine->results, engine->tables, engine->labels);
 }
 
 static instant advance(struct stage *stage, instant watermark)
@@ -161,7 +204,9 @@ static instant advance(struct stage *stage, instant watermark)
 	struct engine *const engine = (struct engine *)stage;
 	if (watermark < engine->due)
 		return engine->due;
-	close_windows(engine, watermark);
+	const instant bound = closed_before(engine->plan->spec->grid, watermark);
+	step_counters(engine, bound);
+	close_windows(engine, watermark, bound);
 	const instant later_due = stage_advance(stage->next, watermark);
 	engine->due = MIN(engine->due, later_due);
 	return engine->due;
@@ -176,7 +221,7 @@ static void finish(struct stage *stage)
 		snapshot_sweep(engine->snapshot, &rows, engine->results);
 		group_list_free(&rows);
 	} else {
-		close_windows(engine, END_OF_TIME);
+		close_all_windows(engine);
 	}
 	stage_finish(stage->next);
 }
@@ -185,11 +230,11 @@ static void release(struct stage *stage)
 {
 	struct engine *const engine = (struct engine *)stage;
 	for (size_t thread = 0; thread < engine->threads; thread++) {
-		groups_free(&engine->parts[thread]);
 		time_reader_free(engine->locals[thread].buckets.reader);
 		bucket_labels_free(&engine->locals[thread].labels);
 	}
-	free(engine->parts);
+	group_tables_free(engine->tables);
+	spill_free(engine->labels);
 	free(engine->locals);
 	series_free(engine->series);
 	hop_free(engine->hop);
@@ -215,9 +260,10 @@ struct stage *engine_new(const struct plan *plan, struct run *run, struct counte
 	if (plan->spec->grid && plan->spec->grid->hopping)
 		engine->hop = hop_new(plan, engine->results);
 	engine->locals = NEW(struct local, engine->threads);
-	engine->parts = NEW(struct groups, engine->threads);
-	for (size_t thread = 0; thread < engine->threads; thread++)
-		engine->parts[thread].state_size = plan->state_size;
+	engine->tables = group_tables_new(plan_state_ops(plan), engine->threads, run_spool(run), run_memory(run));
+	engine->parts = group_tables_parts(engine->tables);
+	if (plan->keeps_labels)
+		engine->labels = spill_new(run_spool(run), engine->threads, run_memory(run) / 8);
 	if (plan->keys.count == 0 && !plan->has_windows)
 		groups_find_one(engine->parts, EMPTY_SPAN, 0);
 	return &engine->stage;

@@ -172,6 +172,15 @@ char *groups_find_one(struct groups *groups, struct span key, instant window)
 	return search(groups, id, window, hash_group(&groups->keys.seed, id, window))->state;
 }
 
+size_t groups_bytes(const struct groups *groups)
+{
+	const struct keymap *const keys = &groups->keys;
+	const size_t slots = keys->slots.mask + groups->index.mask;
+	return groups->memory.bytes - groups->memory.left + keys->copies.bytes - keys->copies.left +
+	       groups->all.count * sizeof *groups->all.at + slots * sizeof(struct slot) +
+	       keys->keys.count * (sizeof(struct span) + keys->value_size);
+}
+
 void groups_free(struct groups *groups)
 {
 	keymap_free(&groups->keys);
@@ -181,12 +190,17 @@ void groups_free(struct groups *groups)
 	*groups = (struct groups){ .state_size = groups->state_size };
 }
 
-char *group_list_add(struct group_list *list, struct span key, instant window, size_t state_size)
+char *group_list_add_borrowed(struct group_list *list, struct span key, instant window, size_t state_size)
 {
 	struct group *const group = new_group(&list->memory, state_size, (uint32_t)list->keys.count, window);
-	LIST_ADD(list->keys, arena_copy_padded(&list->memory, key));
+	LIST_ADD(list->keys, key);
 	LIST_ADD(list->items, (struct sort_item){ .item = group });
 	return group->state;
+}
+
+char *group_list_add(struct group_list *list, struct span key, instant window, size_t state_size)
+{
+	return group_list_add_borrowed(list, arena_copy_padded(&list->memory, key), window, state_size);
 }
 
 void group_list_clear(struct group_list *list)

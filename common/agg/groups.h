@@ -46,7 +46,8 @@ struct groups {
 char **groups_find(struct groups *groups, struct batch *batch, const struct span *keys, const instant *windows);
 char **groups_add_each(struct groups *groups, struct batch *batch, const struct span *keys, const instant *windows);
 char *groups_find_one(struct groups *groups, struct span key, instant window);
-void groups_free(struct groups *groups); /* leaves it empty. What the states own is the caller's to release */
+size_t groups_bytes(const struct groups *groups); /* without what the states own */
+void groups_free(struct groups *groups);          /* leaves it empty. What the states own is the caller's to release */
 
 /* Groups in order. They stay in their tables, which can no longer be searched. */
 struct group_list {
@@ -69,7 +70,9 @@ struct combiner {
 /* Sorts the groups of several tables, and combines those of one key and window unless `combine` is NULL. */
 struct group_list groups_order(struct groups *parts, size_t part_count, struct combiner combiner, size_t threads);
 
+/* Each returns a zeroed state. The first copies the key. */
 char *group_list_add(struct group_list *list, struct span key, instant window, size_t state_size);
+char *group_list_add_borrowed(struct group_list *list, struct span key, instant window, size_t state_size);
 void group_list_clear(struct group_list *list);
 void group_list_free(struct group_list *list);
 

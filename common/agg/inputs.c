@@ -139,8 +139,10 @@ static void read_slot(const struct reader *reader, const struct agg_slot *slot, 
 		input->texts = values_of(reader, slot->operand, slot_type(slot));
 	else if (takes == TAKES_ORDERED)
 		read_ordered(reader, slot, input);
-	else if (takes == TAKES_OWN)
-		input->own = slot->ops->read(slot, texts_of(reader, slot->operand), batch);
+	else if (takes == TAKES_OWN) {
+		input->texts = texts_of(reader, slot->operand);
+		input->own = slot->ops->read(slot, input->texts, batch);
+	}
 	if (slot->ops->if_negative && !(takes == TAKES_STEPS && reader->spec->tolerant))
 		reject_negatives(slot->operand->expr, input->numbers, slot->ops->if_negative, reader->at);
 	if (slot->counts) {
@@ -163,17 +165,34 @@ struct agg_input *agg_inputs_read(const struct plan *plan, struct evaluation at)
 	return inputs;
 }
 
-void agg_inputs_add(const struct plan *plan, struct agg_input *inputs, const struct batch *batch, char *const *states,
-                    char *ignored)
+/* Lists and tables double, so a value may cost twice its room. */
+static size_t most_growth(const struct agg_input *input)
 {
+	enum { BYTES_FOR_VALUE = 32 };
+	const struct agg_ops *const ops = input->slot->ops;
+	if (!ops->heap_bytes || (!ops->grows && input->numbers))
+		return 0;
+	size_t bytes = ops->grows ? input->count * BYTES_FOR_VALUE : 0;
+	for (size_t row = 0; input->texts && row < input->count; row++)
+		bytes += input->texts[row].len;
+	return bytes;
+}
+
+size_t agg_inputs_add(const struct plan *plan, struct agg_input *inputs, const struct batch *batch, char *const *states,
+                      char *ignored)
+{
+	size_t grown = 0;
 	for (struct agg_input *input = inputs; input < inputs + plan->slots.count; input++) {
 		input->count = batch->count;
 		input->states = states;
-		if (input->slot && input->slot->ops->add)
-			input->slot->ops->add(input);
+		if (!input->slot || !input->slot->ops->add)
+			continue;
+		input->slot->ops->add(input);
+		grown += most_growth(input);
 	}
 	if (batch->any_dropped) {
 		plan_release(plan, ignored);
 		memset(ignored, 0, plan->state_size);
 	}
+	return grown;
 }

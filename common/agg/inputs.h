@@ -10,6 +10,7 @@ struct agg_input *agg_inputs_read(const struct plan *plan, struct evaluation at)
 /* Makes a bad row of each number below zero. The numbers are those of the expression. */
 void reject_negatives(const struct expr *expr, const struct number *numbers, const char *problem, struct evaluation at);
 
-/* `ignored` is the state of the dropped rows, which is left empty. */
-void agg_inputs_add(const struct plan *plan, struct agg_input *inputs, const struct batch *batch, char *const *states,
-                    char *ignored);
+/* `ignored` is the state of the dropped rows, which is left empty. Returns the most by which the states' heap_bytes
+ * may have grown. */
+size_t agg_inputs_add(const struct plan *plan, struct agg_input *inputs, const struct batch *batch, char *const *states,
+                      char *ignored);

@@ -64,30 +64,6 @@ void plan_freeze_output(const struct plan *plan)
 	schema_freeze(plan->output);
 }
 
-void plan_merge(const struct plan *plan, char *into, const char *from)
-{
-	for (size_t i = 0; i < plan->slots.count; i++) {
-		const struct agg_slot *const slot = plan->slots.at[i];
-		slot->ops->merge(slot, into + slot->offset, from + slot->offset);
-	}
-}
-
-void plan_release(const struct plan *plan, char *states)
-{
-	for (size_t i = 0; i < plan->slots.count; i++)
-		if (plan->slots.at[i]->ops->release)
-			plan->slots.at[i]->ops->release(states + plan->slots.at[i]->offset);
-}
-
-size_t plan_weight(const struct plan *plan, const char *states)
-{
-	size_t weight = 0;
-	for (size_t i = 0; i < plan->slots.count; i++)
-		if (plan->slots.at[i]->ops->weight)
-			weight += plan->slots.at[i]->ops->weight(states + plan->slots.at[i]->offset);
-	return weight;
-}
-
 void plan_free(const struct plan *plan)
 {
 	scope_free(plan->output_scope);

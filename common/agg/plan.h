@@ -3,6 +3,7 @@
 #pragma once
 
 #include "agg/aggregate.h"
+#include "agg/group_tables.h"
 #include "agg/spec.h"
 #include "expr/keys.h"
 #include "run/windowing.h"
@@ -44,7 +45,7 @@ struct plan {
 	LIST(struct agg_slot *) slots;
 	size_t state_size; /* a snapshot's states start with the instant of their end */
 	bool has_counters, needs_row_time;
-	bool states_grow; /* some slot has a weight */
+	bool states_grow, states_have_heap; /* those of some slot */
 
 	LIST(struct result) results;
 	LIST(const struct typing *) left_out; /* by a bare sum or avg, unless they turn out to be numbers */
@@ -68,7 +69,10 @@ static inline const struct column *result_column(const struct plan *plan, const 
 /* For the states of one group. */
 void plan_merge(const struct plan *plan, char *into, const char *from);
 void plan_release(const struct plan *plan, char *states); /* leaves them as garbage */
-size_t plan_weight(const struct plan *plan, const char *states);
+size_t plan_heap_bytes(const struct plan *plan, const char *states);
+void plan_save(const struct plan *plan, const char *states, struct buf *out);
+void plan_load(const struct plan *plan, char *zeroed_states, struct decoder *in);
+struct state_ops plan_state_ops(const struct plan *plan); /* the same, for tables of groups */
 
 static inline instant *window_end_in(char *snapshot_states)
 {

@@ -12,7 +12,7 @@ struct results {
 	size_t threads;
 	const struct bucket_labels *labels;
 	const struct group_list *groups; /* that are being emitted */
-	size_t built_weight;
+	size_t built_bytes;
 };
 
 struct results *results_new(const struct plan *plan, const struct stage *engine, size_t threads)
@@ -38,10 +38,9 @@ void results_open(struct results *results, int decimals, const struct bucket_lab
 	stage_open(results->engine->next);
 }
 
-static void put_keys(const struct results *results, const struct sort_item *items, struct batch *batch)
+static void put_keys(const struct plan *plan, const struct span *keys, const struct sort_item *items,
+                     struct batch *batch)
 {
-	const struct plan *const plan = results->plan;
-	const struct span *const keys = results->groups->keys.at;
 	const size_t key_count = plan->keys.count - plan->keeps_resolution;
 	for (size_t row = 0; row < batch->count; row++) {
 		struct span key = keys[((const struct group *)items[row].item)->key];
@@ -55,9 +54,9 @@ static void put_keys(const struct results *results, const struct sort_item *item
 	}
 }
 
-static void put_windows(const struct results *results, const struct sort_item *items, struct batch *batch)
+static void put_windows(const struct plan *plan, const struct bucket_labels *labels, const struct sort_item *items,
+                        struct batch *batch)
 {
-	const struct plan *const plan = results->plan;
 	const size_t column = plan->keys.count - plan->keeps_resolution;
 	instant *const starts = batch_instants(batch, column);
 	for (size_t row = 0; row < batch->count; row++)
@@ -67,12 +66,12 @@ static void put_windows(const struct results *results, const struct sort_item *i
 		for (size_t row = 0; row < batch->count; row++)
 			ends[row] = *window_end_in(((struct group *)items[row].item)->state);
 	}
-	if (!results->labels)
+	if (!labels)
 		return;
-	struct span *const labels = batch_cells(batch, column);
+	struct span *const cells = batch_cells(batch, column);
 	for (size_t row = 0; row < batch->count; row++) {
 		const bool is_same = row > 0 && starts[row] == starts[row - 1];
-		labels[row] = is_same ? labels[row - 1] : bucket_labels_text(results->labels, starts[row]);
+		cells[row] = is_same ? cells[row - 1] : bucket_labels_text(labels, starts[row]);
 	}
 }
 
@@ -95,16 +94,15 @@ static void put_result(const struct plan *plan, const struct result *result, con
 	}
 }
 
-static void make_batch(void *context, struct batch *batch, size_t first)
+static void finish_groups(const struct plan *plan, const struct group_list *groups, size_t first,
+                          const struct bucket_labels *labels, struct batch *batch)
 {
-	const struct results *const results = context;
-	const struct plan *const plan = results->plan;
-	const struct sort_item *const items = results->groups->items.at + first;
+	const struct sort_item *const items = groups->items.at + first;
 	for (size_t row = 0; row < batch->count; row++)
 		prefetch_group(items[row].item, plan->state_size);
-	put_keys(results, items, batch);
+	put_keys(plan, groups->keys.at, items, batch);
 	if (plan->has_windows)
-		put_windows(results, items, batch);
+		put_windows(plan, labels, items, batch);
 	for (const struct result *result = plan->results.at; result < plan->results.at + plan->results.count;
 	     result++) {
 		if (result->function)
@@ -116,25 +114,80 @@ static void make_batch(void *context, struct batch *batch, size_t first)
 		plan_release(plan, ((struct group *)items[row].item)->state);
 }
 
+static void make_batch(void *context, struct batch *batch, size_t first)
+{
+	const struct results *const results = context;
+	finish_groups(results->plan, results->groups, first, results->labels, batch);
+}
+
 void results_emit(struct results *results, const struct group_list *groups, size_t count)
 {
-	enum { FEW_GROUPS = 2048, VALUES_WORTH_THREADS = 1 << 16 };
-	size_t weight = 0;
+	enum { FEW_GROUPS = 2048, BYTES_WORTH_THREADS = 1 << 19 };
+	size_t bytes = 0;
 	for (size_t i = 0; count <= FEW_GROUPS && i < count; i++)
-		weight += plan_weight(results->plan, group_at(groups, i)->state);
+		bytes += plan_heap_bytes(results->plan, group_at(groups, i)->state);
 	results->groups = groups;
-	emit_rows(results->emitter, count, weight > VALUES_WORTH_THREADS, make_batch, results);
+	emit_rows(results->emitter, count, bytes > BYTES_WORTH_THREADS, make_batch, results);
+}
+
+struct merging {
+	const struct plan *plan;
+	struct group_tables *tables;
+	struct spill *labels;
+	const struct record *next_label;
+	struct merging_local {
+		struct group_stretch stretch;
+		struct bucket_labels labels; /* of its windows */
+		struct group_list groups;    /* of one batch */
+	} * locals;
+};
+
+static size_t claim_merged(void *context, size_t thread)
+{
+	struct merging *const merging = context;
+	struct merging_local *const local = &merging->locals[thread];
+	const size_t count = group_tables_read(merging->tables, &local->stretch);
+	if (!merging->labels)
+		return count;
+	bucket_labels_free(&local->labels);
+	const struct record *const records = local->stretch.records.at;
+	for (size_t i = 0; i < local->stretch.records.count; i++)
+		if (i == 0 || records[i].time != records[i - 1].time)
+			bucket_labels_read(&local->labels, records[i].time, merging->labels, &merging->next_label);
+	return count;
+}
+
+static void make_merged_batch(void *context, struct batch *batch, size_t first)
+{
+	(void)first;
+	const struct merging *const merging = context;
+	struct merging_local *const local = &merging->locals[batch->worker->index];
+	group_tables_decode(merging->tables, &local->stretch, batch->count, &local->groups);
+	finish_groups(merging->plan, &local->groups, 0, merging->labels ? &local->labels : NULL, batch);
+}
+
+void results_emit_merged(struct results *results, struct group_tables *tables, struct spill *labels)
+{
+	struct merging merging = { results->plan, tables, labels, labels ? spill_next(labels) : NULL,
+		                   NEW(struct merging_local, results->threads) };
+	emit_claimed(results->emitter, claim_merged, make_merged_batch, &merging);
+	for (size_t thread = 0; thread < results->threads; thread++) {
+		group_stretch_release(&merging.locals[thread].stretch);
+		bucket_labels_free(&merging.locals[thread].labels);
+		group_list_free(&merging.locals[thread].groups);
+	}
+	free(merging.locals);
 }
 
 void results_emit_built(struct results *results, struct group_list *built, bool at_end)
 {
-	enum { GROUPS_MAX = 1 << 15, VALUES_MAX = 1 << 20 };
+	enum { GROUPS_MAX = 1 << 15, BYTES_MAX = 4 << 20 };
 	const size_t count = built->items.count;
-	if (!at_end && results->plan->states_grow)
-		results->built_weight += plan_weight(results->plan, group_at(built, count - 1)->state);
-	if (!at_end && count < GROUPS_MAX && (results->built_weight < VALUES_MAX || count < results->threads))
+	if (!at_end && results->plan->states_have_heap)
+		results->built_bytes += plan_heap_bytes(results->plan, group_at(built, count - 1)->state);
+	if (!at_end && count < GROUPS_MAX && (results->built_bytes < BYTES_MAX || count < results->threads))
 		return;
 	results_emit(results, built, count);
 	group_list_clear(built);
-	results->built_weight = 0;
+	results->built_bytes = 0;
 }

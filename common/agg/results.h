@@ -15,5 +15,8 @@ void results_open(struct results *results, int decimals, const struct bucket_lab
 /* Passes on the first `count` groups of the list, and releases their states. */
 void results_emit(struct results *results, const struct group_list *groups, size_t count);
 
+/* The same for all groups of a merge. `labels` has those of their windows, or is NULL. */
+void results_emit_merged(struct results *results, struct group_tables *tables, struct spill *labels);
+
 /* Call it after each group that is added to a list, and `at_end`. It emits and clears the list when that is large. */
 void results_emit_built(struct results *results, struct group_list *built, bool at_end);

@@ -21,7 +21,7 @@ void arena_grow(struct arena *arena, size_t size)
 		resident(chunk, size);
 	chunk->older = arena->chunks;
 	chunk->size = size;
-	*arena = (struct arena){ chunk, chunk->bytes, size };
+	*arena = (struct arena){ chunk, chunk->bytes, size, arena->bytes + size };
 }
 
 static void free_chunks(struct arena_chunk *chunk)
@@ -40,7 +40,7 @@ void arena_reset(struct arena *arena)
 		return;
 	free_chunks(newest->older);
 	newest->older = NULL;
-	*arena = (struct arena){ newest, newest->bytes, newest->size };
+	*arena = (struct arena){ newest, newest->bytes, newest->size, newest->size };
 }
 
 void arena_free(struct arena *arena)

@@ -7,6 +7,7 @@ struct arena {
 	struct arena_chunk *chunks;
 	char *next;
 	size_t left;
+	size_t bytes; /* that it has taken from the heap */
 };
 
 void arena_grow(struct arena *arena, size_t size);

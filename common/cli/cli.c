@@ -2,6 +2,8 @@
 
 #include "base/platform.h"
 #include "base/resources.h"
+#include "value/arithmetic.h"
+#include "value/quantity.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -28,6 +30,18 @@ static const char *option_threads(void *target, const char *argument)
 	return NULL;
 }
 
+static const char *option_memory(void *target, const char *argument)
+{
+	enum { LEAST = 64000 };
+	struct arena arena = { 0 };
+	const struct quantity size = quantity_parse(span_trim(span_of(argument)), DECIMAL_POINT, &arena);
+	int128 bytes = 0;
+	const bool is_size = size.kind == QUANTITY_SIZE && number_to_fixed(size.value, 0, &bytes);
+	arena_free(&arena);
+	*(size_t *)target = (size_t)MIN(bytes, INT64_MAX);
+	return is_size && bytes >= LEAST ? NULL : "is not a size of 64KB or more, such as 500MB or 2G";
+}
+
 const struct option_spec row_options[] = {
 	{ 'w', "where", "EXPR", option_condition, SETTING(where), "keep only the rows for which this is true" },
 	{ 0, "skip-bad", NULL, option_flag, SETTING(skip_bad), "leave bad rows out, and count them" },
@@ -48,6 +62,7 @@ const struct option_spec live_options[] = {
 
 const struct option_spec thread_options[] = {
 	{ 'j', "threads", "N", option_threads, SETTING(threads), "one for each CPU, up to 8, if not given" },
+	{ 0, "memory", "SIZE", option_memory, SETTING(memory), "hold no more rows in memory, and the rest in TMPDIR" },
 	{ 0 },
 };
 

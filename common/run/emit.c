@@ -19,6 +19,7 @@ struct emitter {
 	pthread_mutex_t generating;
 
 	/* Of the call at hand. */
+	row_claimer *claim;
 	batch_maker *make;
 	batch_generator *generate;
 	void *context;
@@ -75,13 +76,9 @@ static void end_stretch(struct emitter *emitter, struct worker *worker)
 	turnstile_leave(&emitter->order);
 }
 
-static void emit_slice(void *context, size_t index, size_t thread)
+static void emit_stretch(struct emitter *emitter, size_t thread, size_t first, size_t end)
 {
-	struct emitter *const emitter = context;
 	struct worker *const worker = &emitter->locals[thread].worker;
-	worker->ticket = emitter->next_ticket + index;
-	const size_t end = MIN((index + 1) * emitter->slice_rows, emitter->count);
-	size_t first = index * emitter->slice_rows;
 	while (first < end && !worker->stopped) {
 		struct batch *const batch = empty_batch(emitter, thread, BATCH_ROWS_MAX);
 		batch->count = MIN(end - first, batch->capacity);
@@ -91,6 +88,14 @@ static void emit_slice(void *context, size_t index, size_t thread)
 		stage_push(emitter->from->next, batch);
 	}
 	end_stretch(emitter, worker);
+}
+
+static void emit_slice(void *context, size_t index, size_t thread)
+{
+	struct emitter *const emitter = context;
+	emitter->locals[thread].worker.ticket = emitter->next_ticket + index;
+	emit_stretch(emitter, thread, index * emitter->slice_rows,
+	             MIN((index + 1) * emitter->slice_rows, emitter->count));
 }
 
 void emit_rows(struct emitter *emitter, size_t count, bool is_heavy, batch_maker *make, void *context)
@@ -105,7 +110,31 @@ void emit_rows(struct emitter *emitter, size_t count, bool is_heavy, batch_maker
 	emitter->next_ticket += slices;
 }
 
-static void emit_until_done(void *context, size_t index, size_t thread)
+static void claim_until_done(void *context, size_t index, size_t thread)
+{
+	(void)index;
+	struct emitter *const emitter = context;
+	for (;;) {
+		pthread_mutex_lock(&emitter->generating);
+		const size_t count = emitter->claim(emitter->context, thread);
+		emitter->locals[thread].worker.ticket = emitter->next_ticket;
+		emitter->next_ticket += count > 0;
+		pthread_mutex_unlock(&emitter->generating);
+		if (count == 0)
+			return;
+		emit_stretch(emitter, thread, 0, count);
+	}
+}
+
+void emit_claimed(struct emitter *emitter, row_claimer *claim, batch_maker *make, void *context)
+{
+	emitter->claim = claim;
+	emitter->make = make;
+	emitter->context = context;
+	parallel_for(emitter->threads, emitter->threads, claim_until_done, emitter);
+}
+
+static void generate_until_done(void *context, size_t index, size_t thread)
 {
 	(void)index;
 	struct emitter *const emitter = context;
@@ -128,7 +157,7 @@ void emit_generated(struct emitter *emitter, size_t about, batch_generator *gene
 	const size_t threads = about > SLICE_ROWS ? emitter->threads : 1;
 	emitter->generate = generate;
 	emitter->context = context;
-	parallel_for(threads, threads, emit_until_done, emitter);
+	parallel_for(threads, threads, generate_until_done, emitter);
 }
 
 struct span *emit_start_rows(struct batch *batch, const struct sort_item *items, size_t row_width)

@@ -16,6 +16,12 @@ typedef void batch_maker(void *context, struct batch *batch, size_t first);
 /* Returns once all `count` rows are flushed. `is_heavy` has even a few rows spread over threads. */
 void emit_rows(struct emitter *emitter, size_t count, bool is_heavy, batch_maker *make, void *context);
 
+/* Sets some of the next rows aside for a thread, and returns how many: 0 after the last. One thread at a time. */
+typedef size_t row_claimer(void *context, size_t thread);
+
+/* For rows that are read in order, and finished on several threads. `first` counts within the thread's claim. */
+void emit_claimed(struct emitter *emitter, row_claimer *claim, batch_maker *make, void *context);
+
 /* Appends the next rows to the batch, and none after the last. One thread calls it at a time. */
 typedef void batch_generator(void *context, struct batch *batch);
 

@@ -21,6 +21,8 @@ struct run {
 	struct input *input;
 	struct schema *schema;
 	struct scope scope;
+	size_t memory;
+	struct spool *spool;
 	enum exit_status status;
 
 	struct time_column time;

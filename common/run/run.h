@@ -7,6 +7,7 @@
 
 #include "expr/expr.h"
 #include "run/settings.h"
+#include "run/spool.h"
 #include "table/stage.h"
 #include "table/time_column.h"
 
@@ -25,6 +26,8 @@ struct schema *run_schema(const struct run *run);
 struct projection *run_projection(const struct run *run);
 struct scope *run_scope(struct run *run); /* of expressions over the input */
 size_t run_threads(const struct run *run);
+size_t run_memory(const struct run *run);       /* that its stages may hold rows in: --memory */
+struct spool *run_spool(const struct run *run); /* for the rest; free every spill before run_close */
 
 struct batch *run_await_sample(struct run *run, size_t rows); /* see input_await_sample */
 enum type run_await_vote(struct run *run, size_t column);

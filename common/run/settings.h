@@ -15,6 +15,7 @@ struct run_settings {
 	LIST(struct declared_type) types;
 	condition_list where;
 	size_t threads;
+	size_t memory; /* 0 for a quarter of what the system allows */
 
 	bool skip_bad;
 	const char *reject_path; /* only with skip_bad */

@@ -1,4 +1,5 @@
 /* Opening and closing a run, and what a tool binds before the rows come. */
+#include "base/resources.h"
 #include "output/stdout.h"
 #include "run/internal.h"
 
@@ -55,6 +56,8 @@ struct run *run_open(const struct run_settings *settings)
 {
 	struct run *const run = NEW(struct run, 1);
 	*run = (struct run){ .settings = settings, .not_time = NO_COLUMN, .order = TURNSTILE_INIT };
+	run->memory = settings->memory > 0 ? settings->memory : resources_memory_bytes() / 4;
+	run->spool = spool_new(run->memory);
 	run->clock = clock_start(settings->input.form.now, settings->now_is_given);
 	struct input_options input = settings->input;
 	input.end_fd = settings->live ? stop_signals_catch() : -1;
@@ -84,6 +87,7 @@ struct run *run_open(const struct run_settings *settings)
 enum exit_status run_close(struct run *run)
 {
 	const enum exit_status status = run->status;
+	spool_free(run->spool);
 	scope_free(&run->scope);
 	input_close(run->input);
 	buf_free(&run->why_no_time);
@@ -135,6 +139,16 @@ struct scope *run_scope(struct run *run)
 struct batch *run_await_sample(struct run *run, size_t rows)
 {
 	return input_await_sample(run->input, rows);
+}
+
+size_t run_memory(const struct run *run)
+{
+	return run->memory;
+}
+
+struct spool *run_spool(const struct run *run)
+{
+	return run->spool;
 }
 
 size_t run_threads(const struct run *run)

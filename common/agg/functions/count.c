@@ -24,6 +24,18 @@ static void take_out(void *from, const void *part)
 	*(uint64_t *)from -= *(const uint64_t *)part;
 }
 
+static void save(const struct agg_slot *slot, const void *state, struct buf *out)
+{
+	(void)slot;
+	encode_uint(out, *(const uint64_t *)state);
+}
+
+static void load(const struct agg_slot *slot, void *state, struct decoder *in)
+{
+	(void)slot;
+	*(uint64_t *)state = decode_uint(in);
+}
+
 static struct value finish(void *state, const struct finish_context *context)
 {
 	(void)context;
@@ -31,13 +43,13 @@ static struct value finish(void *state, const struct finish_context *context)
 	return (struct value){ .number = number_small((int64_t)count[0], 0) };
 }
 
-static const struct agg_ops rows = { sizeof(uint64_t), TAKES_ROWS, .add = add_rows, .merge = merge,
-	                             .remove = take_out };
-static const struct agg_ops cells = { sizeof(uint64_t), TAKES_VALUES, .add = add_cells, .merge = merge,
-	                              .remove = take_out };
+static const struct agg_ops rows = { sizeof(uint64_t), TAKES_ROWS,   .add = add_rows,   .merge = merge,
+	                             .save = save,     .load = load, .remove = take_out };
+static const struct agg_ops cells = { sizeof(uint64_t), TAKES_VALUES, .add = add_cells,  .merge = merge,
+	                              .save = save,     .load = load, .remove = take_out };
 
-static const struct agg_ops stored_counts = { sizeof(struct sum), TAKES_NUMBERS,      .if_negative = NEGATIVE_COUNT,
-	                                      .add = add_to_sum,  .merge = merge_sum, .release = release_sum };
+static const struct agg_ops stored_counts = { SUM_STATE, .takes = TAKES_NUMBERS, .if_negative = NEGATIVE_COUNT,
+	                                      .add = add_to_sum };
 
 static const struct agg_function stored_count = { "count", &stored_counts, finish_sum_from_zero, .gap = GAP_ZERO };
 

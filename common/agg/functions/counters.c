@@ -37,9 +37,33 @@ static void release_series(void *state)
 	free(list->at);
 }
 
-static size_t series_count(const void *state)
+static size_t series_bytes(const void *state)
 {
-	return ((const step_list *)state)->count;
+	return ((const step_list *)state)->capacity * sizeof(struct steps);
+}
+
+static void save_series(const struct agg_slot *slot, const void *state, struct buf *out)
+{
+	(void)slot;
+	const step_list *const list = state;
+	encode_uint(out, list->count);
+	for (size_t i = 0; i < list->count; i++) {
+		encode_uint(out, list->at[i].series);
+		encode_sum(out, &list->at[i].rise);
+		encode_wide(out, list->at[i].span);
+	}
+}
+
+static void load_series(const struct agg_slot *slot, void *state, struct decoder *in)
+{
+	(void)slot;
+	step_list *const list = state;
+	for (size_t left = decode_count(in); left > 0; left--) {
+		struct steps steps = { .series = decode_uint(in) };
+		decode_sum(in, &steps.rise);
+		steps.span = decode_wide(in);
+		LIST_ADD(*list, steps);
+	}
 }
 
 static int by_series(const void *a, const void *b)
@@ -69,12 +93,17 @@ static struct value finish_rate(void *state, const struct finish_context *contex
 	return value;
 }
 
-#define SUM .size = sizeof(struct sum), .merge = merge_sum, .release = release_sum
 #define STEPS .takes = TAKES_STEPS, .needs_row_time = true, .if_negative = "is negative, which a counter cannot be"
-static const struct agg_ops rises = { SUM, STEPS, .add_steps = add_rise };
-static const struct agg_ops series_rises = { sizeof(step_list),         STEPS,
-	                                     .add_steps = add_series,   .merge = merge_series,
-	                                     .release = release_series, .weight = series_count };
+static const struct agg_ops rises = { SUM_STATE, STEPS, .add_steps = add_rise };
+static const struct agg_ops series_rises = { sizeof(step_list),
+	                                     STEPS,
+	                                     .add_steps = add_series,
+	                                     .merge = merge_series,
+	                                     .release = release_series,
+	                                     .heap_bytes = series_bytes,
+	                                     .grows = true,
+	                                     .save = save_series,
+	                                     .load = load_series };
 
 static const struct agg_function stored_increase = { "increase", &sum_ops, finish_sum, .gap = GAP_SUM };
 static const struct agg_function stored_total = { "total", &sum_ops, finish_sum, .gap = GAP_RUNNING };

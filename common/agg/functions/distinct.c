@@ -23,6 +23,7 @@ struct entry {
 struct set {
 	struct entry *entries;
 	uint32_t count, mask;
+	size_t long_bytes;
 };
 
 static bool is_long(struct entry entry)
@@ -48,7 +49,7 @@ static NEVER_INLINE void grow(struct set *set, const struct hash_seed *seed, siz
 	size_t size = 4;
 	while (size / 4 * 3 < count)
 		size *= 2;
-	const struct set grown = { NEW_RESIDENT(struct entry, size), set->count, (uint32_t)size - 1 };
+	const struct set grown = { NEW_RESIDENT(struct entry, size), set->count, (uint32_t)size - 1, set->long_bytes };
 	for (size_t i = 0; set->entries && i <= set->mask; i++) {
 		if (set->entries[i].tail == 0)
 			continue;
@@ -78,10 +79,21 @@ ALWAYS_INLINE void insert(struct set *set, struct entry entry, uint32_t hash, st
 	if (is_long(entry)) {
 		entry.cell = reallocate(NULL, sizeof *entry.cell + text.len, 1);
 		entry.cell->len = text.len;
+		set->long_bytes += sizeof *entry.cell + text.len;
 		memcpy(entry.cell->bytes, text.ptr, text.len);
 	}
 	*found = entry;
 	set->count++;
+}
+
+/* That of a long cell does not point to it yet. */
+ALWAYS_INLINE struct entry entry_of(const struct hash_seed *seed, struct span text)
+{
+	if (text.len > SHORT_MAX)
+		return (struct entry){ .tail = (uint64_t)LONG_TAG << TAG_SHIFT | hash_text(seed, text) };
+	const size_t head_len = MIN(text.len, 8);
+	return (struct entry){ .head = load_first(text.ptr, head_len),
+		               .tail = load_first(text.ptr + 8, text.len - head_len) | text.len << TAG_SHIFT };
 }
 
 static void add(const struct agg_input *input)
@@ -91,13 +103,7 @@ static void add(const struct agg_input *input)
 	uint32_t *const hashes = arena_alloc(input->scratch, input->count * sizeof *hashes);
 	FOR_INPUT (input) {
 		const struct span text = input->texts[row];
-		const size_t head_len = MIN(text.len, 8);
-		entries[row] =
-		        text.len > SHORT_MAX
-		                ? (struct entry){ .tail = (uint64_t)LONG_TAG << TAG_SHIFT | hash_text(&seed, text) }
-		                : (struct entry){ .head = load_first(text.ptr, head_len),
-			                          .tail = load_first(text.ptr + 8, text.len - head_len) |
-			                                  text.len << TAG_SHIFT };
+		entries[row] = entry_of(&seed, text);
 		hashes[row] = hash_entry(&seed, entries[row]);
 		const struct set *const set = ROW_STATE(input);
 		if (set->entries)
@@ -136,18 +142,58 @@ static void release(void *state)
 	free(set->entries);
 }
 
-static size_t weight(const void *state)
+static size_t heap_bytes(const void *state)
 {
-	return ((const struct set *)state)->count;
+	const struct set *const set = state;
+	return set->entries ? ((size_t)set->mask + 1) * sizeof *set->entries + set->long_bytes : 0;
+}
+
+static void save_short_cell(struct entry entry, struct buf *out)
+{
+	const size_t len = entry.tail >> TAG_SHIFT;
+	char *const to = put_uint(buf_reserve(out, 1 + SHORT_MAX), len);
+	for (size_t i = 0; i < 8; i++) {
+		to[i] = (char)(entry.head >> 8 * i);
+		to[8 + i] = (char)(entry.tail >> 8 * i);
+	}
+	buf_commit(out, to + len);
+}
+
+static void save(const struct agg_slot *slot, const void *state, struct buf *out)
+{
+	(void)slot;
+	const struct set *const set = state;
+	encode_uint(out, set->count);
+	for (size_t i = 0; set->entries && i <= set->mask; i++) {
+		if (is_long(set->entries[i]))
+			encode_text(out, long_text(set->entries[i]));
+		else if (set->entries[i].tail != 0)
+			save_short_cell(set->entries[i], out);
+	}
+}
+
+static void load(const struct agg_slot *slot, void *state, struct decoder *in)
+{
+	(void)slot;
+	const struct hash_seed seed = hash_seed();
+	const size_t count = decode_count(in);
+	reserve(state, &seed, count);
+	for (size_t i = 0; i < count; i++) {
+		const struct span text = decode_text(in);
+		const struct entry entry = entry_of(&seed, text);
+		if (text.len > 0)
+			insert(state, entry, hash_entry(&seed, entry), text);
+	}
 }
 
 static struct value finish(void *state, const struct finish_context *context)
 {
 	(void)context;
-	return (struct value){ .number = number_small((int64_t)weight(state), 0) };
+	return (struct value){ .number = number_small(((const struct set *)state)->count, 0) };
 }
 
 static const struct agg_ops sets = { sizeof(struct set), TAKES_VALUES,       .add = add,
-	                             .merge = merge,     .release = release, .weight = weight };
+	                             .merge = merge,     .release = release, .heap_bytes = heap_bytes,
+	                             .grows = true,      .save = save,       .load = load };
 
 const struct agg_function distinct_function = { "distinct", &sets, finish, SUITS_ANY, .gap = GAP_ZERO };

@@ -95,9 +95,31 @@ static void release(void *state)
 	free(((struct histogram *)state)->bins);
 }
 
-static size_t weight(const void *state)
+static size_t heap_bytes(const void *state)
 {
-	return ((const struct histogram *)state)->used;
+	return ((const struct histogram *)state)->size * sizeof(struct bin);
+}
+
+static void save(const struct agg_slot *slot, const void *state, struct buf *out)
+{
+	(void)slot;
+	const struct histogram *const histogram = state;
+	encode_uint(out, histogram->used);
+	for (size_t i = 0; i < histogram->size; i++) {
+		if (histogram->bins[i].count == 0)
+			continue;
+		encode_int(out, histogram->bins[i].code);
+		encode_uint(out, histogram->bins[i].count);
+	}
+}
+
+static void load(const struct agg_slot *slot, void *state, struct decoder *in)
+{
+	(void)slot;
+	for (size_t left = decode_count(in); left > 0; left--) {
+		const int32_t code = (int32_t)decode_int(in);
+		add_bin(state, (struct bin){ code, decode_uint(in) });
+	}
 }
 
 /* Reads {value:count,...} as an unhashed histogram. False if the cell is not one that hist could have written. */
@@ -216,7 +238,9 @@ static struct value finish_percentile(void *state, const struct finish_context *
 	return (struct value){ .number = interpolate_rank((uint64_t)count, context, value_at_rank, state) };
 }
 
-#define HISTOGRAM .size = sizeof(struct histogram), .merge = merge, .release = release, .weight = weight
+#define HISTOGRAM \
+	.size = sizeof(struct histogram), .merge = merge, .release = release, .heap_bytes = heap_bytes, .grows = true, \
+	.save = save, .load = load
 static const struct agg_ops of_numbers = { HISTOGRAM, .takes = TAKES_NUMBERS, .add = add_numbers };
 static const struct agg_ops of_cells = { HISTOGRAM, .takes = TAKES_OWN, .read = read_cells, .add = add_stored };
 

@@ -131,9 +131,14 @@ static void add_last(const struct agg_input *input)
 	add_by_time(input, input->row_times, HIGHEST, true);
 }
 
+static bool goes_by_time(const struct agg_slot *slot)
+{
+	return slot->ops->takes != TAKES_ORDERED || slot_type(slot) == TYPE_TIME;
+}
+
 static int compare_extremes(const struct agg_slot *slot, const struct extreme *a, const struct extreme *b)
 {
-	if (slot->ops->takes != TAKES_ORDERED || slot_type(slot) == TYPE_TIME)
+	if (goes_by_time(slot))
 		return COMPARE(a->time, b->time);
 	if (holds_its_value(a) && holds_its_value(b))
 		return number_compare(a->number, b->number);
@@ -170,6 +175,39 @@ static void release(void *state)
 	small_string_release(&((struct extreme *)state)->text);
 }
 
+static size_t heap_bytes(const void *state)
+{
+	return ((const struct extreme *)state)->text.capacity;
+}
+
+static void save(const struct agg_slot *slot, const void *state, struct buf *out)
+{
+	const struct extreme *const extreme = state;
+	encode_uint(out, extreme->position_plus_one);
+	if (extreme->position_plus_one == 0)
+		return;
+	if (goes_by_time(slot))
+		encode_wide(out, extreme->time);
+	else
+		encode_number(out, holds_its_value(extreme) ? extreme->number : (struct number){ 0 });
+	encode_text(out, small_string_text(&extreme->text));
+}
+
+static void load(const struct agg_slot *slot, void *state, struct decoder *in)
+{
+	struct extreme *const extreme = state;
+	extreme->position_plus_one = decode_uint(in);
+	if (extreme->position_plus_one == 0)
+		return;
+	struct arena unused = { 0 }; /* no big number was saved */
+	if (goes_by_time(slot))
+		extreme->time = decode_wide(in);
+	else
+		extreme->number = decode_number(in, &unused);
+	arena_free(&unused);
+	small_string_set(&extreme->text, decode_text(in));
+}
+
 static struct value finish(void *state, const struct finish_context *context)
 {
 	(void)context;
@@ -178,7 +216,9 @@ static struct value finish(void *state, const struct finish_context *context)
 	                             : (struct value){ .number = extreme->number };
 }
 
-#define EXTREME .size = sizeof(struct extreme), .merge = merge, .release = release
+#define EXTREME \
+	.size = sizeof(struct extreme), .merge = merge, .release = release, .heap_bytes = heap_bytes, .save = save, \
+	.load = load
 static const struct agg_ops lowest = { EXTREME, .takes = TAKES_ORDERED, .add = add_min, .takes_lowest = true,
 	                               .beats = beats };
 static const struct agg_ops highest = { EXTREME, .takes = TAKES_ORDERED, .add = add_max, .beats = beats };

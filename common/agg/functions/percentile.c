@@ -94,9 +94,17 @@ static void merge(const struct agg_slot *slot, void *into, const void *from)
 {
 	(void)slot;
 	const struct values *const other = from;
-	reserve(into, other->count);
+	struct values *const values = into;
+	reserve(values, other->count);
+	if (other->count > 0 && !values->bigs && !other->bigs &&
+	    (values->count == 0 || values->scale == other->scale)) {
+		memcpy(values->digits + values->count, other->digits, other->count * sizeof *other->digits);
+		values->count += other->count;
+		values->scale = other->scale;
+		return;
+	}
 	for (size_t i = 0; i < other->count; i++)
-		append(into, value_at(other, i));
+		append(values, value_at(other, i));
 }
 
 static void release(void *state)
@@ -108,9 +116,46 @@ static void release(void *state)
 	free(values->bigs);
 }
 
-static size_t weight(const void *state)
+static size_t heap_bytes(const void *state)
 {
-	return ((const struct values *)state)->count;
+	const struct values *const values = state;
+	return values->bigs ? values->capacity * sizeof(struct number) + values->bigs->bytes
+	                    : values->capacity * sizeof(int64_t);
+}
+
+/* The count, whether they are whole numbers, and then those, or the scale and the digits. */
+static void save(const struct agg_slot *slot, const void *state, struct buf *out)
+{
+	(void)slot;
+	const struct values *const values = state;
+	encode_uint(out, values->count);
+	encode_uint(out, values->bigs != NULL);
+	if (values->bigs) {
+		for (size_t i = 0; i < values->count; i++)
+			encode_number(out, values->numbers[i]);
+		return;
+	}
+	encode_int(out, values->scale);
+	for (size_t i = 0; i < values->count; i++)
+		encode_int(out, values->digits[i]);
+}
+
+static void load(const struct agg_slot *slot, void *state, struct decoder *in)
+{
+	(void)slot;
+	struct values *const values = state;
+	const size_t count = decode_count(in);
+	if (decode_uint(in))
+		values->bigs = NEW(struct arena, 1);
+	else
+		values->scale = (int32_t)decode_int(in);
+	reserve(values, count);
+	for (values->count = 0; values->count < count; values->count++) {
+		if (values->bigs)
+			values->numbers[values->count] = decode_number(in, values->bigs);
+		else
+			values->digits[values->count] = decode_int(in);
+	}
 }
 
 /* Moves the values of [from, to) whose order to the pivot is below `limit` to the front, and returns their end.
@@ -183,11 +228,13 @@ struct number interpolate_rank(uint64_t count, const struct finish_context *cont
 
 static struct value finish(void *state, const struct finish_context *context)
 {
-	return (struct value){ .number = interpolate_rank(weight(state), context, select_rank, state) };
+	return (struct value){ .number = interpolate_rank(((const struct values *)state)->count, context, select_rank,
+		                                          state) };
 }
 
 static const struct agg_ops all_values = { sizeof(struct values), TAKES_NUMBERS,      .add = add,
-	                                   .merge = merge,        .release = release, .weight = weight };
+	                                   .merge = merge,        .release = release, .heap_bytes = heap_bytes,
+	                                   .grows = true,         .save = save,       .load = load };
 
 extern const struct agg_function hist_percentile_function;
 const struct agg_function median_function = { "median", &all_values, finish, .stored = "hist",

@@ -31,6 +31,18 @@ void release_sum(void *state)
 	sum_release(state);
 }
 
+void save_sum(const struct agg_slot *slot, const void *state, struct buf *out)
+{
+	(void)slot;
+	encode_sum(out, state);
+}
+
+void load_sum(const struct agg_slot *slot, void *state, struct decoder *in)
+{
+	(void)slot;
+	decode_sum(in, state);
+}
+
 struct value finish_sum(void *state, const struct finish_context *context)
 {
 	return (struct value){ .number = sum_total(state, context->arena) };
@@ -62,6 +74,18 @@ static void release_two(void *state)
 {
 	release_sum(state);
 	sum_release(&((struct two_sums *)state)->other);
+}
+
+static void save_two(const struct agg_slot *slot, const void *state, struct buf *out)
+{
+	save_sum(slot, state, out);
+	encode_sum(out, &((const struct two_sums *)state)->other);
+}
+
+static void load_two(const struct agg_slot *slot, void *state, struct decoder *in)
+{
+	load_sum(slot, state, in);
+	decode_sum(in, &((struct two_sums *)state)->other);
 }
 
 static void add_with_squares(const struct agg_input *input)
@@ -109,12 +133,11 @@ static struct value finish_stored_avg(void *state, const struct finish_context *
 		                                       arena) };
 }
 
-const struct agg_ops sum_ops = { sizeof(struct sum), TAKES_NUMBERS,          .add = add_to_sum,
-	                         .merge = merge_sum, .release = release_sum, .remove = remove_sum };
-static const struct agg_ops squares = { sizeof(struct two_sums), TAKES_NUMBERS, .add = add_with_squares,
-	                                .merge = merge_two, .release = release_two };
-static const struct agg_ops stored = { sizeof(struct two_sums), TAKES_NUMBERS, .add = add_stored, .merge = merge_two,
-	                               .release = release_two };
+const struct agg_ops sum_ops = { SUM_STATE, .takes = TAKES_NUMBERS, .add = add_to_sum, .remove = remove_sum };
+#define TWO_SUMS \
+	.size = sizeof(struct two_sums), .merge = merge_two, .release = release_two, .save = save_two, .load = load_two
+static const struct agg_ops squares = { TWO_SUMS, .takes = TAKES_NUMBERS, .add = add_with_squares };
+static const struct agg_ops stored = { TWO_SUMS, .takes = TAKES_NUMBERS, .add = add_stored };
 
 static const struct agg_function stored_sum = { "sum", &stored, finish_sum, .gap = GAP_SUM };
 static const struct agg_function stored_avg = { "avg", &stored, finish_stored_avg, .gives = GIVES_INEXACT };

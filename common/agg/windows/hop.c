@@ -21,6 +21,7 @@ struct hop {
 	bool stacks;
 	struct keymap lanes_by_key; /* of struct lane *, which is NULL once it has run empty */
 	LIST(struct sort_item) lanes;
+	bool has_new_lanes; /* so they are out of order */
 	struct window window;
 	struct group_list built;
 };
@@ -45,6 +46,7 @@ static struct lane *new_lane(struct hop *hop, struct span key)
 	lane->back = (char *)(lane + 1);
 	lane->key = (struct span){ memcpy(lane->back + hop->plan->state_size, key.ptr, key.len), key.len };
 	LIST_ADD(hop->lanes, (struct sort_item){ .item = lane });
+	hop->has_new_lanes = true;
 	return lane;
 }
 
@@ -97,6 +99,9 @@ static bool is_in_use(void *context, void *lane)
 
 static void write_window(struct hop *hop)
 {
+	if (hop->has_new_lanes)
+		sort_items(hop->lanes.at, hop->lanes.count, span_order_word, NULL, 1);
+	hop->has_new_lanes = false;
 	size_t kept = 0;
 	for (size_t i = 0; i < hop->lanes.count; i++) {
 		struct lane *const lane = hop->lanes.at[i].item;
@@ -115,21 +120,28 @@ static void write_window(struct hop *hop)
 		keymap_retain(&hop->lanes_by_key, is_in_use, NULL);
 }
 
-bool hop_add_panes(struct hop *hop, const struct group_list *panes, size_t count, instant watermark)
+static void write_windows_through(struct hop *hop, instant watermark)
 {
-	const struct grid *const grid = hop->plan->spec->grid;
-	for (size_t next = 0; hop->lanes.count > 0 || next < count; hop->window = grid_next(grid, hop->window)) {
-		if (hop->lanes.count == 0)
-			hop->window = grid_first(grid, group_window(group_at(panes, next)));
-		if (hop->window.end > watermark)
-			break;
-		const size_t lanes_before = hop->lanes.count;
-		for (; next < count && group_window(group_at(panes, next)) < hop->window.end; next++)
-			push_pane(hop, panes->keys.at[group_at(panes, next)->key], group_at(panes, next));
-		if (hop->lanes.count > lanes_before)
-			sort_items(hop->lanes.at, hop->lanes.count, span_order_word, NULL, 1);
+	while (hop->lanes.count > 0 && hop->window.end <= watermark) {
 		write_window(hop);
+		hop->window = grid_next(hop->plan->spec->grid, hop->window);
 	}
+}
+
+void hop_add_panes(struct hop *hop, const struct group_list *panes, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		const struct group *const pane = group_at(panes, i);
+		write_windows_through(hop, group_window(pane));
+		if (hop->lanes.count == 0)
+			hop->window = grid_first(hop->plan->spec->grid, group_window(pane));
+		push_pane(hop, panes->keys.at[pane->key], pane);
+	}
+}
+
+bool hop_close_through(struct hop *hop, instant watermark)
+{
+	write_windows_through(hop, watermark);
 	results_emit_built(hop->results, &hop->built, true);
 	return hop->lanes.count > 0;
 }

@@ -6,6 +6,8 @@
 struct hop *hop_new(const struct plan *plan, struct results *results);
 void hop_free(struct hop *hop); /* takes NULL too */
 
-/* Takes over the states of the first `count` panes, and gives the results each window that ends by the watermark.
- * Each of those panes must lie before the end of such a window. Returns whether panes are left for later ones. */
-bool hop_add_panes(struct hop *hop, const struct group_list *panes, size_t count, instant watermark);
+/* Takes over the states of the first `count` panes. They must come in order, and after those of earlier calls. */
+void hop_add_panes(struct hop *hop, const struct group_list *panes, size_t count);
+
+/* Emits the windows that end by the watermark, whose panes must all have come. Returns whether later ones have any. */
+bool hop_close_through(struct hop *hop, instant watermark);
