@@ -1,0 +1,97 @@
+#!/usr/bin/env bats
+# Large input in little memory: temporary files change no byte, and their failure is told.
+# shellcheck disable=SC2016
+load helpers
+
+export LC_ALL=C
+EVERY='count,count(n),sum(n,x),avg(x),stddev(x),min(n,note),max(x),first(n),last(note),distinct(n,note),median(x),hist(x)'
+
+# generate NAME=VALUE...: writes the file `in`.
+generate() {
+	awk -v seed=1 -v count=12000 -v span=259200 "${@/#/-v}" -f "$ROOT/tests/generate/readings.awk" >in
+}
+
+# keeps_its_bytes TOOL ARGUMENT...: on `in`, little memory and small blocks on several threads change nothing.
+keeps_its_bytes() {
+	"$@" -j 1 in >want
+	[ "$(wc -l <want)" -gt 1 ]
+	for way in '. 1 64KB' 'baseline 3 64KB' 'baseline 2 500KB'; do
+		read -r variant threads memory <<<"$way"
+		"$BUILD/$variant/bin/$1" "${@:2}" -j "$threads" --memory "$memory" in >got
+		cmp want got || { echo "$way: $*"; return 1; }
+	done
+}
+
+# many_groups N: a table of N keys, each with one row, in no order.
+many_groups() {
+	awk -v n="$1" 'BEGIN { print "ts\tk\tv"; for (i = 0; i < n; i++) print 1780272000 + i * 7919 % 86400 "\tk" i * 31 % n "\t" i % 977 }'
+}
+
+@test "every function gives the same bytes in any memory, in any order of rows" {
+	for late in 0 900 259200; do
+		generate late=$late
+		keeps_its_bytes tsagg -i 5m -g host,pod "$EVERY"
+		keeps_its_bytes tsagg -g n,pod "$EVERY"
+	done
+}
+
+@test "hopping and filled windows, and merged bins, give the same bytes in any memory" {
+	generate late=9000
+	keeps_its_bytes tsagg -i 30m --hop 10m -g host,pod "$EVERY"
+	keeps_its_bytes tsagg -i 10m --hop 1h -g host,pod 'count,max(x)'
+	keeps_its_bytes tsagg -i 10m --fill linear -g host 'count,avg(x),max(n)'
+	tsagg -i 5m -g host,pod 'rollup(n,x),hist(x)' in >bins
+	mv bins in
+	keeps_its_bytes tsagg -m -i 1h -g host,pod 'rollup,p90(x)'
+}
+
+@test "sums past 128 bits and infinities survive being written out" {
+	awk 'BEGIN {
+		split("1e40 -1e-40 inf -inf 0.5 12345678901234567890123", values)
+		print "k\tv"
+		for (i = 0; i < 9000; i++) print i * 7 % 2003 "\t" values[1 + i * i % 6]
+	}' >in
+	keeps_its_bytes tsagg -g k 'sum,stddev,min,max,median,hist'
+}
+
+@test "of two spellings of a bucket the first read wins, on any thread and in any memory" {
+	awk 'BEGIN {
+		print "bucket\tk"
+		for (pass = 0; pass < 2; pass++)
+			for (i = 0; i < 3000; i++)
+				printf pass ? "2031-03-04T%02d:%02d:%02dZ\t%d\n" : "2031-03-04 %02d:%02d:%02d\t%d\n", i / 3600, i / 60 % 60, i % 60, pass
+	}' >in
+	keeps_its_bytes tsagg -g k count
+	gives "sed 1d want | cut -f2 | grep -c '^2031-03-04 '" 6000
+	for _ in 1 2 3 4 5; do
+		"$BUILD/baseline/bin/tsagg" -j 4 -g k count in | cmp - want
+	done
+}
+
+@test "a temporary file has no name" {
+	many_groups 100000 >in
+	mkdir tmp
+	gives 'TMPDIR=tmp tsagg --memory 1MB -g k count in | wc -l' 100001
+	[ -z "$(ls -A tmp)" ]
+}
+
+@test "without temporary files a job that fits succeeds, and another says why it cannot" {
+	many_groups 100000 | sort -n >in
+	tsagg -i 1s -g k count in >want
+	TMPDIR=missing tsagg -i 1s -g k count in | cmp - want
+	bad_data 'TMPDIR=missing tsagg --memory 100KB -g k count in' 'a temporary file in missing: No such file*TMPDIR'
+	[ ! -s .stdout ]
+}
+
+@test "a temporary file that can grow no further is no different" {
+	many_groups 100000 | sort -n >in
+	tsagg -i 1s -g k count in >want
+	(ulimit -f 200 && tsagg -i 1s -g k count in) | cmp - want
+	bad_data 'ulimit -f 200; tsagg --memory 100KB -g k count in' 'a temporary file in *: File too large'
+}
+
+@test "--memory takes a size" {
+	for size in 100 lots 5ms 1KB -1GB; do
+		usage_error "tsagg --memory=$size count </dev/null" '--memory*is not a size'
+	done
+}
