@@ -81,7 +81,7 @@ static instant literal_time(const struct scope *scope, struct span text)
 {
 	struct time_form form = scope->literal_form;
 	form.format = NULL;
-	form.unit = UNIT_WRITTEN;
+	form.unit = UNIT_NONE;
 	struct timestamp stamp;
 	if (!timestamp_parse(&form, text, &stamp))
 		return stamp.time;

@@ -228,8 +228,11 @@ static bool is_plain_word(struct cursor cursor, const struct zone *zone)
 		return false;
 	if (word.len <= 2)
 		return !strchr("aApPZ", word.ptr[0]);
-	/* Only a zone with rules has abbreviations beyond the common ones. */
-	return !looks_like_abbreviation(word) || (!zone->tables && !is_common_abbreviation(word));
+	if (!looks_like_abbreviation(word))
+		return true;
+	/* Only a zone with rules has abbreviations beyond the common ones, but any is taken for one before a year. */
+	const bool year_may_follow = peek(&cursor, 0) == ' ' && is_digit(peek(&cursor, 1));
+	return !zone->tables && !year_may_follow && !is_common_abbreviation(word);
 }
 
 bool time_surely_ends_before(struct span rest, const struct zone *zone, bool yearless)

@@ -13,7 +13,6 @@ enum time_unit {
 	UNIT_MILLISECONDS,
 	UNIT_MICROSECONDS,
 	UNIT_NANOSECONDS,
-	UNIT_WRITTEN = UNIT_NONE,
 };
 
 /* How the times of one column are read. */
