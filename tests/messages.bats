@@ -98,6 +98,7 @@ maps() {
 		user=ann order_id=abc state=paid => user=* order_id=* state=paid
 		{"user":"ann","event":"login"} => {"user":"*","event":"login"}
 		table "orders" is locked => table "*" is locked
+		WHERE name = 'ann' AND n IN (1, 2) => WHERE name = '*' AND n IN (*)
 		user not found => user not found
 		waiting for data from 192.0.2.1 => waiting for data from *
 	E
@@ -110,6 +111,8 @@ maps() {
 		ext4_lookup:12: bad entry => ext4_lookup:*: bad entry
 		lost org.shop.Cart@5e2a at Cart.java:12 => lost org.shop.Cart@* at Cart.java:*
 		level="error" msg="disk full" => level="error" msg="disk full"
+		IPv6 link 2 enabled.....1 => IPv6 link * enabled*
+		retrying... gave up! => retrying... gave up!
 		can't add a bad feed => can't add a bad feed
 		failed\n\tat a.B.c(B.java:1)\nCaused by: Timeout\n\t... 3 more => failed Caused by: Timeout
 	E

@@ -115,7 +115,8 @@ ALWAYS_INLINE size_t longest(struct dfa *dfa, uint32_t fragment, const struct st
 	for (;;) {
 		for (const size_t stop = next_stop(dead_ends, at, stretch->to); at < stop; at++) {
 			state = dfa_next(dfa, state, class_at(dfa, text, at));
-			end = state->head.accepts & (!may_end || may_end[at]) ? at : end;
+			const bool ends_here = state->head.accepts & (!may_end || may_end[at]);
+			end = ends_here ? at : end;
 			if (state->member_count == 0)
 				return end;
 		}

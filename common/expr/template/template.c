@@ -263,6 +263,15 @@ static bool starts_url(struct span rest)
 	return span_starts(rest, SPAN("://")) || span_starts(rest, SPAN(":\\"));
 }
 
+/* The word of enabled.....1, or else the whole token. */
+static struct token before_leader(struct token token)
+{
+	if (!(token.traits & HAS_DOT) || token.traits & HAS_SLASH || !is_letter(token.text.ptr[0]))
+		return token;
+	const char *const leader = span_find(token.text, SPAN(".."));
+	return leader ? token_at(token.text.ptr, leader) : token;
+}
+
 static void put_token(struct template *t)
 {
 	const struct token whole = token_at(t->at, t->end);
@@ -275,20 +284,20 @@ static void put_token(struct template *t)
 		put_plain_word(t, whole.text);
 		return;
 	}
-	const struct token token = trimmed(whole);
+	const struct token token = trimmed(before_leader(whole));
 	const struct span variable = is_hex_group(t, token) ? token.text : token_variable_part(token);
 	if (variable.len > 0)
 		put_variable(t, variable, token.traits);
 	else
-		copy_up_to(t, after);
+		copy_up_to(t, token.text.len > 0 ? span_end(token.text) : after);
 }
 
-/* One word in quotes within a sentence is a name, as in: relation "orders" does not exist. After = or a colon it may
- * be what tells the kind, as in: event="login". */
+/* One word in quotes within a sentence or after SQL's = is a name, as in: relation "orders" does not exist. After a key
+ * it may be what tells the kind, as in: event="login". */
 static void put_quote(struct template *t)
 {
-	const bool in_sentence =
-	        wrote(t, SPAN("'@")) || (t->to - t->start >= 2 && t->to[-1] == ' ' && is_letter(t->to[-2]));
+	const bool follows_word = t->to - t->start >= 2 && t->to[-1] == ' ' && is_letter(t->to[-2]);
+	const bool in_sentence = follows_word || (*t->at == '\'' && (wrote(t, SPAN(" = ")) || wrote(t, SPAN("'@"))));
 	const char quote = *t->to++ = *t->at++;
 	if (!in_sentence)
 		return;

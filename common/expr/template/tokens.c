@@ -32,6 +32,11 @@ static const listed_word extensions[] = {
 	"xz",   "tar", "jar",  "tmp",  "bak",  "dat", "bin",  "exe",  "dll", "log", "conf", "parquet",
 };
 
+/* Terms that have a digit and are no ids. Those that may also number a host or device, as s3 and md5 do, are left out.
+ */
+static const listed_word terms[] = { "ipv4", "ipv6",   "utf8",  "utf-8", "http2", "oauth2",  "x509",  "base64",
+	                             "sha1", "sha256", "log4j", "slf4j", "k8s",   "ext4-fs", "int32", "int64" };
+
 bool word_is_among(struct span word, const listed_word *list, size_t count)
 {
 	const size_t len = MIN(word.len, sizeof(listed_word));
@@ -99,6 +104,8 @@ static bool is_function_name(struct span name)
 /* A name from the program's source, which stays although it has a digit. No random id may pass for one. */
 static bool is_identifier(struct span name)
 {
+	if (name.len < sizeof(listed_word) && WORD_IS_AMONG(name, terms))
+		return true;
 	return ends_with(name, SPAN("Exception")) || ends_with(name, SPAN("Error")) || is_class_name(name) ||
 	       is_function_name(name);
 }
