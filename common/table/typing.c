@@ -1,7 +1,5 @@
 #include "table/typing.h"
 
-#include "base/cell_text.h"
-
 void typing_declare(struct typing *typing, enum type type)
 {
 	typing->type = type;
@@ -156,18 +154,16 @@ struct span *typing_values(const struct typing *typing, const struct span *cells
 	return values;
 }
 
-struct order_key cell_order_key(struct span cell, struct collation collation, struct arena *arena)
-{
-	return order_key_of(UNLIKELY(cell_may_differ(cell)) ? cell_decode(cell, arena) : cell, collation, arena);
-}
-
 struct order_key *typing_order_keys(const struct typing *typing, const struct span *values, struct collation collation,
                                     struct batch *batch)
 {
 	struct order_key *const keys = BATCH_VECTOR(batch, struct order_key);
 	const bool has_null_words = typing_is_of_quantities(typing);
 	for (size_t row = 0, count = batch->count; row < count; row++) {
-		keys[row] = cell_order_key(values[row], collation, &batch->scratch);
+		const struct span text = UNLIKELY(cell_may_differ(values[row]))
+		                                 ? cell_decode(values[row], &batch->scratch)
+		                                 : values[row];
+		order_key_set(&keys[row], text, collation, &batch->scratch);
 		if (has_null_words && keys[row].class == ORDER_BYTES &&
 		    is_null(typing->nulls, values[row], TYPE_NUMBER))
 			keys[row] = (struct order_key){ 0 };

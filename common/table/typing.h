@@ -4,6 +4,7 @@
  * decides, which a worker may do only in its turn. The functions named `await` may block until then. */
 #pragma once
 
+#include "base/cell_text.h"
 #include "table/batch.h"
 #include "time/reader.h"
 #include "value/order.h"
@@ -56,7 +57,12 @@ static inline bool typing_is_of_quantities(const struct typing *typing)
 }
 
 /* The place of a cell in the order of text. It has no spaces around it, and is empty for NULL. */
-struct order_key cell_order_key(struct span cell, struct collation collation, struct arena *arena);
+ALWAYS_INLINE struct order_key cell_order_key(struct span cell, struct collation collation, struct arena *arena)
+{
+	struct order_key key;
+	order_key_set(&key, UNLIKELY(cell_may_differ(cell)) ? cell_decode(cell, arena) : cell, collation, arena);
+	return key;
+}
 
 /* The same for each of what typing_values gave, in the batch's scratch. */
 struct order_key *typing_order_keys(const struct typing *typing, const struct span *values, struct collation collation,

@@ -2,40 +2,36 @@
 
 #include "base/sort.h"
 
-/* One test that spares most words the parsers. */
+/* Of words, only infinity and a currency before its amount can be one. */
 static bool may_be_quantity(struct span text)
 {
-	const char first = text.ptr[0];
-	if (!is_letter(first))
+	if (!is_letter(text.ptr[0]))
 		return true;
-	const bool may_be_infinity = lower_case(first) == 'i' && (text.len == 3 || text.len == 8);
-	const bool may_be_currency = first <= 'Z' && text.len > 2 && text.ptr[1] <= 'Z';
-	return may_be_infinity || may_be_currency;
+	if (lower_case(text.ptr[0]) == 'i')
+		return span_equal_folded(text, SPAN("inf")) || span_equal_folded(text, SPAN("infinity"));
+	return text.ptr[0] <= 'Z' && text.len > 2 && (text.ptr[1] == '$' || (text.len > 3 && !is_letter(text.ptr[3])));
 }
 
-static struct order_key key_with_unit(const struct quantity *quantity)
+static void set_unit(struct order_key *key, const struct quantity *quantity)
 {
-	struct order_key key = { .class = ORDER_UNIT, .value = quantity->value };
 	char name[2 * UNIT_BYTES_MAX + PADDING] = { 0 };
 	memcpy(name, quantity->currency.ptr, quantity->currency.len);
 	memcpy(name + quantity->currency.len, quantity->unit.ptr, quantity->unit.len);
-	for (size_t i = 0; i < COUNT_OF(key.unit); i++)
-		key.unit[i] = bytes_order_word((struct span){ name, sizeof name }, i);
-	return key;
+	for (size_t i = 0; i < COUNT_OF(key->unit); i++)
+		key->unit[i] = bytes_order_word((struct span){ name, sizeof name }, i);
 }
 
-struct order_key order_key_of(struct span text, struct collation collation, struct arena *arena)
+void order_key_parse(struct order_key *key, enum decimal_mark mark, struct arena *arena)
 {
-	if (text.len == 0)
-		return (struct order_key){ 0 };
-	if (!collation.as_bytes && may_be_quantity(text)) {
-		const struct quantity quantity = quantity_parse(text, collation.decimal, arena);
-		if (quantity.kind == QUANTITY_OTHER)
-			return key_with_unit(&quantity);
-		if (quantity.kind != QUANTITY_NONE)
-			return order_key_of_number(quantity.value);
-	}
-	return (struct order_key){ .class = ORDER_BYTES, .bytes = text };
+	if (!may_be_quantity(key->bytes))
+		return;
+	const struct quantity quantity = quantity_parse(key->bytes, mark, arena);
+	if (quantity.kind == QUANTITY_NONE)
+		return;
+	key->value = quantity.value;
+	key->class = quantity.kind == QUANTITY_OTHER ? ORDER_UNIT : ORDER_VALUE;
+	if (key->class == ORDER_UNIT)
+		set_unit(key, &quantity);
 }
 
 struct order_key *order_key_copy(const struct order_key *key, struct arena *arena)
@@ -48,15 +44,10 @@ struct order_key *order_key_copy(const struct order_key *key, struct arena *aren
 	return copy;
 }
 
-int order_compare(const struct order_key *a, const struct order_key *b)
+int order_compare_values(const struct order_key *a, const struct order_key *b)
 {
-	if (a->class != b->class)
-		return COMPARE(a->class, b->class);
-	if (a->class == ORDER_BYTES) {
-		const int order = span_compare(a->bytes, b->bytes);
-		return COMPARE(order, 0);
-	}
-	for (size_t i = 0; a->class == ORDER_UNIT && i < COUNT_OF(a->unit); i++)
+	const size_t unit_words = a->class == ORDER_UNIT ? COUNT_OF(a->unit) : 0;
+	for (size_t i = 0; i < unit_words; i++)
 		if (a->unit[i] != b->unit[i])
 			return COMPARE(a->unit[i], b->unit[i]);
 	return number_compare(a->value, b->value);

@@ -23,8 +23,29 @@ struct collation {
 	enum decimal_mark decimal;
 };
 
+/* For the inline functions below. */
+void order_key_parse(struct order_key *key, enum decimal_mark mark, struct arena *arena); /* from its bytes */
+int order_compare_values(const struct order_key *a, const struct order_key *b);
+
+/* A first test that spares most words, paths and JSON the parser. */
+ALWAYS_INLINE bool may_start_quantity(char first)
+{
+	if (first >= 'a' && first <= '~')
+		return first == 'i';
+	return first != '/' && first != '[' && first != '"';
+}
+
 /* The text is padded and real, not a cell with escapes, and has no spaces around it. Empty text is NULL. */
-struct order_key order_key_of(struct span text, struct collation collation, struct arena *arena);
+ALWAYS_INLINE void order_key_set(struct order_key *key, struct span text, struct collation collation,
+                                 struct arena *arena)
+{
+	key->class = text.len > 0 ? ORDER_BYTES : ORDER_NULL;
+	key->value = (struct number){ 0 };
+	key->bytes = text;
+	if (text.len > 0 && may_start_quantity(text.ptr[0]) && !collation.as_bytes)
+		order_key_parse(key, collation.decimal, arena);
+}
+
 struct order_key *order_key_copy(const struct order_key *key, struct arena *arena); /* with all that it points to */
 
 static inline struct order_key order_key_of_number(struct number number)
@@ -32,5 +53,15 @@ static inline struct order_key order_key_of_number(struct number number)
 	return (struct order_key){ .class = number.kind == NUMBER_NULL ? ORDER_NULL : ORDER_VALUE, .value = number };
 }
 
-int order_compare(const struct order_key *a, const struct order_key *b); /* -1, 0 or 1 */
-uint64_t order_key_word(const struct order_key *key, size_t depth);      /* for base/sort.h; NULL is the one word 0 */
+/* Gives -1, 0 or 1. */
+ALWAYS_INLINE int order_compare(const struct order_key *a, const struct order_key *b)
+{
+	if (a->class != b->class)
+		return COMPARE(a->class, b->class);
+	if (a->class != ORDER_BYTES)
+		return order_compare_values(a, b);
+	const int order = span_compare(a->bytes, b->bytes);
+	return COMPARE(order, 0);
+}
+
+uint64_t order_key_word(const struct order_key *key, size_t depth); /* for base/sort.h; NULL is the one word 0 */

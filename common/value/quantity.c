@@ -49,10 +49,12 @@ static struct number seconds_in(struct span unit)
 	if (is_word && lower_case(unit.ptr[unit.len - 1]) == 's')
 		unit.len--;
 	for (const struct time_unit *known = time_units; known < time_units + COUNT_OF(time_units); known++) {
-		if (known->len != unit.len || known->name[0] != lower_case(unit.ptr[0]))
+		if (known->len != unit.len)
 			continue;
-		const struct span name = { known->name, known->len };
-		if (is_word ? span_equal_folded(unit, name) : span_equal(unit, name))
+		size_t same = 0;
+		while (same < unit.len && known->name[same] == (is_word ? lower_case(unit.ptr[same]) : unit.ptr[same]))
+			same++;
+		if (same == unit.len)
 			return number_small(known->digits, known->scale);
 	}
 	return NULL_NUMBER;
@@ -118,7 +120,7 @@ static struct quantity of_amount(const struct amount *amount, enum decimal_mark 
 	return quantity;
 }
 
-struct quantity quantity_parse(struct span text, enum decimal_mark mark, struct arena *arena)
+static NEVER_INLINE struct quantity parse_any(struct span text, enum decimal_mark mark, struct arena *arena)
 {
 	struct cursor rest = cursor_over(text);
 	struct amount amount;
@@ -129,14 +131,38 @@ struct quantity quantity_parse(struct span text, enum decimal_mark mark, struct 
 		const struct number first = number_multiply(amount_value(&amount, arena), seconds, arena);
 		return quantity_of(QUANTITY_DURATION, add_later_parts(first, amount.negative, rest, mark, arena));
 	}
-	const bool is_amount = (starts_with_amount && cursor_at_end(&rest)) || amount_scan(text, mark, &amount);
-	const struct quantity quantity =
-	        is_amount ? of_amount(&amount, mark, arena) : quantity_of(QUANTITY_NONE, NULL_NUMBER);
-	if (quantity.kind != QUANTITY_NONE || (is_amount && !amount_is_bare(&amount)))
-		return quantity;
+	const bool is_whole = starts_with_amount && cursor_at_end(&rest);
+	const bool may_be_negative = text.len > 0 && (text.ptr[0] == '(' || starts_with_amount);
+	if (is_whole || (may_be_negative && amount_scan(text, mark, &amount))) {
+		const struct quantity quantity = of_amount(&amount, mark, arena);
+		if (quantity.kind != QUANTITY_NONE)
+			return quantity;
+	}
 	struct number plain;
 	(void)number_parse(text, LIMITS_OF_SUMS, arena, &plain);
 	return quantity_of(QUANTITY_NUMBER, plain);
+}
+
+/* The usual duration in a log is a few digits, with or without a point, and one unit. NULL for anything else. */
+static struct number simple_duration(struct span text, struct arena *arena)
+{
+	struct cursor cursor = cursor_over(text);
+	const struct span whole = consume_digits(&cursor);
+	const bool has_point = consume_byte(&cursor, '.');
+	const struct span fraction = consume_digits(&cursor);
+	if (whole.len == 0 || (has_point && fraction.len == 0) || whole.len + fraction.len >= SMALL_DIGITS)
+		return NULL_NUMBER;
+	const uint64_t digits = digits_append(digits_append(0, whole), fraction);
+	const struct number unit = seconds_in(cursor_rest(&cursor));
+	if (unit.kind == NUMBER_NULL)
+		return unit;
+	return number_wide((int128)digits * unit.digits, (int32_t)fraction.len + unit.scale, arena);
+}
+
+struct quantity quantity_parse(struct span text, enum decimal_mark mark, struct arena *arena)
+{
+	const struct number seconds = mark == DECIMAL_COMMA ? NULL_NUMBER : simple_duration(text, arena);
+	return seconds.kind != NUMBER_NULL ? quantity_of(QUANTITY_DURATION, seconds) : parse_any(text, mark, arena);
 }
 
 /* [days-]h:mm:ss[.fraction], as ps(1) and time(1) write it. With one colon it could be either h:mm or m:ss. */
@@ -192,7 +218,10 @@ static bool has_ambiguous_comma(struct span text)
 
 struct number duration_seconds(struct span text, enum decimal_mark mark, struct arena *arena)
 {
-	const struct quantity quantity = quantity_parse(text, mark, arena);
+	const struct number simple = mark == DECIMAL_COMMA ? NULL_NUMBER : simple_duration(text, arena);
+	if (LIKELY(simple.kind != NUMBER_NULL))
+		return simple;
+	const struct quantity quantity = parse_any(text, mark, arena);
 	if (quantity.kind == QUANTITY_DURATION || quantity.kind == QUANTITY_NUMBER)
 		return mark == DECIMAL_UNSTATED && has_ambiguous_comma(text) ? NULL_NUMBER : quantity.value;
 	struct cursor cursor = cursor_over(text);
