@@ -19,7 +19,7 @@ static const struct command command = {
 	.summary = "Replace each row's time by the start of its window: 30s, 5m, 1h, 1d, week, month.",
 	.example = "tsbucket -t ts 5m cpu.tsv | tsagg -g host avg",
 	.tables = { own_options, window_output_options, grid_options, time_options, zone_options, range_options,
-	            now_options, READING_OPTIONS, output_options, thread_options },
+	            order_options, now_options, READING_OPTIONS, output_options, thread_options },
 };
 
 /* What becomes of one cell. The rest of a row is copied as it is. */

@@ -19,7 +19,7 @@ static const struct command command = {
 	.operands = "COLUMNS [FILE...]",
 	.summary = "Add or replace a column for each NAME=EXPR in COLUMNS. Rows keep their order.",
 	.example = "tscalc 'seconds=ms/1000, slow=seconds>1' requests.tsv",
-	.tables = { own_options, time_options, zone_options, range_options, now_options, READING_OPTIONS,
+	.tables = { own_options, time_options, zone_options, range_options, order_options, now_options, READING_OPTIONS,
 	            output_options, thread_options },
 };
 

@@ -17,7 +17,7 @@ static const struct command command = {
 	.summary = "Keep only the earliest row of each window and key.",
 	.example = "tssuppress -g host --count 10m alerts.tsv",
 	.tables = { key_options, own_options, grid_options, live_options, time_options, zone_options, range_options,
-	            now_options, READING_OPTIONS, output_options, thread_options },
+	            order_options, now_options, READING_OPTIONS, output_options, thread_options },
 };
 
 int main(int argc, char **argv)

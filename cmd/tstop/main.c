@@ -17,8 +17,8 @@ static const struct command command = {
 	.operands = "N [FILE...]",
 	.summary = "Keep the rows of the N newest buckets, newest first.",
 	.example = "tsagg -i 1h -g path count hits.tsv | tstop -g bucket -b count 10",
-	.tables = { own_options, key_options, time_options, zone_options, range_options, now_options, READING_OPTIONS,
-	            output_options, thread_options },
+	.tables = { own_options, key_options, time_options, zone_options, range_options, order_options, now_options,
+	            READING_OPTIONS, output_options, thread_options },
 };
 
 int main(int argc, char **argv)

@@ -56,7 +56,12 @@ const struct option_spec key_options[] = {
 
 const struct option_spec live_options[] = {
 	{ 'l', "live", NULL, option_flag, SETTING(live), "write each result as soon as it is final" },
-	{ 0, "delay", "D", option_duration, SHARED(delay), "how long --live waits for late rows" },
+	{ 0 },
+};
+
+const struct option_spec order_options[] = {
+	{ 0, "sorted", NULL, option_flag, SETTING(sorted), "files are in time order, so seek to --since" },
+	{ 0, "delay", "D", option_duration, SHARED(delay), "how late a row may come" },
 	{ 0 },
 };
 
@@ -89,8 +94,9 @@ void cli_parse(struct options *options, const struct command *command, int argc,
 	settings->bucket = arena_copy(&options->copies, span_of(options->bucket ? options->bucket : "bucket"));
 	if (span_trim(settings->bucket).len == 0)
 		fail(EXIT_USAGE, "--bucket needs a name");
-	if (options->delay >= 0 && !settings->live)
-		fail(EXIT_USAGE, "--delay needs --live");
+	if (options->delay >= 0 && !settings->live && !settings->sorted)
+		fail(EXIT_USAGE, "--delay needs --live or --sorted");
+	settings->sorted_within = options->delay >= 0 ? options->delay : 5 * 60 * SECOND;
 	settings->skip_bad |= settings->reject_path != NULL;
 	settings->delay = MAX(options->delay, 0);
 	options->output.is_live = settings->live;

@@ -35,7 +35,7 @@ struct options {
 /* Tables for struct command. */
 extern const struct option_spec input_option_specs[], type_options[], row_options[], time_form_options[],
         time_options[], range_options[], now_options[], zone_options[], grid_options[], window_output_options[],
-        key_options[], live_options[], output_options[], thread_options[];
+        key_options[], live_options[], order_options[], output_options[], thread_options[];
 
 /* Those that say how rows are read. */
 #define READING_OPTIONS input_option_specs, type_options, row_options, time_form_options

@@ -1,8 +1,10 @@
 #include "input/blocks.h"
 
 #include "input/framing.h"
+#include "input/layout.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 
 /* The tests build with tiny pieces too. */
@@ -13,7 +15,9 @@
 struct file {
 	struct source_file opened; /* with no source until it is opened */
 	const char *name;
-	off_t streamed; /* the bytes of text that a stream has given */
+	off_t start;        /* of a seekable file; not 0 in standard input that was partly read */
+	off_t streamed;     /* the bytes of text that a stream has given */
+	bool is_positioned; /* it has made its one seek, or will make none */
 	atomic_bool ended;
 };
 
@@ -30,6 +34,7 @@ struct blocks {
 	size_t source_count, decompressors;
 	int end_fd;
 	duration flush_timeout;
+	const struct time_search *search; /* or NULL */
 
 	pthread_mutex_t claiming; /* guards this paragraph */
 	struct file *files;
@@ -82,6 +87,11 @@ void blocks_go_live(struct blocks *blocks, int end_fd, duration flush_timeout)
 	blocks->flush_timeout = flush_timeout;
 }
 
+void blocks_search(struct blocks *blocks, const struct time_search *search)
+{
+	blocks->search = search;
+}
+
 /* Opens a regular file before its turn. Opening anything else could block, or wake the writer of a FIFO. */
 static bool open_early(struct blocks *blocks, size_t index)
 {
@@ -119,6 +129,7 @@ static struct file *start_next_file(struct blocks *blocks)
 	struct file *const file = &blocks->files[index];
 	if (!file->opened.source)
 		file->opened = source_open(source, blocks->end_fd >= 0);
+	file->start = file->opened.next_offset;
 	if (file->opened.program)
 		link_compressed_files(blocks, index);
 	const struct shown name = show_name(file->opened.is_standard_input ? "standard input" : source->path);
@@ -128,7 +139,7 @@ static struct file *start_next_file(struct blocks *blocks)
 
 static bool has_unclaimed_bytes(const struct file *file)
 {
-	return !file->ended && !(file->opened.is_seekable && file->opened.next_offset == file->opened.size);
+	return !file->ended && !(file->opened.is_seekable && file->opened.next_offset == file->opened.end);
 }
 
 /* The file that has the next piece, or NULL. */
@@ -148,15 +159,63 @@ static size_t piece_len(const struct source_file *file, off_t offset, off_t end)
 	return (size_t)MIN((offset < resume_at ? resume_at : end) - offset, PIECE_BYTES);
 }
 
-static struct piece next_piece(struct file *file)
+static bool wants_seek(const struct blocks *blocks, const struct file *file)
 {
+	const struct source *const source = file->opened.source;
+	if (file->is_positioned || !file->opened.is_seekable || source->text.ptr)
+		return false;
+	return source->resume_at > 0 ? source->lines_before > 0 : blocks->search != NULL;
+}
+
+/* Narrows the file to the part that the search finds. Returns whether that starts later. */
+static bool seek_by_time(struct blocks *blocks, struct file *file, struct block *block)
+{
+	struct source_file *const opened = &file->opened;
+	const struct byte_range found = bisect_file(blocks->search, opened, &blocks->framing.framer);
+	opened->end = found.end;
+	const int fd = found.start > opened->next_offset ? fcntl(opened->fd, F_DUPFD_CLOEXEC, 0) : -1;
+	if (fd < 0)
+		return false;
+	block->uncounted = (struct uncounted_lines){ { file->start, found.start }, fd };
+	opened->next_offset = found.start;
+	return true;
+}
+
+/* Skips what the run does not need, once the file's header has been read. Returns whether it did so. Blocks until
+ * all earlier pieces are framed. */
+static bool seek(struct blocks *blocks, struct file *file, struct block *block)
+{
+	struct source_file *const opened = &file->opened;
+	turnstile_enter(&blocks->turns, block->number);
+	if (blocks->framed_file != file || !blocks->framing.in_rows || blocks->is_over)
+		return false;
+	file->is_positioned = true;
+	/* A #fields line anywhere changes the meaning of the rows below it. */
+	const struct layout *const layout = blocks->framing.framer.layout;
+	if (layout && layout->by_name)
+		return false;
+	if (opened->source->resume_at == 0)
+		return seek_by_time(blocks, file, block);
+	if (opened->next_offset >= opened->source->resume_at)
+		return false;
+	block->lines_before = opened->source->lines_before;
+	opened->next_offset = opened->source->resume_at;
+	return true;
+}
+
+static struct piece next_piece(struct blocks *blocks, struct file *file, struct block *block)
+{
+	enum { HEADER_PIECE_BYTES = 16 << 10 };
 	struct source_file *const opened = &file->opened;
 	if (!opened->is_seekable)
 		return (struct piece){ .file = file, .len = PIECE_BYTES };
+	block->follows_seek = wants_seek(blocks, file) && seek(blocks, file, block);
 	const off_t offset = opened->next_offset;
-	const size_t len = piece_len(opened, offset, opened->size);
+	size_t len = piece_len(opened, offset, opened->end);
+	if (wants_seek(blocks, file) && offset < opened->source->resume_at)
+		len = MIN(len, HEADER_PIECE_BYTES);
 	opened->next_offset += (off_t)len;
-	return (struct piece){ file, offset, len, opened->next_offset == opened->size };
+	return (struct piece){ file, offset, len, opened->next_offset == opened->end };
 }
 
 static bool claim_piece(struct blocks *blocks, struct block *block, struct piece *piece)
@@ -165,7 +224,7 @@ static bool claim_piece(struct blocks *blocks, struct block *block, struct piece
 	struct file *const file = current_file(blocks);
 	if (file) {
 		block->number = blocks->next_number++;
-		*piece = next_piece(file);
+		*piece = next_piece(blocks, file, block);
 	}
 	pthread_mutex_unlock(&blocks->claiming);
 	return file != NULL;
@@ -269,18 +328,15 @@ static void frame_piece(struct blocks *blocks, struct block *block, struct piece
 
 bool blocks_next(struct blocks *blocks, struct block *block, duration timeout)
 {
+	buf_free(&block->joined);
+	*block = (struct block){ .text = EMPTY_SPAN, .message = block->message, .piece = block->piece };
+	block->message.len = 0;
 	struct piece piece;
 	if (!claim_piece(blocks, block, &piece))
 		return false;
 	struct file *const file = piece.file;
-	buf_free(&block->joined);
-	*block = (struct block){ .number = block->number,
-		                 .text = EMPTY_SPAN,
-		                 .file = file->name,
-		                 .file_modified = file->opened.modified,
-		                 .message = block->message,
-		                 .piece = block->piece };
-	block->message.len = 0;
+	block->file = file->name;
+	block->file_modified = file->opened.modified;
 	char *const room = buf_reserve(&block->piece, HEADROOM + piece.len + 1) + HEADROOM;
 	const struct read_result read =
 	        file->opened.is_seekable ? read_seekable(&piece, room) : (struct read_result){ 0 };
@@ -290,6 +346,8 @@ bool blocks_next(struct blocks *blocks, struct block *block, duration timeout)
 	blocks->framed_file = file;
 	if (block->starts_file)
 		framing_start_file(&blocks->framing, file->name, file->opened.is_standard_input);
+	if (block->follows_seek)
+		framing_drop_unfinished(&blocks->framing);
 	if (!blocks->is_over && !file->ended)
 		frame_piece(blocks, block, &piece, read, timeout);
 	turnstile_leave(&blocks->turns);

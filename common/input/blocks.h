@@ -4,8 +4,14 @@
  * unfinished record before its piece to it, and hands its own on. A stream is read during that turn. */
 #pragma once
 
-#include "input/format.h"
+#include "input/bisect.h"
 #include "input/stream.h"
+
+/* Lines of a file that were never read. They are counted only if a message needs a line number. */
+struct uncounted_lines {
+	struct byte_range bytes; /* empty if there are none */
+	int fd;                  /* whoever takes the block closes it */
+};
 
 /* Empty when zeroed. One thread uses it for one block after another. */
 struct block {
@@ -15,7 +21,9 @@ struct block {
 	const char *file;      /* safe to print */
 	instant file_modified; /* see struct source_file */
 	bool starts_file;
-	size_t lines_before; /* that were passed over since the block before */
+	bool follows_seek;   /* its lines are then counted from the start of the file again */
+	size_t lines_before; /* that were skipped since the block before */
+	struct uncounted_lines uncounted;
 	size_t bytes_read;
 	off_t progress;  /* the bytes of the file that they stand for, which are fewer if it is compressed */
 	duration waited; /* for these bytes to arrive */
@@ -38,3 +46,6 @@ void block_free(struct block *block);
 /* Once `end_fd` is readable, the input ends after its last whole line. A record that more lines could continue is
  * flushed after `flush_timeout` of silence, or a quarter second if that is more. With -1 nothing changes. */
 void blocks_go_live(struct blocks *blocks, int end_fd, duration flush_timeout);
+
+/* From now on, only the part of each plain file that the search finds is read. The search is borrowed. */
+void blocks_search(struct blocks *blocks, const struct time_search *search);

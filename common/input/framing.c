@@ -19,6 +19,12 @@ void framing_free(struct framing *framing)
 	buf_free(&framing->unfinished);
 }
 
+void framing_drop_unfinished(struct framing *framing)
+{
+	framing->unfinished.len = framing->framer.examined = 0;
+	framing->after_cr = false;
+}
+
 bool framing_holds_whole_lines(const struct framing *framing)
 {
 	const struct span held = buf_span(&framing->unfinished);

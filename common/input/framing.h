@@ -15,6 +15,7 @@ struct framing {
 
 void framing_start_file(struct framing *framing, const char *name, bool is_standard_input);
 void framing_free(struct framing *framing);
+void framing_drop_unfinished(struct framing *framing); /* the next piece starts a record elsewhere in the file */
 
 /* Sets the block's text from the `got` bytes after the HEADROOM of its piece. With `at_end` nothing is held back. */
 void framing_take(struct framing *framing, struct block *block, size_t got, bool at_end, bool drop_unfinished_line);

@@ -356,6 +356,11 @@ uint64_t input_total_bytes(const struct input *input)
 	return sources_total_bytes(input->options.sources, input->options.source_count);
 }
 
+void input_search(struct input *input, const struct time_search *search)
+{
+	blocks_search(input->blocks, search);
+}
+
 bool input_next(struct input *input, struct block *block, duration timeout)
 {
 	const size_t next = input->next_held < input->held.count ? input->next_held++ : input->held.count;

@@ -44,6 +44,8 @@ struct batch *input_await_column(struct input *input, size_t column);
  * since. */
 struct batch *input_sample_so_far(struct input *input, duration *silence);
 
+void input_search(struct input *input, const struct time_search *search); /* see blocks_search */
+
 /* Like blocks_next, from the first block on. No sample can be taken afterwards. */
 bool input_next(struct input *input, struct block *block, duration timeout);
 

@@ -6,6 +6,13 @@
 #include "base/escape.h"
 #include "input/source.h"
 
+/* tstier has functions of its own with these names. */
+#define input_file_open common_input_file_open
+#define input_file_close common_input_file_close
+#define input_file_line_start common_input_file_line_start
+#define input_file_next_line common_input_file_next_line
+#define input_file_fail_truncated common_input_file_fail_truncated
+
 struct input_file {
 	const char *path; /* "-" is standard input */
 	struct shown name;

@@ -48,6 +48,7 @@ static void identify(struct source_file *file)
 	file->program = decompressor_for((struct span){ file->first_bytes, (size_t)MAX(got, 0) });
 	file->is_seekable = !file->program;
 	file->is_identified = true;
+	file->end = file->size;
 }
 
 static void open_stated(struct source_file *file)

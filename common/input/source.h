@@ -15,6 +15,7 @@ struct source {
 	/* The start of a line, counted in the text after any decompression. The rows before it are skipped, but the
 	 * header and the line numbers hold. */
 	off_t resume_at;
+	uint64_t lines_before; /* the line ends before resume_at, which lets a plain file seek there; or 0 */
 };
 
 bool source_stat(const struct source *source, struct stat *status);       /* of its path */
@@ -25,8 +26,9 @@ struct source_file {
 	const struct source *source;
 	int fd, open_error;
 	bool is_standard_input, is_seekable, owns_fd;
-	off_t next_offset, size;
-	instant modified; /* of a regular file that was last changed before it was opened; else 0 */
+	off_t size;             /* 0 for a pipe */
+	off_t next_offset, end; /* of the part that is still to be read */
+	instant modified;       /* of a regular file that was last changed before it was opened; else 0 */
 
 	/* A stream's first bytes are held until they tell whether it is compressed. */
 	bool is_identified;

@@ -1,6 +1,7 @@
 #include "run/report.h"
 
 #include "base/io.h"
+#include "input/input_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -44,10 +45,33 @@ void report_open(struct report *report, const struct run_settings *settings, uin
 	refuse_input_as_reject(report);
 }
 
+static void forget_uncounted(struct report *report)
+{
+	if (report->uncounted.bytes.end > 0)
+		(void)close(report->uncounted.fd);
+	report->uncounted = (struct uncounted_lines){ 0 };
+}
+
 void report_start_block(struct report *report, const struct block *block)
 {
 	block_report(block);
-	report->lines_before = (block->starts_file ? 0 : report->lines_before) + block->lines_before;
+	if (block->starts_file || block->follows_seek) {
+		forget_uncounted(report);
+		report->uncounted = block->uncounted;
+		report->lines_before = 0;
+	}
+	report->lines_before += block->lines_before;
+}
+
+/* The first call after a seek reads the part of the file that was skipped. */
+static size_t lines_above(struct report *report, const struct block *block)
+{
+	const struct byte_range bytes = report->uncounted.bytes;
+	struct input_file file = { .name = show_name(block->file), .fd = report->uncounted.fd, .size = bytes.end };
+	report->lines_before += input_file_count_lines(&file, bytes.start, bytes.end);
+	buf_free(&file.window);
+	forget_uncounted(report);
+	return report->lines_before;
 }
 
 /* Counts lines from *counted on, and moves that, so that many rows of one block cost one pass. */
@@ -71,16 +95,15 @@ static void add_hints(struct buf *text, const char *first, const char *second)
 		buf_printf(text, " (%s)", first ? first : second);
 }
 
-void report_describe(const struct report *report, const struct block *block, const struct bad_row *about,
-                     struct buf *text)
+void report_describe(struct report *report, const struct block *block, const struct bad_row *about, struct buf *text)
 {
 	const char *counted = block->text.ptr;
-	size_t line = report->lines_before;
+	size_t line = lines_above(report, block);
 	describe(text, block, about, &counted, &line);
 	add_hints(text, about->hint, NULL);
 }
 
-void report_note(const struct report *report, const struct block *block, const struct bad_row *about)
+void report_note(struct report *report, const struct block *block, const struct bad_row *about)
 {
 	struct buf text = { 0 };
 	report_describe(report, block, about, &text);
@@ -115,7 +138,7 @@ void report_bad_rows(struct report *report, const struct block *block, struct wo
 	const bool skips = report->settings->skip_bad;
 	struct buf text = { 0 };
 	const char *counted = block->text.ptr;
-	size_t line = report->lines_before;
+	size_t line = lines_above(report, block);
 	for (const struct bad_row *bad = worker->bad.at; bad < worker->bad.at + worker->bad.count; bad++) {
 		const bool ends_run = bad->severity != BAD_ROW || !(skips || report->settings->live);
 		if (ends_run || !skips || report->bad_rows == 0) {
@@ -169,6 +192,7 @@ void report_end_block(struct report *report, const struct block *block, size_t l
 enum exit_status report_close(struct report *report)
 {
 	status_line(NULL);
+	forget_uncounted(report);
 	const bool skips = report->settings->skip_bad;
 	if (report->reject_fd >= 0 && close(report->reject_fd) != 0 && errno != EINTR)
 		fail_to_reject(report);

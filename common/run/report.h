@@ -6,7 +6,8 @@
 /* Start it with report_open. */
 struct report {
 	const struct run_settings *settings;
-	size_t lines_before; /* in this file, above the block's text */
+	size_t lines_before; /* in this file, above the block's text, but for the uncounted ones */
+	struct uncounted_lines uncounted;
 	uint64_t good_rows, bad_rows;
 	struct buf first_bad, rejected;
 	int reject_fd;
@@ -25,11 +26,10 @@ void report_bad_rows(struct report *report, const struct block *block, struct wo
 void report_end_block(struct report *report, const struct block *block, size_t lines, uint64_t good_rows);
 
 /* Puts the text of a note about a cell in the buf. Call it in the block's turn. */
-void report_describe(const struct report *report, const struct block *block, const struct bad_row *about,
-                     struct buf *text);
+void report_describe(struct report *report, const struct block *block, const struct bad_row *about, struct buf *text);
 
 /* A note about a cell, whatever the options. */
-void report_note(const struct report *report, const struct block *block, const struct bad_row *about);
+void report_note(struct report *report, const struct block *block, const struct bad_row *about);
 void report_late_names(struct report *report, const struct block *block, const struct keymap *names);
 
 /* After the last block. Fails if every row was bad, and otherwise returns the exit status. */

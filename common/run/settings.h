@@ -27,6 +27,8 @@ struct run_settings {
 	const char *time_out;
 	instant since, until; /* NO_TIME and END_OF_TIME where not given */
 	bool ending;
+	bool sorted;
+	duration sorted_within; /* by which a row may then be earlier than one before it */
 	bool now_is_given;
 	bool uses_real_clock; /* row times are compared with now, as by a relative --since; --live implies it */
 

@@ -1,5 +1,6 @@
 /* The stages that read each row's time, and keep the rows within --since and --until. */
 #include "run/internal.h"
+#include "run/sorted.h"
 #include "run/time_order.h"
 
 #include <stdlib.h>
@@ -9,6 +10,7 @@ struct time_stage {
 	struct run *run;
 	struct time_cursor *cursors; /* one for each worker */
 	struct time_order *order;    /* in the first of these stages, which sees every row; else NULL */
+	struct sorted *sorted;       /* likewise, under --sorted */
 };
 
 struct bad_row run_about_time(const struct run *run, const struct batch *batch, size_t row, const char *problem,
@@ -51,6 +53,8 @@ static instant *read_in_order(const struct time_stage *stage, struct batch *batc
 	instant *const times = typing_times(stage->run->time_typing, cursor, cells, batch, active);
 	if (stage->order)
 		time_order_apply(stage->order, batch, cells, times, cursor->findings);
+	if (stage->sorted)
+		sorted_check(stage->sorted, batch, times);
 	return times;
 }
 
@@ -100,8 +104,11 @@ static void push_with_times(struct stage *stage, struct batch *batch)
 static void flush(struct stage *stage, struct worker *worker)
 {
 	const struct time_stage *const own = (struct time_stage *)stage;
-	if (!own->order || time_order_end_block(own->order, worker))
-		stage_flush(stage->next, worker);
+	if (own->order && !time_order_end_block(own->order, worker))
+		return;
+	if (own->sorted && !sorted_end_block(own->sorted, worker))
+		return;
+	stage_flush(stage->next, worker);
 }
 
 static void finish(struct stage *stage)
@@ -144,6 +151,7 @@ static void release(struct stage *stage)
 	free(own->cursors);
 	if (own->order)
 		time_order_free(own->order);
+	sorted_free(own->sorted);
 }
 
 static struct stage *new_stage(struct run *run, const struct stage_ops *ops, bool is_first)
@@ -152,6 +160,7 @@ static struct stage *new_stage(struct run *run, const struct stage_ops *ops, boo
 	stage->run = run;
 	stage->cursors = NEW(struct time_cursor, run_threads(run));
 	stage->order = is_first ? time_order_new(run) : NULL;
+	stage->sorted = is_first && run->settings->sorted ? sorted_new(run) : NULL;
 	return &stage->stage;
 }
 
