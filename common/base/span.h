@@ -49,6 +49,11 @@ static inline bool span_starts(struct span text, struct span prefix)
 	return text.len >= prefix.len && memcmp(text.ptr, prefix.ptr, prefix.len) == 0;
 }
 
+static inline bool span_ends(struct span text, struct span suffix)
+{
+	return text.len >= suffix.len && memcmp(span_end(text) - suffix.len, suffix.ptr, suffix.len) == 0;
+}
+
 /* Without the spaces around it. */
 static inline struct span span_trim(struct span text)
 {

@@ -174,8 +174,7 @@ static const uint8_t *with_literal(const struct expr *expr, struct evaluation at
 	if (!asks_equality(expr) || cell_may_differ(wanted))
 		values = cells_decode(values, at.batch);
 	uint8_t *const truths = by_bytes(expr, at, values, wanted, truth_by_order(expr->kind, swapped));
-	/* A late type may yet be a time, and its NULLs must not compare one way before that is known and another after.
-	 */
+	/* A column with only NULLs so far may turn out to hold times. Its NULLs must compare alike before and after. */
 	if (subject->typing->late && literal->time != NO_TIME)
 		FOR_ROWS (at)
 			truths[row] = values[row].len == 0 ? TRUTH_NULL : truths[row];
@@ -187,7 +186,7 @@ static const uint8_t *by_type(const struct expr *expr, struct evaluation at)
 	enum type left_type, right_type;
 	const struct span *left = expr_values(expr->arguments[0], at, &left_type);
 	const struct span *right = expr_values(expr->arguments[1], at, &right_type);
-	/* A number beside a time is a Unix time. An unknown type has only NULLs so far, and goes along. */
+	/* A number beside a time is a Unix time. A column of unknown type has only NULLs so far, which fit any type. */
 	const bool textual = left_type >= TYPE_NESTED || right_type >= TYPE_NESTED;
 	if (!textual)
 		return left_type == TYPE_TIME || right_type == TYPE_TIME ? by_time(expr, at) : by_number(expr, at);

@@ -38,7 +38,7 @@ const struct span *expr_cells(const struct expr *expr, struct evaluation at)
 {
 	if (expr_storage(expr) == AS_NUMBERS)
 		return number_cells(expr, at);
-	if (expr->operation.cells)
+	if (!expr->operation.texts || expr->operation.cells)
 		return expr->operation.cells(expr, at);
 	return respell(expr->operation.texts(expr, at), at.batch, cell_encode);
 }

@@ -8,7 +8,7 @@
 #include <unistd.h>
 #include <wchar.h>
 
-/* Not setlocale: regexes must stay bytewise, and the user's locale must not change the output. */
+/* Not setlocale: the user's locale must not change the output. */
 static size_t code_width(uint32_t code)
 {
 	static const char *const names[] = { "C.UTF-8", "en_US.UTF-8", "UTF-8" };

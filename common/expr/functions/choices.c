@@ -1,7 +1,7 @@
 /* if and coalesce, which evaluate a branch only for the rows that choose it. */
 #include "expr/functions.h"
 
-/* Beside an exact branch, which must not be rounded, an inexact one is rounded at once. */
+/* If another branch is exact, the result will not be rounded, so an inexact branch is rounded here. */
 static const struct number *branch_numbers(const struct expr *call, const struct expr *branch, struct evaluation at)
 {
 	return call->inexact ? expr_numbers(branch, at) : expr_shown_numbers(branch, at);

@@ -143,15 +143,15 @@ static struct span replace_all(struct regex *regex, struct span text, const stru
 static const struct span *replace(const struct expr *call, struct evaluation at)
 {
 	const struct span *const texts = expr_texts(call->arguments[0], at);
-	const struct span *const from_rows = call->replacement ? NULL : expr_texts(call->arguments[2], at);
+	const struct replacement_piece *const quoted = call->replacement;
+	const struct span *const from_rows = expr_texts(call->arguments[2], at);
 	struct regex *const regex = regex_of(call, at);
 	struct buf *const out = &expr_local(call, at)->written;
 	struct span *const results = BATCH_VECTOR(at.batch, struct span);
 	FOR_ROWS (at) {
-		const struct replacement_piece *const pieces =
-		        from_rows ? &(struct replacement_piece){ from_rows[row], NO_GROUP } : call->replacement;
-		results[row] = is_active(at, row) ? replace_all(regex, texts[row], pieces, out, &at.batch->scratch)
-		                                  : EMPTY_SPAN;
+		const struct replacement_piece from_row = { from_rows[row], NO_GROUP };
+		const struct span text = is_active(at, row) ? texts[row] : EMPTY_SPAN;
+		results[row] = replace_all(regex, text, quoted ? quoted : &from_row, out, &at.batch->scratch);
 	}
 	return results;
 }

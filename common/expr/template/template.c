@@ -1,8 +1,9 @@
-/* tokens.c tells what varies by its shape. This file adds what varies by its place: units, the words of dates,
- * names in quotes or after "user", and the length of a list. */
+/* tokens.c tells what varies by its shape, and names.c what does by the word before it. This file walks the message,
+ * and adds the rest: units, the words of dates, names in quotes, and the length of a list. */
 #include "expr/template/template.h"
 
 #include "base/mask.h"
+#include "expr/template/names.h"
 #include "expr/template/tokens.h"
 
 struct template
@@ -28,10 +29,6 @@ static const listed_word date_words[] = {
 	"nov", "dec", "mon", "tue", "wed", "thu", "fri", "sat", "sun",
 };
 
-/* Keys whose values are names, as are those of keys that end in _id or Id. */
-static const listed_word name_keys[] = { "user",     "ruser", "username", "logname", "host", "rhost",
-	                                 "hostname", "id",    "uuid",     "session", "token" };
-
 static bool is_blank(char c)
 {
 	return (unsigned char)c <= ' ';
@@ -42,9 +39,14 @@ static struct span unread(const struct template *t)
 	return span_between(t->at, t->end);
 }
 
+static struct span written(const struct template *t)
+{
+	return span_between(t->start, t->to);
+}
+
 ALWAYS_INLINE bool wrote(const struct template *t, struct span ending)
 {
-	return (size_t)(t->to - t->start) >= ending.len && memcmp(t->to - ending.len, ending.ptr, ending.len) == 0;
+	return span_ends(written(t), ending);
 }
 
 ALWAYS_INLINE void copy_up_to(struct template *t, const char *end)
@@ -173,72 +175,17 @@ static void put_variable(struct template *t, struct span variable, unsigned trai
 	put_star(t, end);
 }
 
-/* The token from `at` on is a name. */
-static void put_name(struct template *t, const char *at)
-{
-	const struct span name = trimmed(token_at(at, t->end)).text;
-	if (name.len == 0)
-		return;
-	copy_up_to(t, at);
-	put_star(t, span_end(name));
-}
-
-static bool is_name_key(struct span key)
-{
-	const char *const end = span_end(key);
-	if (key.len > 3 && (memcmp(end - 3, "_id", 3) == 0 || memcmp(end - 2, "Id", 2) == 0))
-		return true;
-	return WORD_IS_AMONG(key, name_keys);
-}
-
-/* Takes the value of user=ann, user="ann" or "user":"ann". */
-static void put_value_of_name_key(struct template *t, struct span key)
-{
-	static const char *const marks[] = { "=\"", "='", "=", "\":\"", "\": \"" };
-	if (!is_name_key(key))
-		return;
-	for (size_t i = 0; i < COUNT_OF(marks); i++) {
-		if (span_starts(unread(t), span_of(marks[i]))) {
-			put_name(t, t->at + strlen(marks[i]));
-			return;
-		}
-	}
-}
-
-/* What follows the word that the text starts with, after a space. */
-static struct span after_word(struct span text)
-{
-	return span_between(find_byte(text.ptr + 1, span_end(text), ' '), span_end(text));
-}
-
-/* Whether the next word is a user's name, in the phrases of sshd and PAM. Elsewhere "user" starts all sorts of
- * phrases, such as "user not found". */
-static bool user_follows(const struct template *t, struct span word)
-{
-	const uint64_t letters = word.len <= 4 ? load_first(word.ptr, word.len) | ('a' - 'A') : 0;
-	if (letters == load_word((listed_word){ "for" })) {
-		const struct span after = after_word(unread(t));
-		return span_starts(after, SPAN(" from ")) && span_starts(after_word(after_word(after)), SPAN(" port "));
-	}
-	if (letters != load_word((listed_word){ "user" }))
-		return false;
-	const struct span after = after_word(unread(t));
-	if (span_starts(after, SPAN(" from ")) || wrote(t, SPAN("ed for user")) || wrote(t, SPAN("* of user")))
-		return true;
-	const bool precedes_address = after.len > 1 && (is_digit(after.ptr[1]) || after.ptr[1] == '[');
-	return precedes_address &&
-	       (wrote(t, SPAN("from user")) || wrote(t, SPAN("invalid user")) || wrote(t, SPAN("authenticating user")));
-}
-
 static void put_plain_word(struct template *t, struct span word)
 {
 	copy_up_to(t, span_end(word));
-	if (t->at == t->end)
+	const char *const name_start = name_after(word, written(t), unread(t));
+	if (!name_start)
 		return;
-	if (*t->at == ' ' && user_follows(t, word))
-		put_name(t, t->at + 1);
-	else if (*t->at == '=' || *t->at == '"')
-		put_value_of_name_key(t, word);
+	const struct span name = trimmed(token_at(name_start, t->end)).text;
+	if (name.len > 0) {
+		copy_up_to(t, name_start);
+		put_star(t, span_end(name));
+	}
 }
 
 /* The ff of a dump such as 48 8b ff, or the letters of an address such as ab:0c:ff or fd00::beef. */
@@ -310,7 +257,7 @@ static void put_quote(struct template *t)
 
 /* Blanks in a row are one space, since they often pad numbers. The frames of a stack trace are left out: one fault
  * is reached by many calls. */
-static void put_blanks(struct template *t)
+ALWAYS_INLINE void put_blanks(struct template *t)
 {
 	bool starts_line = false;
 	while (t->at < t->end && is_blank(*t->at))
@@ -346,15 +293,14 @@ ALWAYS_INLINE void copy_simple_words(struct template *t)
 
 char *template_write(char *to, struct span message)
 {
-	struct template t = { .at = message.ptr, .end = span_end(message), .start = to, .to = to };
+	struct template t = { .at = message.ptr, .end = span_end(message) };
+	t.start = t.to = to;
 	while (t.at < t.end) {
 		if (is_letter(*t.at))
 			copy_simple_words(&t);
 		const char c = *t.at;
 		if (byte_traits[(unsigned char)c])
 			put_token(&t);
-		else if (c == ' ' && !is_blank(t.at[1]) && t.at + 1 < t.end && t.to > t.start)
-			*t.to++ = *t.at++;
 		else if (is_blank(c))
 			put_blanks(&t);
 		else if (c == '"' || c == '\'' || c == '`')

@@ -75,11 +75,6 @@ static bool is_dotted_variable(struct span name)
 	return span_starts(name, SPAN("com.")) && count_capitals(name) == 0;
 }
 
-static bool ends_with(struct span text, struct span ending)
-{
-	return text.len >= ending.len && span_starts(span_after(text, text.len - ending.len), ending);
-}
-
 /* As in java.io.File: its last part has no digit, and is capitalized. */
 static bool is_class_name(struct span name)
 {
@@ -106,7 +101,7 @@ static bool is_identifier(struct span name)
 {
 	if (name.len < sizeof(listed_word) && WORD_IS_AMONG(name, terms))
 		return true;
-	return ends_with(name, SPAN("Exception")) || ends_with(name, SPAN("Error")) || is_class_name(name) ||
+	return span_ends(name, SPAN("Exception")) || span_ends(name, SPAN("Error")) || is_class_name(name) ||
 	       is_function_name(name);
 }
 
