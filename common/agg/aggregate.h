@@ -94,6 +94,7 @@ struct agg_ops {
 struct value {
 	struct number number;
 	struct span text;
+	instant time; /* instead, from a function that GIVES_TIME */
 };
 
 struct finish_context {
@@ -107,7 +108,7 @@ struct agg_function {
 	const struct agg_ops *ops;
 	struct value (*finish)(void *state, const struct finish_context *context);
 	enum suits { SUITS_NUMBERS, SUITS_ORDERED, SUITS_ANY } suits;
-	enum gives { GIVES_EXACT, GIVES_INEXACT, GIVES_CELL, GIVES_TEXT } gives;
+	enum gives { GIVES_EXACT, GIVES_INEXACT, GIVES_CELL, GIVES_TEXT, GIVES_TIME } gives;
 	/* In a filled row: what --fill says, 0, NULL unless --fill 0, NULL, or a running total that carries on. */
 	enum gap { GAP_FILLED, GAP_ZERO, GAP_SUM, GAP_NULL, GAP_RUNNING } gap;
 

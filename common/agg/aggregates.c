@@ -9,6 +9,8 @@
 	X(stddev) \
 	X(min) \
 	X(max) \
+	X(argmin) \
+	X(argmax) \
 	X(first) \
 	X(last) \
 	X(distinct) \

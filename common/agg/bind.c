@@ -163,7 +163,8 @@ static void bind_row_times(struct binder *binder)
 	if (plan->bucket_column != NO_COLUMN && time_column_has(&plan->time, plan->bucket_column) &&
 	    !settings->time_names)
 		fail(EXIT_USAGE,
-		     "first, last and counters need each row's own time, which %s is not (use tsbucket -k and -t here, "
+		     "first, last, argmin, argmax and counters need each row's own time, which %s is not (use tsbucket "
+		     "-k and -t here, "
 		     "or -i here instead of tsbucket)",
 		     show(settings->bucket).text);
 	plan->time = *run_need_time(binder->run);

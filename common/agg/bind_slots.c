@@ -62,12 +62,19 @@ static size_t add_function_column(struct binder *binder, const struct request *r
 		                 .inexact = function->gives == GIVES_INEXACT ||
 		                            (operand && expr_is_inexact(operand->expr) && !is_of_values) };
 	if (function->gives == GIVES_CELL && operand) {
+		column.is_minimum = function->ops->takes_lowest && !is_of_values;
 		column.typing = expr_typing(operand->expr);
 		if (is_of_values || !expr_computes_number(operand->expr))
 			column.storage = AS_CELLS;
 		return bind_output_column(binder, column);
 	}
 	column.typing = schema_new_typing(binder->plan->output, column.name);
+	if (function->gives == GIVES_TIME) {
+		typing_declare(column.typing, TYPE_TIME);
+		column.storage = AS_TIMES;
+		column.inexact = false;
+		return bind_output_column(binder, column);
+	}
 	typing_declare(column.typing, function->gives == GIVES_TEXT ? TYPE_TEXT : TYPE_NUMBER);
 	if (function->gives == GIVES_TEXT)
 		column.storage = AS_CELLS;

@@ -8,6 +8,7 @@ struct operand_values {
 	const struct number *numbers;
 	const instant *times;
 	const struct order_key *keys;
+	bool signs_are_checked;
 };
 
 struct reader {
@@ -94,7 +95,7 @@ static void read_ordered(const struct reader *reader, const struct agg_slot *slo
 void reject_negatives(const struct expr *expr, const struct number *numbers, const char *problem, struct evaluation at)
 {
 	const struct span *cells = NULL;
-	for (size_t row = 0; row < at.batch->count; row++) {
+	for (size_t row = 0, count = at.batch->count; row < count; row++) {
 		if (LIKELY(!number_is_negative(numbers[row])))
 			continue;
 		if (!cells)
@@ -103,6 +104,16 @@ void reject_negatives(const struct expr *expr, const struct number *numbers, con
 		        at.batch, row,
 		        (struct bad_row){ .column = expr_typing(expr)->name, .text = cells[row], .problem = problem });
 	}
+}
+
+static const struct number *non_negative_numbers_of(const struct reader *reader, const struct operand *operand,
+                                                    const char *problem)
+{
+	struct operand_values *const read = &reader->read[operand->index];
+	if (!read->signs_are_checked)
+		reject_negatives(operand->expr, numbers_of(reader, operand), problem, reader->at);
+	read->signs_are_checked = true;
+	return read->numbers;
 }
 
 /* A stored cell that stands for no values was written by --fill. */
@@ -144,10 +155,9 @@ static void read_slot(const struct reader *reader, const struct agg_slot *slot, 
 		input->own = slot->ops->read(slot, input->texts, batch);
 	}
 	if (slot->ops->if_negative && !(takes == TAKES_STEPS && reader->spec->tolerant))
-		reject_negatives(slot->operand->expr, input->numbers, slot->ops->if_negative, reader->at);
+		non_negative_numbers_of(reader, slot->operand, slot->ops->if_negative);
 	if (slot->counts) {
-		input->counts = numbers_of(reader, slot->counts);
-		reject_negatives(slot->counts->expr, input->counts, NEGATIVE_COUNT, reader->at);
+		input->counts = non_negative_numbers_of(reader, slot->counts, NEGATIVE_COUNT);
 		pass_over_uncounted(input, batch);
 	}
 }

@@ -86,6 +86,8 @@ static void put_result(const struct plan *plan, const struct result *result, con
 		union datum datum = { .number = value.number };
 		if (storage == AS_CELLS)
 			datum.cell = value.text.ptr ? arena_copy_padded(&batch->scratch, value.text) : EMPTY_SPAN;
+		else if (storage == AS_TIMES)
+			datum.time = value.time == NO_TIME ? NO_TIME : value.time + plan->ending;
 		else if (UNLIKELY(value.text.ptr))
 			datum.number = datum_number((union datum){ .cell = value.text }, AS_CELLS, &batch->scratch);
 		else if (UNLIKELY(value.number.kind == NUMBER_BIG))
