@@ -66,6 +66,16 @@ steady() {
 	gives "tstier put db $ZONE in && tstier get db --raw --omit-header | cut -c12-16 | xargs" '23:30 00:30 01:00 01:30'
 }
 
+@test "a file that is put as it grows has the hours that one put would give it" {
+	tstier init db -a count raw:forever
+	night 01:30
+	for clock in 02:10 02:40 02:05 02:35 03:05; do
+		echo "2031-10-26 $clock" >>in
+		tstier put db --input-zone Europe/Paris in
+	done
+	gives 'tstier get db --raw --omit-header | cut -c12-16 | xargs' '23:30 00:10 00:40 01:05 01:35 02:05'
+}
+
 @test "a zone that the cell names has its repeated hour too" {
 	night '01:30 Europe/Paris' '02:30 Europe/Paris' '02:00 Europe/Paris'
 	gives "tsbucket --omit-header --time-out %R -w 'ts != \"\"' 1m in | xargs" '23:30 00:30 01:00'
@@ -106,6 +116,8 @@ steady() {
 	gives 'tsagg -f syslog --omit-header --time-out %Y -i 1y --now 2031-02-01 count old' '2030|1' '2031|1'
 	tstier init db -a count raw:forever
 	gives 'tstier put db -f syslog old && tstier get db --raw --omit-header | cut -c1-4' 2018 2019
+	gzip new
+	gives 'tsagg -f syslog --omit-header --time-out %Y -i 1y count new.gz' '2020|1' '2021|1'
 }
 
 @test "a pipe, and a file from the future, are placed by now" {

@@ -336,6 +336,7 @@ bool blocks_next(struct blocks *blocks, struct block *block, duration timeout)
 		return false;
 	struct file *const file = piece.file;
 	block->file = file->name;
+	block->source = file->opened.source;
 	block->file_modified = file->opened.modified;
 	char *const room = buf_reserve(&block->piece, HEADROOM + piece.len + 1) + HEADROOM;
 	const struct read_result read =

@@ -18,7 +18,8 @@ struct block {
 	size_t number; /* from 0, without gaps */
 	struct span text;
 	const struct layout *layout;
-	const char *file;      /* safe to print */
+	const char *file; /* safe to print */
+	const struct source *source;
 	instant file_modified; /* see struct source_file */
 	bool starts_file;
 	bool follows_seek;   /* its lines are then counted from the start of the file again */

@@ -1,7 +1,6 @@
 #include "run/time_order.h"
 
 #include "run/internal.h"
-#include "time/repeated_hour.h"
 
 #include <stdlib.h>
 
@@ -34,8 +33,7 @@ struct time_order {
 	struct block_order *blocks; /* one for each worker */
 
 	/* As of the blocks that have had their turn. */
-	instant previous;
-	struct hour_visit visit;
+	struct file_order file;
 	struct buf unresolved; /* the warning that is due unless the visit reaches its later hour */
 	bool warned;
 };
@@ -43,7 +41,7 @@ struct time_order {
 struct time_order *time_order_new(struct run *run)
 {
 	struct time_order *const order = NEW(struct time_order, 1);
-	*order = (struct time_order){ run, NEW(struct block_order, run_threads(run)), .previous = NO_TIME };
+	*order = (struct time_order){ run, NEW(struct block_order, run_threads(run)), .file.previous = NO_TIME };
 	return order;
 }
 
@@ -93,11 +91,16 @@ static void await_past(struct time_order *order, struct block_order *own, struct
 {
 	if (time->previous == NO_TIME && !block_of(worker)->starts_file) {
 		run_await_turn(order->run, worker);
-		time->previous = order->previous;
+		time->previous = order->file.previous;
 	}
-	if (!own->knows_visit && repeated_time_may_continue(*time)) {
+	if (time->previous == NO_TIME) {
+		const struct time_form form = typing_form(order->run->time_typing, worker);
+		const struct file_order skipped = order_of_skipped_rows(order->run, block_of(worker)->source, &form);
+		time->previous = skipped.previous;
+		own->visit = skipped.visit;
+	} else if (!own->knows_visit && repeated_time_may_continue(*time)) {
 		run_await_turn(order->run, worker);
-		own->visit = order->visit;
+		own->visit = order->file.visit;
 	}
 	own->knows_visit = true;
 }
@@ -109,9 +112,8 @@ static bool follow_visit(struct time_order *order, struct batch *batch, size_t r
 	struct block_order *const own = block_order_of(order, batch->worker);
 	await_past(order, own, batch->worker, &time);
 	const char *doubt = NULL;
-	if (hour_visit_continues(&own->visit, time)) {
-		const bool was_later = own->visit.phase == VISIT_LATER;
-		hour_visit_advance(&own->visit, time);
+	const bool was_later = own->visit.phase == VISIT_LATER;
+	if (hour_visit_follow(&own->visit, time)) {
 		if (was_later && own->visit.phase != VISIT_LATER) {
 			doubt = "is a second step back within an hour that occurs twice on the local clock; from here "
 			        "on "
@@ -121,7 +123,6 @@ static bool follow_visit(struct time_order *order, struct batch *batch, size_t r
 			own->resolved_earlier_visit |= !own->has_own_visit;
 		}
 	} else {
-		hour_visit_start(&own->visit, time);
 		own->has_own_visit = true;
 		if (own->unresolved.about.problem && !own->first_doubt.about.problem)
 			save_row(&own->first_doubt, own->unresolved.about, own->unresolved.about.text);
@@ -241,7 +242,7 @@ static void merge_visits(struct time_order *order, const struct block_order *own
 	if (own->unresolved.about.problem && !order->warned)
 		report_describe(&order->run->report, block, &own->unresolved.about, &order->unresolved);
 	if (own->knows_visit)
-		order->visit = own->visit;
+		order->file.visit = own->visit;
 }
 
 bool time_order_end_block(struct time_order *order, struct worker *worker)
@@ -249,17 +250,17 @@ bool time_order_end_block(struct time_order *order, struct worker *worker)
 	struct block_order *const own = block_order_of(order, worker);
 	own->is_started = false;
 	if (block_of(worker)->starts_file)
-		order->previous = NO_TIME;
-	if (jumps_back(order->previous, own->first_yearless)) {
+		order->file.previous = NO_TIME;
+	if (jumps_back(order->file.previous, own->first_yearless)) {
 		worker_reject(worker, own->first_row.about);
 		return false;
 	}
 	if (own->previous != NO_TIME)
-		order->previous = own->previous;
+		order->file.previous = own->previous;
 	if (!worker->stopped)
 		merge_visits(order, own, block_of(worker));
 	/* A live run may never finish. */
-	if (order->run->settings->live && order->previous > order->visit.last + 3 * 3600 * SECOND)
+	if (order->run->settings->live && order->file.previous > order->file.visit.last + 3 * 3600 * SECOND)
 		warn_if_unresolved(order);
 	return true;
 }

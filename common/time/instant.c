@@ -1,12 +1,10 @@
 #include "time/instant.h"
 
-#include <time.h>
-
 static instant read_clock(clockid_t clock)
 {
 	struct timespec now = { 0 };
 	(void)clock_gettime(clock, &now);
-	return now.tv_sec * SECOND + now.tv_nsec;
+	return instant_of(now);
 }
 
 instant instant_now(void)

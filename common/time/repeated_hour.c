@@ -40,7 +40,7 @@ bool repeated_time_may_continue(struct repeated_time time)
 	                                                                          zone_clock(time.zone, time.earlier)));
 }
 
-bool hour_visit_continues(const struct hour_visit *visit, struct repeated_time time)
+static bool continues(const struct hour_visit *visit, struct repeated_time time)
 {
 	if (visit->phase == VISIT_NONE || !repeated_time_may_continue(time))
 		return false;
@@ -50,20 +50,29 @@ bool hour_visit_continues(const struct hour_visit *visit, struct repeated_time t
 	return period_before_change(time.zone, visit->last) == period_before_change(time.zone, time.earlier);
 }
 
-void hour_visit_start(struct hour_visit *visit, struct repeated_time time)
+static void start(struct hour_visit *visit, struct repeated_time time)
 {
-	visit->last = time.earlier;
 	if (time.previous == NO_TIME)
 		visit->phase = VISIT_AT_START;
 	else
 		visit->phase = locate_previous(time) < 0 ? VISIT_RISING : VISIT_UNORDERED;
 }
 
-void hour_visit_advance(struct hour_visit *visit, struct repeated_time time)
+static void advance(struct hour_visit *visit, struct repeated_time time)
 {
 	if (visit->last - time.earlier >= LEAST_FALL)
 		visit->phase = visit->phase == VISIT_RISING ? VISIT_LATER : VISIT_UNORDERED;
 	else if (visit->phase == VISIT_AT_START && time.earlier > visit->last)
 		visit->phase = VISIT_RISING;
+}
+
+bool hour_visit_follow(struct hour_visit *visit, struct repeated_time time)
+{
+	const bool is_same = continues(visit, time);
+	if (is_same)
+		advance(visit, time);
+	else
+		start(visit, time);
 	visit->last = time.earlier;
+	return is_same;
 }

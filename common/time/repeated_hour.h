@@ -27,10 +27,7 @@ struct repeated_time {
 /* False if it starts a new visit, whatever came before the previous row. */
 bool repeated_time_may_continue(struct repeated_time time);
 
-bool hour_visit_continues(const struct hour_visit *visit, struct repeated_time time);
-
-/* Each moves the visit to that row. */
-void hour_visit_start(struct hour_visit *visit, struct repeated_time time);
-void hour_visit_advance(struct hour_visit *visit, struct repeated_time time);
+/* Moves the visit to that row. Returns false if the row starts a new visit. */
+bool hour_visit_follow(struct hour_visit *visit, struct repeated_time time);
 
 int repeated_time_shift(struct repeated_time time); /* the seconds from its earlier instant to its later */
