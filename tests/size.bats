@@ -45,6 +45,17 @@ many_groups() {
 	keeps_its_bytes tsagg -m -i 1h -g host,pod 'rollup,p90(x)'
 }
 
+@test "counters and time weights give the same bytes in any memory" {
+	for late in 0 259200; do
+		generate late=$late
+		keeps_its_bytes tsagg -i 5m -g host --series pod 'count,increase(c),rate(c),total(c),integral(x),twavg(n)'
+	done
+	keeps_its_bytes tsagg -g host,pod --series '' 'rate(c),twavg(x)'
+	tsbucket -k --hop 5m 10m in >windows
+	mv windows in
+	keeps_its_bytes tsagg -t ts -g host --series pod 'increase(c),rate(c)'
+}
+
 @test "sums past 128 bits and infinities survive being written out" {
 	awk 'BEGIN {
 		split("1e40 -1e-40 inf -inf 0.5 12345678901234567890123", values)

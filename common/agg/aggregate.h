@@ -55,9 +55,18 @@ struct agg_input {
 /* What the steps of one series add to one window. */
 struct steps {
 	uint64_t series;
-	struct sum rise;
+	struct sum amount; /* the rise of a counter, or a value times the seconds that it held */
 	duration span;
 };
+
+ALWAYS_INLINE struct number number_of_seconds(duration span, struct arena *arena)
+{
+	/* Whole seconds keep the product within 64 bits, and their division is a multiplication. */
+	const int64_t nanoseconds = (int64_t)span, second = (int64_t)SECOND;
+	if (LIKELY(nanoseconds == span && nanoseconds % second == 0))
+		return number_small(nanoseconds / second, 0);
+	return number_wide(span, 9, arena);
+}
 
 struct agg_ops {
 	size_t size;
@@ -68,6 +77,7 @@ struct agg_ops {
 		TAKES_ORDERED, /* texts as written, unless it is computed; and numbers, times or keys */
 		TAKES_OWN,     /* what its `read` makes of the cells */
 		TAKES_STEPS,   /* a counter's, through add_steps */
+		TAKES_HOLDS,   /* values that hold until the next reading, likewise */
 	} takes;
 	bool needs_row_time;
 	bool takes_lowest;       /* of ops that choose one cell */

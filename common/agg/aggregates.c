@@ -18,6 +18,8 @@
 	X(increase) \
 	X(rate) \
 	X(total) \
+	X(integral) \
+	X(twavg) \
 	X(hist)
 
 #define DECLARE(name) extern const struct agg_function name##_function;

@@ -151,7 +151,8 @@ static void require_series(const struct binder *binder)
 	for (size_t column = 0; column < binder->input->columns.count; column++)
 		if (!projection_has(run_projection(binder->run), column))
 			fail(EXIT_USAGE,
-			     "counters need --series, since the column \"%s\" may tell sources apart (name such "
+			     "time weights and counters need --series, since the column \"%s\" may tell sources apart "
+			     "(name such "
 			     "columns, or give --series '' if the keys are the source)",
 			     show(binder->input->columns.at[column].name).text);
 }
@@ -168,7 +169,7 @@ static void bind_row_times(struct binder *binder)
 		     "or -i here instead of tsbucket)",
 		     show(settings->bucket).text);
 	plan->time = *run_need_time(binder->run);
-	if (!plan->has_counters)
+	if (!plan->has_series)
 		return;
 	run_keep_early_rows(binder->run);
 	if (!plan->spec->has_series)
@@ -182,6 +183,7 @@ const struct plan *plan_bind(const struct agg_spec *spec, struct run *run)
 	*plan = (struct plan){ .spec = spec,
 		               .input = run_schema(run),
 		               .range = { settings->since, settings->until },
+		               .now = settings->input.form.now,
 		               .zone = settings->zone,
 		               .ending = settings->ending,
 		               .end_column = NO_COLUMN };

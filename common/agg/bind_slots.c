@@ -13,7 +13,7 @@ static struct agg_slot *slot_for(struct binder *binder, struct agg_slot wanted)
 	*chain = memcpy(arena_alloc(&plan->output->memory, sizeof wanted), &wanted, sizeof wanted);
 	LIST_ADD(plan->slots, *chain);
 	plan->state_size += wanted.ops->size;
-	plan->has_counters |= wanted.ops->takes == TAKES_STEPS;
+	plan->has_series |= wanted.ops->add_steps != NULL;
 	plan->states_grow |= wanted.ops->grows;
 	plan->states_have_heap |= wanted.ops->heap_bytes != NULL;
 	plan->needs_row_time |= wanted.ops->needs_row_time;
@@ -38,6 +38,13 @@ static void check_fits_spec(const struct plan *plan, const struct request *reque
 	const struct agg_spec *const spec = plan->spec;
 	if (spec->snapshot && !function->ops->remove && !function->ops->beats)
 		fail(EXIT_USAGE, "--snapshot takes count, sum, avg, min and max, and not %s",
+		     show(request->typed).text);
+	const bool holds = function->ops->takes == TAKES_HOLDS;
+	if (holds && plan->has_windows && !spec->grid)
+		fail(EXIT_USAGE, "%s must know where each window ends, so it needs -i, or no windows",
+		     show(request->typed).text);
+	if (holds && plan->ending)
+		fail(EXIT_USAGE, "%s holds each reading from its time on, so it does not go with --ending",
 		     show(request->typed).text);
 	if (function->gap == GAP_RUNNING && spec->grid && spec->grid->hopping)
 		fail(EXIT_USAGE, "total does not go with --hop, whose windows would count a step more than once");

@@ -1,7 +1,7 @@
 #include "agg/engine.h"
 
 #include "agg/inputs.h"
-#include "agg/series.h"
+#include "agg/series/series.h"
 #include "agg/windows/hop.h"
 #include "agg/windows/snapshot.h"
 
@@ -23,7 +23,7 @@ struct engine {
 	struct groups *parts; /* of those */
 	struct spill *labels; /* of the windows of groups that are written out, if they keep theirs */
 	struct local *locals;
-	struct series_stage *series;
+	struct series_set *series;
 	struct snapshot *snapshot;
 	struct hop *hop;
 	struct results *results;
@@ -137,9 +137,9 @@ static instant closed_before(const struct grid *grid, instant watermark)
 	return bound;
 }
 
-static void step_counters(struct engine *engine, instant bound)
+static void walk_series(struct engine *engine, instant bound)
 {
-	if (engine->series && !series_step(engine->series, bound, engine->parts))
+	if (engine->series && !series_walk(engine->series, bound))
 		run_mark_failed(engine->run);
 	if (engine->series && bound == END_OF_TIME)
 		series_report(engine->series);
@@ -185,7 +185,7 @@ static void hop_over_merge(struct engine *engine)
 
 static void close_all_windows(struct engine *engine)
 {
-	step_counters(engine, END_OF_TIME);
+	walk_series(engine, END_OF_TIME);
 	if (!group_tables_start_merge(engine->tables)) {
 		close_windows(engine, END_OF_TIME, END_OF_TIME);
 		return;
@@ -205,8 +205,10 @@ static instant advance(struct stage *stage, instant watermark)
 	if (watermark < engine->due)
 		return engine->due;
 	const instant bound = closed_before(engine->plan->spec->grid, watermark);
-	step_counters(engine, bound);
+	walk_series(engine, bound);
 	close_windows(engine, watermark, bound);
+	if (engine->series && series_are_holding(engine->series))
+		engine->due = grid_first(engine->plan->spec->grid, watermark).end;
 	const instant later_due = stage_advance(stage->next, watermark);
 	engine->due = MIN(engine->due, later_due);
 	return engine->due;
@@ -255,13 +257,14 @@ struct stage *engine_new(const struct plan *plan, struct run *run, struct counte
 	engine->results = results_new(plan, &engine->stage, engine->threads);
 	if (plan->spec->snapshot)
 		engine->snapshot = snapshot_new(plan, engine->threads);
-	if (plan->has_counters)
-		engine->series = series_new(plan, engine->threads, bases);
+
 	if (plan->spec->grid && plan->spec->grid->hopping)
 		engine->hop = hop_new(plan, engine->results);
 	engine->locals = NEW(struct local, engine->threads);
 	engine->tables = group_tables_new(plan_state_ops(plan), engine->threads, run_spool(run), run_memory(run));
 	engine->parts = group_tables_parts(engine->tables);
+	if (plan->has_series)
+		engine->series = series_new(plan, run, engine->tables, bases);
 	if (plan->keeps_labels)
 		engine->labels = spill_new(run_spool(run), engine->threads, run_memory(run) / 8);
 	if (plan->keys.count == 0 && !plan->has_windows)

@@ -144,7 +144,7 @@ static void read_slot(const struct reader *reader, const struct agg_slot *slot, 
 		.slot = slot, .row_times = batch->times, .position = batch->position, .scratch = &batch->scratch
 	};
 	const enum takes takes = slot->ops->takes;
-	if (takes == TAKES_NUMBERS || takes == TAKES_STEPS)
+	if (takes == TAKES_NUMBERS || slot->ops->add_steps)
 		input->numbers = numbers_of(reader, slot->operand);
 	else if (takes == TAKES_VALUES)
 		input->texts = values_of(reader, slot->operand, slot_type(slot));

@@ -25,6 +25,7 @@ struct plan {
 	const struct agg_spec *spec;
 	const struct schema *input;
 	struct window range; /* --since and --until */
+	instant now;
 	const struct zone *zone;
 	bool ending;
 
@@ -44,7 +45,8 @@ struct plan {
 	LIST(struct operand *) operands;
 	LIST(struct agg_slot *) slots;
 	size_t state_size; /* a snapshot's states start with the instant of their end */
-	bool has_counters, needs_row_time;
+	bool has_series;   /* for counters or time weights */
+	bool needs_row_time;
 	bool states_grow, states_have_heap; /* those of some slot */
 
 	LIST(struct result) results;

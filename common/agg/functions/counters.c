@@ -1,4 +1,4 @@
-/* increase, rate and total: what a group keeps of the steps that series.c finds. */
+/* increase, rate and total: what a group keeps of the steps that series/ finds. */
 #include "agg/aggregate.h"
 #include "value/arithmetic.h"
 
@@ -6,7 +6,7 @@
 
 static void add_rise(void *state, const struct steps *steps)
 {
-	sum_merge(state, &steps->rise);
+	sum_merge(state, &steps->amount);
 }
 
 typedef LIST(struct steps) step_list;
@@ -17,7 +17,7 @@ static void add_series(void *state, const struct steps *steps)
 	if (list->count == 0 || list->at[list->count - 1].series != steps->series)
 		LIST_ADD(*list, (struct steps){ .series = steps->series });
 	struct steps *const last = &list->at[list->count - 1];
-	sum_merge(&last->rise, &steps->rise);
+	sum_merge(&last->amount, &steps->amount);
 	last->span += steps->span;
 }
 
@@ -33,7 +33,7 @@ static void release_series(void *state)
 {
 	step_list *const list = state;
 	for (size_t i = 0; i < list->count; i++)
-		sum_release(&list->at[i].rise);
+		sum_release(&list->at[i].amount);
 	free(list->at);
 }
 
@@ -49,7 +49,7 @@ static void save_series(const struct agg_slot *slot, const void *state, struct b
 	encode_uint(out, list->count);
 	for (size_t i = 0; i < list->count; i++) {
 		encode_uint(out, list->at[i].series);
-		encode_sum(out, &list->at[i].rise);
+		encode_sum(out, &list->at[i].amount);
 		encode_wide(out, list->at[i].span);
 	}
 }
@@ -60,7 +60,7 @@ static void load_series(const struct agg_slot *slot, void *state, struct decoder
 	step_list *const list = state;
 	for (size_t left = decode_count(in); left > 0; left--) {
 		struct steps steps = { .series = decode_uint(in) };
-		decode_sum(in, &steps.rise);
+		decode_sum(in, &steps.amount);
 		steps.span = decode_wide(in);
 		LIST_ADD(*list, steps);
 	}
@@ -80,7 +80,7 @@ static struct value finish_rate(void *state, const struct finish_context *contex
 	struct sum rates = { 0 }, rise = { 0 };
 	duration span = 0;
 	for (size_t i = 0; i < list->count; i++) {
-		sum_merge(&rise, &list->at[i].rise);
+		sum_merge(&rise, &list->at[i].amount);
 		span += list->at[i].span;
 		if (i + 1 < list->count && list->at[i + 1].series == list->at[i].series)
 			continue;

@@ -1,4 +1,4 @@
-#include "agg/counter.h"
+#include "agg/series/counter.h"
 
 #include "value/arithmetic.h"
 
