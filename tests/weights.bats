@@ -67,7 +67,7 @@ generate() {
 	tsagg "${query[@]}" 'integral(x)' in >want
 	[ "$(wc -l <want)" -gt 2 ]
 	for interval in 7m 1h 1d month; do
-		tsagg "${query[@]}" -i $interval 'integral(x)' in | tsagg -i all -g host 'integral_x=sum(integral_x)' | diff -u want -
+		tsagg "${query[@]}" -i $interval 'integral(x)' in | cut -f1,3 | tsagg -g host 'integral_x=sum(integral_x)' | diff -u want -
 	done
 	tsagg "${query[@]}" -i 1h 'integral(x)' in | tsagg -z Europe/Berlin -m --resolution 1h -i 1d -g host 'integral(x)' >merged
 	tsagg "${query[@]}" -i 1d 'integral(x)' in | diff -u - merged

@@ -53,7 +53,8 @@ static const struct command command = {
 	.name = "tsagg",
 	.operands = "AGGREGATES [FILE...]",
 	.summary = "One row for each window and key, of: count sum avg stddev min max first last",
-	.details = "argmin argmax distinct median p99 increase rate total hist rollup,\nf(COL), or NAME=EXPR.\n",
+	.details = "argmin argmax distinct median p99 increase rate total integral twavg hist\nrollup, f(COL), or "
+	           "NAME=EXPR.\n",
 	.example = "tsagg -i 5m -g host 'count, avg(cpu), p99(ms)' metrics.tsv",
 	.tables = { key_options, own_options, window_output_options, grid_options, live_options, time_options,
 	            zone_options, range_options, order_options, now_options, READING_OPTIONS, output_options,
