@@ -13,10 +13,11 @@ static void drop_filled_rows(struct stage *stage, struct batch *batch)
 	const struct expr *const count = ((const struct filled_rows *)stage)->count;
 	const struct evaluation at = { .batch = batch };
 	const struct number *const counts = expr_numbers(count, at);
-	reject_negatives(count, counts, NEGATIVE_COUNT, at);
-	for (size_t row = 0; row < batch->count; row++)
-		if (counts[row].kind == NUMBER_SMALL && counts[row].digits == 0)
-			batch_drop(batch, row);
+	const bool all_positive = reject_negatives(count, counts, NEGATIVE_COUNT, at);
+	if (!all_positive)
+		for (size_t row = 0; row < batch->count; row++)
+			if (counts[row].kind == NUMBER_SMALL && counts[row].digits == 0)
+				batch_drop(batch, row);
 	batch_remove_dropped(batch);
 	stage_push(stage->next, batch);
 }

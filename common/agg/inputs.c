@@ -8,7 +8,7 @@ struct operand_values {
 	const struct number *numbers;
 	const instant *times;
 	const struct order_key *keys;
-	bool signs_are_checked;
+	bool signs_are_checked, all_positive;
 };
 
 struct reader {
@@ -64,8 +64,8 @@ static const struct number *stored_extremes(const struct reader *reader, const s
 	const struct number *const numbers =
 	        expr_numbers(operand->expr, (struct evaluation){ batch, batch_no_rows(batch) });
 	const struct span *const cells = texts_of(reader, operand);
-	for (size_t row = 0; row < batch->count; row++)
-		if (numbers[row].kind == NUMBER_NULL &&
+	for (size_t row = 0, count = batch->count; row < count; row++)
+		if (UNLIKELY(numbers[row].kind == NUMBER_NULL) &&
 		    !is_null(expr_typing(operand->expr)->nulls, cells[row], TYPE_NUMBER))
 			return NULL;
 	return numbers;
@@ -92,8 +92,13 @@ static void read_ordered(const struct reader *reader, const struct agg_slot *slo
 	input->keys = read->keys;
 }
 
-void reject_negatives(const struct expr *expr, const struct number *numbers, const char *problem, struct evaluation at)
+bool reject_negatives(const struct expr *expr, const struct number *numbers, const char *problem, struct evaluation at)
 {
+	bool all_positive = true;
+	for (size_t row = 0, count = at.batch->count; row < count; row++)
+		all_positive &= (numbers[row].kind == NUMBER_SMALL) & (numbers[row].digits > 0);
+	if (all_positive)
+		return true;
 	const struct span *cells = NULL;
 	for (size_t row = 0, count = at.batch->count; row < count; row++) {
 		if (LIKELY(!number_is_negative(numbers[row])))
@@ -104,6 +109,7 @@ void reject_negatives(const struct expr *expr, const struct number *numbers, con
 		        at.batch, row,
 		        (struct bad_row){ .column = expr_typing(expr)->name, .text = cells[row], .problem = problem });
 	}
+	return false;
 }
 
 static const struct number *non_negative_numbers_of(const struct reader *reader, const struct operand *operand,
@@ -111,7 +117,7 @@ static const struct number *non_negative_numbers_of(const struct reader *reader,
 {
 	struct operand_values *const read = &reader->read[operand->index];
 	if (!read->signs_are_checked)
-		reject_negatives(operand->expr, numbers_of(reader, operand), problem, reader->at);
+		read->all_positive = reject_negatives(operand->expr, numbers_of(reader, operand), problem, reader->at);
 	read->signs_are_checked = true;
 	return read->numbers;
 }
@@ -158,7 +164,8 @@ static void read_slot(const struct reader *reader, const struct agg_slot *slot, 
 		non_negative_numbers_of(reader, slot->operand, slot->ops->if_negative);
 	if (slot->counts) {
 		input->counts = non_negative_numbers_of(reader, slot->counts, NEGATIVE_COUNT);
-		pass_over_uncounted(input, batch);
+		if (!reader->read[slot->counts->index].all_positive)
+			pass_over_uncounted(input, batch);
 	}
 }
 

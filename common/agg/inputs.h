@@ -7,8 +7,9 @@
  * batch out has no `slot` in its input. */
 struct agg_input *agg_inputs_read(const struct plan *plan, struct evaluation at);
 
-/* Makes a bad row of each number below zero. The numbers are those of the expression. */
-void reject_negatives(const struct expr *expr, const struct number *numbers, const char *problem, struct evaluation at);
+/* Makes a bad row of each number below zero. The numbers are those of the expression. Returns true if it
+ * saw that all are above zero, which spares a search for zeros. */
+bool reject_negatives(const struct expr *expr, const struct number *numbers, const char *problem, struct evaluation at);
 
 /* `ignored` is the state of the dropped rows, which is left empty. Returns the most by which the states' heap_bytes
  * may have grown. */

@@ -4,6 +4,7 @@
 #include "time/grid.h"
 #include "tool.h"
 #include "value/arithmetic.h"
+#include "value/order.h"
 #include "value/type.h"
 
 #include <stdlib.h>
@@ -29,6 +30,25 @@ static void check_number(struct number number, struct number other, struct arena
 		CHECK(number_compare(number_subtract(number_add(number, other, arena), other, arena), number) == 0);
 }
 
+/* The comparison of two texts must agree with their words, and the fast respelling with the scanner. */
+static void check_text(struct span text, struct span other, enum decimal_mark mark, struct arena *arena)
+{
+	struct order_key a, b;
+	order_key_set(&a, span_trim(text), (struct collation){ .decimal = mark }, arena);
+	order_key_set(&b, span_trim(other), (struct collation){ .decimal = mark }, arena);
+	size_t depth = 0;
+	while (order_key_word(&a, depth) == order_key_word(&b, depth) && order_key_word(&a, depth) & 1)
+		depth++;
+	CHECK(order_compare(&a, &b) == COMPARE(order_key_word(&a, depth), order_key_word(&b, depth)));
+	(void)duration_seconds(span_trim(text), mark, arena);
+	if (mark == DECIMAL_UNSTATED)
+		return;
+	struct amount amount;
+	const bool is_bare = amount_scan(span_trim(text), mark, &amount) && amount_is_bare(&amount);
+	const struct span plain = number_respell(text, mark, arena);
+	CHECK(is_bare ? plain.ptr && span_equal(plain, amount_plain_text(&amount, arena)) : !plain.ptr);
+}
+
 static void check_numbers(const struct span *cells, size_t count)
 {
 	struct arena arena = { 0 };
@@ -43,6 +63,8 @@ static void check_numbers(const struct span *cells, size_t count)
 			check_number(number, numbers[0], &arena);
 		else
 			(void)number_hint(cells[i]);
+		for (enum decimal_mark mark = DECIMAL_UNSTATED; mark <= DECIMAL_COMMA; mark++)
+			check_text(cells[i], cells[0], mark, &arena);
 		vote_cast(&(struct vote){ 0 }, cells[i], &(struct nulls){ 0 },
 		          &(struct time_form){ .zone = zone_utc() });
 	}
