@@ -55,7 +55,7 @@ function add_option(verb, line,    letter, form, help, values, spec) {
 # The values of an option whose help is, or ends after a colon in, a list like "a, b or c".
 function choices(help) {
 	sub(/^.*: /, "", help)
-	sub(/, or in [a-z]+ /, " or ", help)
+	sub(/, or in [a-z]+ /, ", ", help)
 	if (help !~ /^[a-z0-9]+(, [a-z0-9]+)+ or [a-z0-9]+$/)
 		return ""
 	gsub(/,| or/, "", help)

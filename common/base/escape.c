@@ -12,8 +12,7 @@ static size_t sequence_length(unsigned char lead)
 	return lead < 0xf0 ? 3 : 4;
 }
 
-/* The length of the UTF-8 sequence that starts the text, or 0 if it is invalid or ASCII. */
-static size_t decode(struct span text, uint32_t *code)
+size_t utf8_decode(struct span text, uint32_t *code)
 {
 	static const uint32_t least[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
 	const unsigned char lead = (unsigned char)text.ptr[0];
@@ -39,7 +38,7 @@ static bool is_control(uint32_t code)
 
 size_t escape_next(struct span *text, char to[ESCAPE_MAX], uint32_t *code)
 {
-	const size_t len = decode(*text, code);
+	const size_t len = utf8_decode(*text, code);
 	if (len > 0 && !is_control(*code)) {
 		memcpy(to, text->ptr, len);
 		*text = span_after(*text, len);

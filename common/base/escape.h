@@ -15,6 +15,9 @@ static inline char *put_cell_byte(char *to, char byte)
 	return to;
 }
 
+/* The length of the UTF-8 sequence that starts the text, which is not empty, or 0 if it is invalid or ASCII. */
+size_t utf8_decode(struct span text, uint32_t *code);
+
 enum { ESCAPE_MAX = sizeof "\\xff" };
 
 /* Moves one character from *text to `to`, or the escape of one byte that is invalid or part of a control character.

@@ -3,7 +3,7 @@
 
 #include "base/escape.h"
 
-enum exit_status { EXIT_OK = 0, EXIT_DATA = 1, EXIT_USAGE = 2 };
+enum exit_status { EXIT_OK = 0, EXIT_DATA = 1, EXIT_USAGE = 2, EXIT_NO_ROWS = 3 };
 
 extern const char *tool_name;
 

@@ -23,8 +23,10 @@ const char *option_precision(void *target, const char *argument)
 }
 
 const struct option_spec output_options[] = {
-	{ 'o', "output", "STYLE", option_style, SHARED(output.format), "tsv, table, or in tsagg chart" },
+	{ 'o', "output", "STYLE", option_style, SHARED(output.format),
+	  "tsv, csv, jsonl, table, or in tsagg chart or prom" },
 	{ 0, "omit-header", NULL, option_flag, SHARED(output.omit_header), "write no header" },
+	{ 0, "exit-status", NULL, option_flag, SHARED(output.exit_status), "with no rows, write nothing and exit 3" },
 	{ 0 },
 };
 

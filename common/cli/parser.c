@@ -69,7 +69,7 @@ bool parse_count(const char *text, uint64_t least, uint64_t most, uint64_t *coun
 static _Noreturn void print_and_exit(struct buf *text)
 {
 	stdout_write(buf_span(text));
-	stdout_close();
+	stdout_close(EXIT_OK);
 	buf_free(text);
 	_Exit(EXIT_OK);
 }

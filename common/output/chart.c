@@ -301,7 +301,7 @@ static void finish(struct writer *writer, struct buf *out)
 	struct chart *const chart = writer->own;
 	if (chart->marks.count > 0)
 		draw(chart, out);
-	else
+	else if (!writer->options.exit_status)
 		note("no rows to draw");
 	free(chart->drawn.at);
 	free(chart->marks.at);
@@ -315,6 +315,7 @@ static void finish(struct writer *writer, struct buf *out)
 }
 
 const struct output_format chart_output = { .name = "chart",
+	                                    .is_for_people = true,
 	                                    .is_for_results = true,
 	                                    .needs_all_rows = true,
 	                                    .own_size = sizeof(struct chart),

@@ -19,18 +19,23 @@ struct writer {
 	LIST(size_t) shown; /* the columns that are not hidden */
 	struct writer_local *locals;
 	size_t threads;
-	void *own; /* the format's: zeroed, of its own_size */
+	struct buf header;    /* under --exit-status, until there is a row */
+	atomic_bool has_rows; /* some were pushed */
+	bool has_written;     /* more than the header */
+	void *own;            /* the format's: zeroed, of its own_size */
 };
 
 /* The functions append their text to `out`. */
 struct output_format {
 	const char *name;
 	bool is_for_results; /* only tsagg has it */
+	bool is_for_people;  /* who see messages, so that a failure needs no error line */
 	bool needs_types;
 	bool needs_all_rows; /* before it writes any */
 	size_t own_size;
 
 	void (*check)(const struct schema *schema); /* optional; may refuse it, before any row is read */
+	void (*error_line)(const struct writer *writer, struct buf *out); /* optional; else it is that of TSV */
 	void (*begin)(struct writer *writer, struct buf *out);
 
 	/* Called on several threads at once; a format that holds rows awaits the worker's turn. No row is dropped.
@@ -69,6 +74,33 @@ static inline void writer_add_cell(const struct writer *writer, const struct bat
 }
 
 /* What writer_add_cell would append. Padded, and valid until the worker's next call. */
-struct span writer_cell(const struct writer *writer, const struct batch *batch, size_t column, size_t row);
+struct span writer_made_cell(const struct writer *writer, const struct batch *batch, size_t column, size_t row);
+
+/* The same, with no copy where the batch has the cell. */
+static inline struct span writer_cell(const struct writer *writer, const struct batch *batch, size_t column, size_t row)
+{
+	if (batch->cells[column] && batch->cells[column][row].len > 0)
+		return batch->cells[column][row];
+	return writer_made_cell(writer, batch, column, row);
+}
+
+static inline bool writer_has_number(const struct batch *batch, size_t column, size_t row)
+{
+	return !batch->cells[column] && batch->numbers[column] && batch->numbers[column][row].kind != NUMBER_NULL;
+}
+
+/* Ends a row that starts at `start` in `out`, and has a separator after each cell. */
+static inline void writer_end_row(const struct writer *writer, struct buf *out, size_t start)
+{
+	/* A reader passes over a line of nothing but separators. */
+	if (UNLIKELY(out->len - start == writer->shown.count) && !writer->options.omit_header) {
+		out->len--;
+		buf_add(out, SPAN("\\N\n"));
+	}
+	out->ptr[out->len - 1] = '\n';
+}
+
+/* The real text of a column's name, which lasts as long as the arena. */
+struct span writer_name(const struct writer *writer, size_t column, struct arena *arena);
 
 bool writer_is_numeric(const struct writer *writer, size_t column); /* or has had no value yet */

@@ -3,8 +3,11 @@
 
 #define EACH_FORMAT(X) \
 	X(tsv) \
+	X(csv) \
+	X(jsonl) \
 	X(table) \
-	X(chart)
+	X(chart) \
+	X(prom)
 
 #define DECLARE(name) extern const struct output_format name##_output;
 EACH_FORMAT(DECLARE) /* NOLINT(readability-redundant-declaration): the writer knows tsv too */

@@ -3,7 +3,6 @@
 #include "base/fail.h"
 #include "base/io.h"
 #include "base/platform.h"
-#include "input/error_line.h"
 #include "output/stdout.h"
 
 #include <errno.h>
@@ -75,9 +74,9 @@ static void catch_signal(int number)
 	(void)sigaction(number, &action, NULL);
 }
 
-void guard_begin(size_t column_count)
+void guard_begin(struct span line)
 {
-	error_line_make(&error_line, tool_name, column_count);
+	buf_add(&error_line, line);
 	fail_set_hook(on_failure);
 	catch_signal(SIGTERM);
 	catch_signal(SIGINT);

@@ -3,6 +3,6 @@
 
 #include "base/span.h"
 
-void guard_begin(size_t column_count);
+void guard_begin(struct span line); /* copies the error line */
 void guard_write(struct span lines);
 void guard_end(void); /* the output is whole */

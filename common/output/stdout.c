@@ -1,6 +1,5 @@
 #include "output/stdout.h"
 
-#include "base/fail.h"
 #include "base/io.h"
 
 #include <errno.h>
@@ -49,8 +48,16 @@ void stdout_write(struct span bytes)
 		fail_to_write();
 }
 
-void stdout_close(void)
+static enum exit_status status_of_close = EXIT_OK;
+
+int stdout_status(int status)
 {
+	return status == EXIT_OK ? (int)status_of_close : status;
+}
+
+void stdout_close(enum exit_status if_all_is_well)
+{
+	status_of_close = if_all_is_well;
 	if (close(STDOUT_FILENO) != 0 && errno != EINTR)
 		fail_to_write();
 }

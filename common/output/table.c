@@ -83,6 +83,7 @@ static void finish(struct writer *writer, struct buf *out)
 }
 
 const struct output_format table_output = { .name = "table",
+	                                    .is_for_people = true,
 	                                    .needs_types = true,
 	                                    .own_size = sizeof(struct sheet),
 	                                    .begin = begin,

@@ -1,4 +1,5 @@
-#include "base/mask.h"
+#include "base/cell_text.h"
+#include "input/error_line.h"
 #include "output/format.h"
 #include "output/guard.h"
 #include "output/stdout.h"
@@ -12,10 +13,10 @@ static bool is_tsv(const struct writer *writer)
 
 static bool is_guarded(const struct writer *writer)
 {
-	return is_tsv(writer) && !writer->options.sink.write;
+	return !writer->options.format->is_for_people && !writer->options.sink.write;
 }
 
-static void deliver(const struct writer *writer, struct span text)
+static void write_out(const struct writer *writer, struct span text)
 {
 	const struct sink sink = writer->options.sink;
 	if (text.len == 0)
@@ -28,14 +29,24 @@ static void deliver(const struct writer *writer, struct span text)
 		stdout_write(text);
 }
 
-static void drain(const struct writer *writer, struct buf *out)
+static void deliver(struct writer *writer, struct span text)
+{
+	if (text.len == 0)
+		return;
+	if (!writer->has_written)
+		write_out(writer, buf_span(&writer->header));
+	writer->has_written = true;
+	write_out(writer, text);
+}
+
+static void drain(struct writer *writer, struct buf *out)
 {
 	deliver(writer, buf_span(out));
 	out->len = 0;
 }
 
 /* A stage that multiplies rows may make far more of one stretch than should be held. */
-static void drain_if_full(const struct writer *writer, const struct worker *worker)
+static void drain_if_full(struct writer *writer, const struct worker *worker)
 {
 	enum { FULL = 512 << 10 };
 	struct buf *const out = &writer->locals[worker->index].out;
@@ -45,6 +56,17 @@ static void drain_if_full(const struct writer *writer, const struct worker *work
 	drain(writer, out);
 }
 
+static void start_guard(const struct writer *writer)
+{
+	struct buf line = { 0 };
+	if (writer->options.format->error_line)
+		writer->options.format->error_line(writer, &line);
+	else
+		error_line_make(&line, tool_name, writer->shown.count, '\t');
+	guard_begin(buf_span(&line));
+	buf_free(&line);
+}
+
 static void open_writer(struct stage *stage)
 {
 	struct writer *const writer = (struct writer *)stage;
@@ -52,15 +74,22 @@ static void open_writer(struct stage *stage)
 		if (writer->schema->columns.at[column].role != COLUMN_HIDDEN)
 			LIST_ADD(writer->shown, column);
 	if (is_guarded(writer))
-		guard_begin(writer->shown.count);
-	writer->options.format->begin(writer, &writer->locals->out);
-	drain(writer, &writer->locals->out);
+		start_guard(writer);
+	writer->options.format->begin(writer, &writer->header);
+	if (writer->options.exit_status)
+		return;
+	write_out(writer, buf_span(&writer->header));
+	writer->header.len = 0;
 }
 
 static void push(struct stage *stage, struct batch *batch)
 {
 	struct writer *const writer = (struct writer *)stage;
 	batch_remove_dropped(batch);
+	if (batch->count == 0)
+		return;
+	if (!writer->has_rows)
+		writer->has_rows = true;
 	if (!is_tsv(writer))
 		batch_split_rows(batch);
 	writer->options.format->write(writer, batch, &writer->locals[batch->worker->index].out);
@@ -69,7 +98,7 @@ static void push(struct stage *stage, struct batch *batch)
 
 static void flush(struct stage *stage, struct worker *worker)
 {
-	const struct writer *const writer = (struct writer *)stage;
+	struct writer *const writer = (struct writer *)stage;
 	drain(writer, &writer->locals[worker->index].out);
 }
 
@@ -90,11 +119,12 @@ static void finish(struct stage *stage)
 	struct writer *const writer = (struct writer *)stage;
 	if (writer->options.format->finish)
 		writer->options.format->finish(writer, &writer->locals->out);
-	drain(writer, &writer->locals->out);
+	if (writer->has_rows || !writer->options.exit_status)
+		drain(writer, &writer->locals->out);
 	if (is_guarded(writer))
 		guard_end();
 	if (!writer->options.sink.write)
-		stdout_close();
+		stdout_close(writer->options.exit_status && !writer->has_written ? EXIT_NO_ROWS : EXIT_OK);
 }
 
 static void release(struct stage *stage)
@@ -109,6 +139,7 @@ static void release(struct stage *stage)
 	}
 	free(writer->locals);
 	free(writer->shown.at);
+	buf_free(&writer->header);
 	free(writer->own);
 }
 
@@ -193,14 +224,17 @@ struct span writer_time_text(const struct writer *writer, const struct worker *w
 	return time_writer_text(local->times, time);
 }
 
-struct span writer_cell(const struct writer *writer, const struct batch *batch, size_t column, size_t row)
+struct span writer_made_cell(const struct writer *writer, const struct batch *batch, size_t column, size_t row)
 {
-	if (batch->cells[column] && batch->cells[column][row].len > 0)
-		return batch->cells[column][row];
 	struct buf *const cell = &writer->locals[batch->worker->index].cell;
 	cell->len = 0;
 	writer_add_cell(writer, batch, column, row, cell);
 	return buf_span(cell);
+}
+
+struct span writer_name(const struct writer *writer, size_t column, struct arena *arena)
+{
+	return cell_decode(writer->schema->columns.at[column].name, arena);
 }
 
 bool writer_is_numeric(const struct writer *writer, size_t column)

@@ -13,6 +13,7 @@ struct sink {
 struct output_options {
 	const struct output_format *format; /* NULL for TSV */
 	bool omit_header;
+	bool exit_status;  /* with no rows nothing is written, and stdout_status gives EXIT_NO_ROWS */
 	bool is_live;      /* no row may be held back */
 	const char *empty; /* what stands for a NULL value, or NULL */
 	struct sink sink;  /* empty for standard output */
@@ -25,8 +26,8 @@ void output_format_list_names(struct buf *list);
 void output_check(const struct output_options *options, bool writes_results);
 bool output_needs_types(const struct output_options *options); /* so every column must have been voted on */
 
-/* The schema must outlast it. Under TSV, once standard output has its first byte, a failure, TERM, INT or HUP ends
- * it with a #ts-error line. */
+/* The schema must outlast it. In the formats that programs read, once standard output has its first byte, a failure,
+ * TERM, INT or HUP ends it with an error line. Its finish returns only once all is written and closed. */
 struct stage *writer_new(const struct output_options *options, const struct schema *schema, size_t threads);
 
 /* For rows that are lines of TSV already, which TSV output takes without a copy. Append whole lines to the buffer,

@@ -103,7 +103,7 @@ int run_exit(struct run *run)
 
 	if (stop_signal())
 		die_of_signal(stop_signal());
-	return (int)run_close(run);
+	return stdout_status((int)run_close(run));
 }
 
 void run_mark_failed(struct run *run)
