@@ -1,6 +1,6 @@
 /* differential SEED PATTERNS: tries random regexes on random texts, and exits 1 at the first wrong answer.
  *
- * There are two judges. libc's regexec tells where the first match lies. Its groups are not POSIX's in every libc
+ * There are two judges. libc's regexec tells where the first match lies. Its groups are not always POSIX's
  * (glibc prefers the first alternative to the longest, and keeps groups from earlier rounds), so the other judge is
  * POSIX's rule itself, applied by brute force to the tree that the pattern was printed from. */
 #include "base/buf.h"
@@ -52,7 +52,8 @@ static struct trial {
 	size_t term_count, group_count;
 	struct buf ours, posix;
 	bool ignores_case;
-	bool libc_can_judge; /* \b is not POSIX, and glibc loses track of ^ and $ within a regex */
+	bool libc_can_judge;    /* \b is not POSIX, and glibc loses track of ^ and $ within a regex */
+	bool libc_knows_groups; /* all of them capture, none is repeated, and there are no alternatives */
 	char text[TEXT_MAX + PADDING];
 	int len;
 } trial;
@@ -93,6 +94,7 @@ static const struct term *random_atom(int depth)
 		return add_term((struct term){ ATOM, .atom = atom });
 	}
 	const size_t group = random_below(4) > 0 ? ++trial.group_count : 0;
+	trial.libc_knows_groups &= group > 0;
 	print_both(group > 0 ? "(" : "(?:", "(");
 	const struct term *const inner = random_choice(depth - 1);
 	print_both(")", ")");
@@ -116,6 +118,7 @@ static const struct term *random_piece(int depth)
 	if (random_below(5) >= 2)
 		return atom;
 	const int i = random_below(COUNT_OF(counts));
+	trial.libc_knows_groups &= atom->kind == ATOM;
 	print_both(counts[i].spelling, counts[i].spelling);
 	return add_term((struct term){ REPEAT, atom, .least = counts[i].least, .most = counts[i].most });
 }
@@ -133,13 +136,14 @@ static const struct term *random_choice(int depth)
 	if (trial.term_count > TERMS_MAX / 8 || random_below(3) > 0)
 		return first;
 	print_both("|", "|");
+	trial.libc_knows_groups = false;
 	return add_term((struct term){ EITHER, first, .right = random_choice(depth) });
 }
 
 static const struct term *random_regex(void)
 {
 	trial.term_count = trial.group_count = trial.ours.len = trial.posix.len = 0;
-	trial.libc_can_judge = true;
+	trial.libc_can_judge = trial.libc_knows_groups = true;
 	trial.ignores_case = random_below(8) == 0;
 	print_both(trial.ignores_case ? "(?i)" : "", "");
 	if (random_below(2) == 0)
@@ -260,16 +264,21 @@ static void expect(bool claim, const char *what)
 
 static size_t matches_checked, groups_checked, libc_checked;
 
+/* An empty group is NULL to users, wherever it lies. */
+static void expect_group(struct regex *regex, size_t group, struct span wanted, const char *what)
+{
+	const struct span got = regex_group(regex, group);
+	expect(got.len == wanted.len && (got.len == 0 || got.ptr == wanted.ptr), what);
+	groups_checked += group > 0 && got.len > 0;
+}
+
 static void check_match(struct regex *regex, const struct term *whole, int from, int to)
 {
 	struct span groups[TERMS_MAX] = { span_between(trial.text + from, trial.text + to) };
 	assign_groups(whole, from, to, groups);
-	expect(regex_group(regex, 0).ptr == groups[0].ptr, "start");
-	for (size_t i = 0; i <= trial.group_count; i++) {
-		const struct span got = regex_group(regex, i);
-		expect(got.len == groups[i].len && (got.len == 0 || got.ptr == groups[i].ptr), i > 0 ? "group" : "end");
-		groups_checked += i > 0 && got.len > 0;
-	}
+	expect(regex_match(regex).ptr == groups[0].ptr, "start");
+	for (size_t i = 0; i <= trial.group_count; i++)
+		expect_group(regex, i, groups[i], "group");
 	matches_checked++;
 }
 
@@ -296,14 +305,14 @@ static void check_by_rule(struct regex *regex, const struct term *whole, struct 
 
 static void check_by_libc(struct regex *regex, const regex_t *libc, struct span text)
 {
-	regmatch_t match;
-	const bool found = regexec(libc, text.ptr, 1, &match, 0) == 0;
+	regmatch_t groups[TERMS_MAX];
+	const size_t count = trial.libc_knows_groups ? 1 + trial.group_count : 1;
+	const bool found = regexec(libc, text.ptr, count, groups, 0) == 0;
 	expect(regex_find_first(regex, text) == found, "answer, says libc");
-	if (found) {
-		const struct span ours = regex_group(regex, 0);
-		expect(ours.ptr == text.ptr + match.rm_so && span_end(ours) == text.ptr + match.rm_eo,
-		       "match, says libc");
-	}
+	expect(!found || regex_match(regex).ptr == text.ptr + groups[0].rm_so, "start, says libc");
+	for (size_t i = 0; found && i < count; i++)
+		expect_group(regex, i, span_between(text.ptr + groups[i].rm_so, text.ptr + groups[i].rm_eo),
+		             "group, says libc");
 	libc_checked++;
 }
 
