@@ -129,6 +129,8 @@ load helpers
 	}
 	hint 1m30s 'seconds('
 	hint unavailable --null
+	hint '#DIV/0!' --null
+	hint '<0.5' 'number (--skip-bad'
 	hint 12,5 '--decimal , '
 	hint 1,234.5 '--decimal . '
 	hint 1,250 '--decimal ,*--decimal .'

@@ -67,6 +67,19 @@ shuffled() {
 		'a|04|3|on' 'b|04|100|idle'
 }
 
+@test "a store orders durations as tsagg does" {
+	day 'ts|took' '10:00Z|95ms' '10:10Z|1.2s' '10:20Z|-' '11:00Z|3ms'
+	tstier init db -a 'min(took),max(took)' raw:1d 1h:2d 1d:1y
+	tstier put db in
+	tstier roll db --now 2031-03-20
+	gives 'tstier get db | cut -f2-' 'resolution|min_took|max_took' '1d|3ms|1.2s'
+}
+
+@test "quoted text with a unit is compared by value, and other quoted text as bytes" {
+	rows took 95ms 1.2s 830ms - >in
+	gives "tsagg --omit-header 'a=sum(took > \"100ms\"), b=sum(\"1s\" >= took), c=sum(took > \"9\")' in" '2|2|1'
+}
+
 @test "a snapshot takes the longest duration that is alive" {
 	day 'ts|took' '10:00Z|95ms' '10:01Z|1.2s' '10:02Z|830ms'
 	gives "tsagg --snapshot 2m --omit-header 'max(took)' in | cut -f3" 95ms 1.2s 1.2s 830ms

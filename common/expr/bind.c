@@ -60,7 +60,8 @@ struct expr *expr_of_column(struct scope *scope, size_t column)
 enum type expr_await_vote(const struct expr *expr)
 {
 	const struct sampler sampler = expr->scope->sampler;
-	if (expr->typing->voted)
+	const bool is_stored_text = sampler.await_rows && expr->kind == SYNTAX_NAME && typing_lacks_tally(expr->typing);
+	if (expr->typing->voted && !is_stored_text)
 		return expr->typing->type;
 	if (!sampler.await_rows)
 		return typing_vote(expr->typing, NULL, 0);

@@ -41,6 +41,8 @@ enum type typing_vote(struct typing *typing, const struct span *cells, size_t co
 {
 	for (size_t row = 0; row < count; row++)
 		cast(typing, &typing->vote, cells[row]);
+	if (typing->voted)
+		return typing->type;
 	typing_declare(typing, vote_result(&typing->vote));
 	typing->late = typing->type == TYPE_UNKNOWN;
 	return typing->type;

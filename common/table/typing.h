@@ -29,7 +29,13 @@ struct typing {
 void typing_declare(struct typing *typing, enum type type);
 void typing_declare_by_user(struct typing *typing, enum type type); /* with --type or -f; such text is only bytes */
 
-/* Before the run. Returns TYPE_UNKNOWN if the type is late. */
+/* Text whose type a store has fixed. Its order still depends on whether its values are mostly quantities. */
+static inline bool typing_lacks_tally(const struct typing *typing)
+{
+	return typing->type == TYPE_TEXT && !typing->collation.as_bytes && typing->vote.values == 0;
+}
+
+/* Before the run. Returns TYPE_UNKNOWN if the type is late. A type that is declared stays. */
 enum type typing_vote(struct typing *typing, const struct span *cells, size_t count);
 
 /* The type as of these cells, after the vote. While it is TYPE_UNKNOWN, every cell so far spells NULL. */

@@ -147,6 +147,17 @@ static const char *hint_for_style(enum number_style style)
 	return "--decimal , or --decimal . reads it, and says which mark is for decimals";
 }
 
+/* Such as `offline`, `---` and `#DIV/0!`, but not `<0.5` or `0x1F`, which do stand for values. */
+static bool is_word(struct span text)
+{
+	if (is_letter(text.ptr[0]) || text.ptr[0] == '#')
+		return true;
+	for (size_t i = 0; i < text.len; i++)
+		if (is_digit(text.ptr[i]))
+			return false;
+	return true;
+}
+
 const char *number_hint(struct span cell)
 {
 	const struct span text = span_trim(cell);
@@ -167,8 +178,5 @@ const char *number_hint(struct span cell)
 		return "sizes can be ordered, but not computed with";
 	if (kind == QUANTITY_OTHER)
 		return "take off just that unit or currency, as replace(COLUMN, \"%$\", \"\") does for percent";
-	for (size_t i = 0; i < text.len; i++)
-		if (is_digit(text.ptr[i]))
-			return NULL;
-	return "if it stands for no value, give it to --null";
+	return is_word(text) ? "if it stands for no value, give it to --null" : NULL;
 }
