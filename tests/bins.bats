@@ -57,9 +57,9 @@ load helpers
 
 @test "a chart of min keeps the dips, as that of max keeps the spikes" {
 	awk 'BEGIN { print "ts\tv"; for (i = 0; i < 900; i++) print 1930003200 + 60 * i "\t" (i == 300 ? 0 : i == 600 ? 100 : 50) }' >in
-	COLUMNS=60 tsagg -i 1m -o chart --omit-header 'low=min(v), high=max(v)' in >chart
-	grep -q '^low.*▁' chart
-	run ! grep -q '^low.*█' chart
-	grep -q '^high.*█' chart
-	run ! grep -q '^high.*▁' chart
+	COLUMNS=60 tsagg -i 1m -o chart --omit-header 'low=min(v), high=max(v)' in >drawn
+	grep -q '^low.*▁' drawn
+	run ! grep -q '^low.*█' drawn
+	grep -q '^high.*█' drawn
+	run ! grep -q '^high.*▁' drawn
 }

@@ -3,6 +3,7 @@
 load helpers
 
 # Lowest first, with no two equal.
+# shellcheck disable=SC2016
 LADDER=(-inf -1h -3 -20ms 0 800ns 12µs 95ms 0.5 1.2s '2 seconds' 9.5 21.5 1m30s '1h 5min' 9K 10kB 1d 1010K 1.0MiB 1.5M
 	1e30s inf '$9' '$12' '$1,234.50' -4% 9% 12% '9 EUR' '12,5 EUR' '9 °C' '10 °C' 10.0.0.10 10.0.0.9 Z a 'a\tb' 'a b' 'a\x' é)
 

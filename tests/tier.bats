@@ -193,9 +193,9 @@ BINS='bucket|resolution|count|sum_v'
 	put '01T10:00|10' '01T10:01|30'
 	put '01T10:01|20' '01T10:02|35'
 	notes 'roll 01T12:00' '*two different readings at 2031-03-01T10:01:00Z*'
-	for minute in {10..59}; do put "02T10:$minute|$((minute % 2 * 100))"; done
+	for minute in {10..59}; do put "02T10:$minute|$((minute % 2 * 80))"; done
 	roll 09T00:00
-	gives 'tstier get db' 'bucket|resolution|increase_v' '2031-03-01T10:00:00Z|1h|25' '2031-03-02T10:00:00Z|1h|2500'
+	gives 'tstier get db' 'bucket|resolution|increase_v' '2031-03-01T10:00:00Z|1h|25' '2031-03-02T10:00:00Z|1h|2000'
 }
 
 @test "readings that come in any order, between rolls, give the steps that tsagg finds" {
