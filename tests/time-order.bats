@@ -145,7 +145,8 @@ steady() {
 @test "zoneless times are not compared with the clock of a machine that is not on UTC" {
 	{ echo ts && TZ=Asia/Tokyo date '+%F %T'; } >in
 	export TZ=Asia/Tokyo
-	for call in 'tsagg --since 5m count' 'tsagg --until today count' 'tsagg --live -i 1m count' 'tssuppress --since @1d 1h'; do
+	for call in 'tsagg --since 5m count' 'tsagg --until today count' 'tsagg --live -i 1m count' 'tssuppress --since @1d 1h' \
+		"tsagg -w 'ts > ago(\"5m\")' count" "tscalc 'fresh=ts > ago(\"5m\")'"; do
 		usage_error "$call in" '-z local*-z UTC'
 	done
 	usage_error 'TZ=Europe/London tsagg --since 5m count in' '-z local'

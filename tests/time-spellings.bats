@@ -62,6 +62,10 @@ column() {
 	gives "printf 'period\tseen\n2031-03\t2032-01-02\n' | tsbucket 1y" 'period|bucket' '2031-03|2032-01-01T00:00:00Z'
 }
 
+@test "seasons, of which only some could be months, stay text" {
+	gives "printf '%s\n' season 2010-11 2011-12 2012-13 | tsagg -w 'season != \"2012-13\"' 'max(season)'" max_season 2011-12
+}
+
 @test "a Unix time may have an exponent" {
 	gives "$(column '' 1.93E9 1.93000000025e+09 193e7)" '2031-02-27 23:06:40.000' '2031-02-27 23:06:40.250' '2031-02-27 23:06:40.000'
 	gives "$(column '' 1.930000000001E12)" '2031-02-27 23:06:40.001'
@@ -71,6 +75,7 @@ column() {
 @test "-F may lack the fraction that it names, and reads PM that it does not" {
 	gives "$(column "-F '%d/%m/%Y %T.%f'" '4/3/2031 05:06:07.5' '4/3/2031 05:06:07' '4/3/2031 05:06:07 PM')" \
 		'2031-03-04 05:06:07.500' '2031-03-04 05:06:07.000' '2031-03-04 17:06:07.000'
+	gives "$(column "-F '%F %I:%M'" '2031-03-04 12:06 PM')" '2031-03-04 12:06:00.000'
 	bad_data "$(column "-F '%d/%m/%Y %T.%f'" '4/3/2031 05:06:07.')" -F
 }
 
@@ -79,11 +84,16 @@ column() {
 	gives "$(column '-F %Y' 1999)" '1999-01-01 00:00:00.000'
 	gives "$(column '-F s' 1999)" '1970-01-01 00:33:19.000'
 	usage_error "$(column '' NA 203103 203112)" '-F %Y%m *-F s'
-	usage_error "$(column '' 2031030405)" '-F %Y%m%d%H *-F s'
+	usage_error "$(column "$NOW" 2031030405)" '-F %Y%m%d%H *-F s'
 	gives "$(column '-F %Y%m%d%H' 2031030405)" '2031-03-04 05:00:00.000'
 	usage_error "$(column '' 47911 47911.5)" '-F serial *-F s'
-	usage_error "printf 'date\n2031030405\n' | tssuppress 1d" '-F %Y%m%d%H'
+	usage_error "printf 'date\n2031030405\n' | tssuppress $NOW 1d" '-F %Y%m%d%H'
 	usage_error "printf 'date\n2031\n' | tssuppress 1d" '-F %Y *-t'
+}
+
+@test "a few fresh Unix times are not taken for hours" {
+	gives "$(column '--now 2034-06-01' 2031030405 2031030406) | cut -c1-10" 2034-05-12 2034-05-12
+	usage_error "$(column '--now 2034-06-01' 1950010100 1950010101)" '-F %Y%m%d%H'
 }
 
 @test "one number of another kind among the first rows shows Unix times" {

@@ -196,13 +196,15 @@ static void type_time_column(struct run *run)
 		typing_declare(run->time_typing, TYPE_TIME);
 }
 
-/* A column that merely has the name of a time keeps its own type until its times are needed. */
+/* A column that merely has the name of a time, or starts like 2011-12, keeps its own type until its times are needed.
+ */
 static bool starts_with_time(struct run *run)
 {
 	struct batch *const sample = run_await_sample(run, 1);
 	struct timestamp stamp;
 	return sample->count > 0 &&
-	       !timestamp_parse(&run->schema->form, time_column_cells(&run->time, sample)[0], &stamp);
+	       !timestamp_parse(&run->schema->form, time_column_cells(&run->time, sample)[0], &stamp) &&
+	       !stamp.month_only;
 }
 
 void run_rule_out_time(struct run *run, size_t column)

@@ -3,6 +3,17 @@
 
 #include <stdlib.h>
 
+/* From 2030 on, about one Unix time in a hundred also spells YYYYMMDDHH, which must not stop a job on a few fresh
+ * rows. A lone value counts only if it spells a year from 1970 on. */
+static bool is_likely_unix_time(const struct time_form *form, struct span first, size_t count)
+{
+	struct timestamp stamp;
+	if (timestamp_parse(form, first, &stamp) || stamp.time < 1000000000 * SECOND)
+		return false;
+	const bool is_fresh = stamp.time > form->now - 366 * DAY && stamp.time < form->now + 2 * DAY;
+	return is_fresh || (count == 1 && stamp.time < 1970000000 * SECOND);
+}
+
 void run_refuse_ambiguous_numbers(struct run *run)
 {
 	const size_t column = run->time.columns[0];
@@ -21,7 +32,7 @@ void run_refuse_ambiguous_numbers(struct run *run)
 		if (!is_null(nulls, sample->cells[column][row], TYPE_TIME))
 			LIST_ADD(values, sample->cells[column][row]);
 	const struct time_fault *const fault = time_numbers_ambiguity(values.at, values.count);
-	if (fault)
+	if (fault && !is_likely_unix_time(&run->schema->form, values.at[0], values.count))
 		fail(EXIT_USAGE, "column %s: \"%s\" %s (%s)", show(run->time_typing->name).text,
 		     show(values.at[0]).text, fault->problem, fault->hint);
 	free(values.at);

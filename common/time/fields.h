@@ -100,7 +100,7 @@ bool time_surely_ends_before(struct span rest, const struct zone *zone, bool yea
 /* scan_number.c: bare numbers. */
 #define SERIAL_DAY_OF_1970 25569
 int time_unit_decimals(enum time_unit unit);
-bool is_bare_number(struct span text);
+bool is_decimal_number(struct span text);
 const struct time_fault *scan_bare_number(struct cursor *cursor, enum time_unit column, struct time_fields *fields);
 bool scan_unix_time(struct cursor *cursor, enum time_unit unit, struct time_fields *fields);
 bool scan_unix_seconds(struct cursor *cursor, struct time_fields *fields); /* whole ones, for %s */

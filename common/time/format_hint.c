@@ -248,7 +248,7 @@ const struct time_fault *timestamp_diagnose(const struct time_form *form, struct
 	if (!fault)
 		return &time_not_a_time;
 	text = span_trim(text);
-	if (form->format || is_bare_number(text))
+	if (form->format || is_decimal_number(text))
 		return fault;
 	struct buf hint = { 0 };
 	const struct time_fault *const deeper = suggest(form, text, WHOLE_CELL, &hint);
@@ -310,7 +310,7 @@ static bool is_of_kind(const struct number_kind *kind, struct span cell)
 	cell = span_trim(cell);
 	struct cursor cursor = cursor_over(cell);
 	const int128 whole = digits_value_up_to(consume_digits(&cursor), kind->most);
-	if (whole < kind->least || whole > kind->most || !is_bare_number(cell))
+	if (whole < kind->least || whole > kind->most || !is_decimal_number(cell))
 		return false;
 	struct timestamp stamp;
 	return !kind->format ||

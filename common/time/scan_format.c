@@ -232,8 +232,11 @@ static bool resolve_date(struct time_fields *fields, const struct deferred_field
 	return true;
 }
 
-static bool resolve_hour(struct time_fields *fields, const struct deferred_fields *deferred)
+static bool resolve_hour(struct cursor *cursor, struct time_fields *fields, const struct deferred_fields *deferred)
 {
+	/* AM or PM changes the time, so it is read even if the format leaves it out. */
+	if (fields->has_clock && !fields->has_half_day && consume_half_day(cursor, fields))
+		return true;
 	if (!deferred->twelve_hours && !fields->has_half_day)
 		return true;
 	fields->digits.hour = NULL;
@@ -254,7 +257,7 @@ bool scan_format(struct cursor *cursor, const char *format, struct scan_mode mod
 	while (cursor->at > start && (cursor->at[-1] == ' ' || cursor->at[-1] == '\t'))
 		cursor->at--;
 	if (!fields->is_unix_time)
-		return resolve_date(fields, &deferred) && resolve_hour(fields, &deferred);
+		return resolve_date(fields, &deferred) && resolve_hour(cursor, fields, &deferred);
 	fields->unix_time += deferred.minus ? -(duration)fields->nanos : (duration)fields->nanos;
 	if (fields->has_clock)
 		fields_forbid_caching(fields);

@@ -159,7 +159,7 @@ bool scan_serial_day(struct cursor *cursor, struct time_fields *fields)
 	return true;
 }
 
-bool is_bare_number(struct span text)
+bool is_decimal_number(struct span text)
 {
 	struct cursor cursor = cursor_over(text);
 	struct decimal number;

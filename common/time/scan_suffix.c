@@ -148,7 +148,7 @@ static void skip_name_after_offset(struct cursor *cursor, struct scan_mode mode,
 	*cursor = next;
 	/* Go's reading of the monotonic clock, as in m=+0.000012. */
 	if (!mode.in_line && (consume_prefix(&next, SPAN(" m=+")) || consume_prefix(&next, SPAN(" m=-"))) &&
-	    is_bare_number(cursor_rest(&next)))
+	    is_decimal_number(cursor_rest(&next)))
 		cursor->at = cursor->end;
 }
 

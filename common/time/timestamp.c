@@ -27,9 +27,7 @@ static bool scan_with_format(const char *format, struct cursor *cursor, struct s
 		return scan_serial_day(cursor, fields);
 	if (!scan_format(cursor, format, mode, fields) || is_digit(peek(cursor, 0)))
 		return false;
-	/* These change the time, so they are read even if the format leaves them out. */
-	if (fields->has_clock && !fields->has_half_day)
-		consume_half_day(cursor, fields);
+	/* A zone changes the time, so it is read even if the format leaves it out. */
 	if (fields->has_clock && !fields_state_zone(fields))
 		consume_zone_name(cursor, mode, fields);
 	return true;
@@ -41,7 +39,7 @@ static const struct time_fault *scan(const struct time_form *form, struct cursor
 	fields_init(fields);
 	if (form->format)
 		return scan_with_format(form->format, cursor, mode, fields) ? NULL : &not_the_format;
-	if (!mode.in_line && is_bare_number(cursor_rest(cursor)))
+	if (!mode.in_line && is_decimal_number(cursor_rest(cursor)))
 		return scan_bare_number(cursor, form->unit, fields);
 	const char *const start = cursor->at;
 	if (scan_builtin(cursor, mode, fields))
@@ -76,7 +74,7 @@ const struct time_fault *timestamp_parse_fields(const struct time_form *form, st
 	if (opens_brackets(form, text) && text.ptr[text.len - 1] == ']') {
 		text = span_trim((struct span){ text.ptr + 1, text.len - 2 });
 		/* [5] is a JSON array. */
-		if (!form->format && is_bare_number(text))
+		if (!form->format && is_decimal_number(text))
 			return &time_not_a_time;
 	}
 	return parse_whole(form, text, stamp, fields);

@@ -120,7 +120,8 @@ void vote_cast(struct vote *vote, struct span cell, const struct nulls *nulls, c
 		vote->numbers++;
 		vote->number_like++;
 	} else if (!timestamp_parse(form, text, &stamp)) {
-		vote->times++;
+		vote->months += stamp.month_only;
+		vote->times += !stamp.month_only;
 	} else {
 		vote->number_like += quantity_kind_of(text) != QUANTITY_NONE;
 		vote->nested += is_nested(text);
@@ -133,7 +134,8 @@ enum type vote_result(const struct vote *vote)
 		return TYPE_UNKNOWN;
 	if (2 * vote->numbers >= vote->values)
 		return TYPE_NUMBER;
-	if (2 * vote->times >= vote->values)
+	/* Beside 2012-13, 2011-12 is a season. */
+	if (2 * vote->times >= vote->values || vote->times + vote->months == vote->values)
 		return TYPE_TIME;
 	return vote->nested == vote->values ? TYPE_NESTED : TYPE_TEXT;
 }

@@ -41,6 +41,7 @@ static inline bool is_null(const struct nulls *nulls, struct span cell, enum typ
 /* Empty when zeroed. */
 struct vote {
 	size_t values, numbers, times, nested;
+	size_t months;      /* such as 2026-06, which are not among the times */
 	size_t number_like; /* numbers, and those with a unit or currency: 5ms, 12%, $5 */
 };
 

@@ -35,6 +35,7 @@ static const struct shape {
 	{ "fractions", 100, 1, "%Y-%m-%dT%H:%M:%S", METRICS, "%T.######Z\thost-##\t%n\t%i\n", false },
 	{ "offsets", 100, 1, "%Y-%m-%dT%H:%M:%S+05:30", METRICS, "%T\thost-##\t%n\t%i\n", false },
 	{ "dayfirst", 100, 1, "%d/%m/%Y %H:%M:%S", METRICS, "%T\thost-##\t%n\t%i\n", false },
+	{ "twelvehour", 100, 1, "%b %d, %Y %I:%M:%S %p", METRICS, "%T\thost-##\t%n\t%i\n", false },
 	{ "decimals", 100, 1, ISO, METRICS, "%T\thost-##\t#.################\t#.######e<-|+>0#\n", false },
 	{ "commas", 100, 1, ISO, "ts;host;cpu;mem\n", "%T;host-##;<#|1#|9#>,##;%i\n", false },
 	{ "durations", 100, 1, ISO, "ts\thost\ttook\n", "%T\thost-##\t<%i.###ms|%i.###ms|%i.######s>\n", false },
