@@ -31,7 +31,8 @@ void run_refuse_ambiguous_numbers(struct run *run)
 	for (size_t row = 0; row < sample->count; row++)
 		if (!is_null(nulls, sample->cells[column][row], TYPE_TIME))
 			LIST_ADD(values, sample->cells[column][row]);
-	const struct time_fault *const fault = time_numbers_ambiguity(values.at, values.count);
+	const struct time_fault *const fault =
+	        values.count > 0 ? time_numbers_ambiguity(values.at, values.count) : NULL;
 	if (fault && !is_likely_unix_time(&run->schema->form, values.at[0], values.count))
 		fail(EXIT_USAGE, "column %s: \"%s\" %s (%s)", show(run->time_typing->name).text,
 		     show(values.at[0]).text, fault->problem, fault->hint);

@@ -77,7 +77,7 @@ static bool scan_decimal(struct cursor *cursor, struct decimal *number)
 static int128 scaled_magnitude(const struct decimal *number, int shift)
 {
 	int128 value = digits_value_up_to(number->whole, VALUE_LIMIT);
-	const size_t places = (size_t)(shift + number->exponent);
+	const size_t places = (size_t)shift + (size_t)number->exponent;
 	for (size_t i = 0; i < places && value <= VALUE_LIMIT; i++)
 		value = value * 10 + (i < number->fraction.len ? number->fraction.ptr[i] - '0' : 0);
 	return value;
