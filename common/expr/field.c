@@ -1,5 +1,6 @@
 #include "expr/field.h"
 
+#include "base/lines.h"
 #include "value/json.h"
 #include "value/key_value.h"
 
@@ -14,6 +15,20 @@ static struct span string_bytes(struct span inside, struct arena *arena)
 {
 	return find_byte(inside.ptr, span_end(inside), '\\') < span_end(inside) ? json_decode_copy(inside, arena)
 	                                                                        : inside;
+}
+
+/* json_skip_name, with the name's real bytes. Most names have no escape, and their colon right after them. */
+ALWAYS_INLINE const char *read_name(const char *at, struct span *name, struct arena *arena)
+{
+	const char *const end = *at == '"' ? json_plain_end(at + 1) : at;
+	if (LIKELY(end[0] == '"' && end[1] == ':')) {
+		*name = span_between(at + 1, end);
+		return json_skip_space(end + 2);
+	}
+	const char *const value = json_skip_name(at, name);
+	if (value)
+		*name = string_bytes(*name, arena);
+	return value;
 }
 
 static void read_member(struct json_search *search, const char *at, size_t depth)
@@ -31,10 +46,9 @@ static const char *search_object(struct json_search *search, const char *at, str
 	at = json_skip_space(at + 1);
 	while (*at != '}') {
 		struct span name;
-		const char *const value = json_skip_name(at, &name);
+		const char *const value = read_name(at, &name, search->arena);
 		if (!value)
 			return NULL;
-		name = string_bytes(name, search->arena);
 		const bool is_prefix = *name.ptr == *wanted.ptr && span_starts(wanted, name);
 		if (is_prefix && name.len == wanted.len) {
 			read_member(search, value, depth);
@@ -42,6 +56,8 @@ static const char *search_object(struct json_search *search, const char *at, str
 		}
 		if (is_prefix && wanted.ptr[name.len] == '.' && *value == '{' && depth < JSON_DEPTH_MAX)
 			at = search_object(search, value, span_after(wanted, name.len + 1), depth + 1);
+		else if (*value == '"')
+			at = json_skip_string(value);
 		else
 			at = json_skip_value(value, depth);
 		if (!at)
@@ -55,16 +71,17 @@ static const char *search_object(struct json_search *search, const char *at, str
 	return at + 1;
 }
 
-/* The grammar reads one line, with its end. */
+/* The grammar reads one line, with its end. A line's last cell is that already. */
 static struct span as_one_line(struct span text, struct arena *arena)
 {
+	const bool has_line_break = find_byte(text.ptr, span_end(text), '\n') < span_end(text);
+	if (!has_line_break && *span_end(text) == '\n')
+		return text;
 	char *const line = arena_alloc(arena, text.len + 1), *const end = copy_padded(line, text);
 	*end = '\n';
-	if (UNLIKELY(find_byte(line, end, '\n') < end)) {
-		for (char *at = line; at < end; at++)
-			if (*at == '\n' || *at == '\r')
-				*at = ' ';
-	}
+	for (char *at = line; has_line_break && at < end; at++)
+		if (is_line_end(*at))
+			*at = ' ';
 	return span_between(line, end);
 }
 
