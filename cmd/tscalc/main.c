@@ -18,9 +18,11 @@ static const struct command command = {
 	.name = "tscalc",
 	.operands = "COLUMNS [FILE...]",
 	.summary = "Add or replace a column for each NAME=EXPR in COLUMNS. Rows keep their order.",
-	.example = "tscalc 'seconds=ms/1000, slow=seconds>1' requests.tsv",
-	.tables = { own_options, time_options, zone_options, range_options, order_options, now_options, READING_OPTIONS,
-	            output_options, thread_options },
+	.details = "Within each key: prev(x) prev(x, \"1w\") cumsum(x) share(x) moving_avg(x, \"1h\"),\n"
+	           "and moving_sum, moving_min and moving_max likewise.\n",
+	.example = "tscalc -g host 'idle=100-cpu, change=cpu-prev(cpu)' cpu.tsv",
+	.tables = { key_options, own_options, time_options, zone_options, range_options, order_options, now_options,
+	            READING_OPTIONS, output_options, thread_options },
 };
 
 int main(int argc, char **argv)
@@ -28,6 +30,7 @@ int main(int argc, char **argv)
 	tool_name = command.name;
 	cli_parse(&options, &command, argc, argv);
 	spec.columns = cli_operand(&options, "COLUMNS");
+	spec.keys = options.keys;
 	output_check(&options.output, false);
 	cli_use_files(&options);
 	options.settings.streams = true;

@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-typedef LIST(size_t) column_list;
-
 /* A column that is named like the windows but holds other things, such as S3 buckets, is just a column. */
 static size_t window_column(struct run *run)
 {
@@ -89,36 +87,89 @@ static void describe_output(struct calc *calc, const column_list *shown, bool ne
 	schema_freeze(output);
 }
 
+static size_t last_pass(const struct calc *calc)
+{
+	size_t last = 0;
+	for (size_t column = 0; column < calc->columns.count; column++)
+		last = MAX(last, calc->columns.at[column].first_pass);
+	return last;
+}
+
+/* The stage that ends a pass. */
+static struct stage *series_stage(const struct calc *calc, size_t pass, size_t row_width, bool times_are_windows)
+{
+	struct series_spec spec = { .schema = &calc->work,
+		                    .keys = calc->keys.at,
+		                    .key_count = calc->keys.count,
+		                    .zone = run_settings(calc->run)->zone,
+		                    .refuses_equal_times = times_are_windows,
+		                    .row_width = row_width };
+	for (size_t i = 0; i < calc->calls.count; i++) {
+		const struct series_call call = calc->calls.at[i];
+		const size_t own_pass = calc->columns.at[call.argument].first_pass;
+		if (own_pass == pass)
+			LIST_ADD(spec.calls, call);
+		spec.keeps_times |= own_pass > pass && call.kind != SERIES_KEY_SUM;
+	}
+	for (size_t column = 0; column < calc->columns.count; column++)
+		if (calc->columns.at[column].first_pass <= pass && calc->columns.at[column].last_pass > pass)
+			LIST_ADD(spec.kept, column);
+	return series_stage_new(spec, calc->run);
+}
+
+static struct stage *pass_stages(const struct calc *calc, size_t row_width, bool times_are_windows)
+{
+	const struct selection from_input = { calc->sources.at, calc->sources.count, row_width };
+	struct stage *chain = select_stage_new(from_input, run_threads(calc->run));
+	for (size_t pass = 0, last = last_pass(calc); pass <= last; pass++) {
+		for (size_t i = 0; i < calc->steps.count; i++)
+			if (calc->columns.at[calc->steps.at[i].column].first_pass == pass)
+				stage_append(&chain, compute_stage_new(calc->steps.at[i]));
+		if (pass < last)
+			stage_append(&chain, series_stage(calc, pass, row_width, times_are_windows));
+	}
+	return chain;
+}
+
+/* Keeps what --having reads and what is written apart from the whole rows, and hides the rest from rounding. */
+static void keep_to_the_end(struct calc *calc, const column_list *shown, size_t row_width)
+{
+	const size_t last = last_pass(calc);
+	for (size_t i = 0; i < calc->reads.count; i++)
+		calc_keep(calc, calc->reads.at[i], last);
+	for (size_t i = row_width; i < shown->count; i++)
+		calc_keep(calc, shown->at[i], last);
+	for (size_t column = 0; column < calc->columns.count; column++)
+		if (calc->columns.at[column].last_pass < last)
+			calc->work.columns.at[column].role = COLUMN_HIDDEN;
+}
+
 struct stage *calc_stages_bind(struct calc *calc, const struct calc_spec *spec, const struct output_options *writing,
                                struct schema *output)
 {
 	struct run *const run = calc->run;
 	/* The time comes first, since that declares the type of its column, which any expression may ask for. */
-	run_find_time(run, window_column(run));
+	const size_t window = window_column(run);
+	const bool times_are_windows = time_column_has(run_find_time(run, window), window);
 	run_bind_where(run);
+	calc_bind_keys(calc, spec->keys);
 	define_columns(calc, spec->columns);
 	struct stage *const having = filter_stages_bind(&calc->scope, "--having", &spec->having);
 	calc_adopt_input_columns(calc);
 	const column_list shown = spec->only ? chosen_columns(calc, spec->only) : all_columns(calc);
 	describe_output(calc, &shown, output_needs_types(writing), spec->precision, output);
-	run_scope(run)->uses_real_clock |= calc->scope.uses_real_clock;
 
 	struct projection *const projection = run_projection(run);
 	projection->takes_any = !spec->only;
 	projection->whole_rows = passes_whole_rows(calc, &shown);
 	const size_t row_width = projection->whole_rows ? calc->input_names.count : 0;
-	for (size_t i = row_width; i < shown.count; i++)
-		if (calc->sources.at[shown.at[i]] != NO_COLUMN)
-			projection_add(projection, calc->sources.at[shown.at[i]]);
+	keep_to_the_end(calc, &shown, row_width);
 
-	const size_t threads = run_threads(run);
-	struct stage *chain =
-	        select_stage_new((struct selection){ calc->sources.at, calc->sources.count, row_width }, threads);
-	for (size_t i = 0; i < calc->steps.count; i++)
-		stage_append(&chain, compute_stage_new(calc->steps.at[i]));
+	struct stage *chain = pass_stages(calc, row_width, times_are_windows);
 	stage_append(&chain, round_stage_new(&calc->work, spec->precision));
 	stage_append(&chain, having);
-	stage_append(&chain, select_stage_new((struct selection){ shown.at, shown.count, row_width }, threads));
+	stage_append(&chain,
+	             select_stage_new((struct selection){ shown.at, shown.count, row_width }, run_threads(run)));
 	free(shown.at);
 	return chain;
 }

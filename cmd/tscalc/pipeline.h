@@ -7,7 +7,7 @@
 
 struct calc_spec {
 	const char *columns;
-	const char *only; /* or NULL */
+	const char *keys, *only; /* or NULL */
 	condition_list having;
 	int32_t precision;
 };
