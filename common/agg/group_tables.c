@@ -103,7 +103,7 @@ static void write_out(struct group_tables *tables, size_t thread)
 	if (tables->parts[thread].all.count == 0)
 		return;
 	struct group_list list = groups_order(&tables->parts[thread], 1, (struct combiner){ 0 }, 1);
-	const size_t count = list.items.count;
+	const size_t count = list.items.count, key_count = list.keys.count;
 	for (size_t i = 0; i < count; i++) {
 		prefetch_group(group_at(&list, MIN(i + 2 * AHEAD, count - 1)), ops.size);
 		prefetch(list.keys.at[group_at(&list, MIN(i + AHEAD, count - 1))->key].ptr);
@@ -123,6 +123,7 @@ static void write_out(struct group_tables *tables, size_t thread)
 	usage->heap_bytes = 0;
 	group_list_free(&list);
 	groups_free(&tables->parts[thread]);
+	groups_expect_keys(&tables->parts[thread], key_count);
 }
 
 /* The running figure is only an upper bound, so the states are asked before the table is given up. */
@@ -169,6 +170,8 @@ bool group_tables_start_merge(struct group_tables *tables)
 	if (spill_is_empty(tables->spill))
 		return false;
 	parallel_for(tables->threads, tables->threads, write_out_job, tables);
+	for (size_t thread = 0; thread < tables->threads; thread++)
+		groups_free(&tables->parts[thread]);
 	tables->next = spill_next(tables->spill);
 	return true;
 }
@@ -191,7 +194,7 @@ size_t group_tables_read(struct group_tables *tables, struct group_stretch *stre
 	struct record last = { .time = NO_TIME };
 	for (; tables->next; tables->next = spill_next(tables->spill)) {
 		const struct record *const next = tables->next;
-		if (next->time == last.time && span_equal(next->key, last.key)) {
+		if (next->time == last.time && text_compare(next->key, last.key) == 0) {
 			last.tie = JOINS_GROUP;
 		} else if (groups == GROUPS_MAX || bytes > BYTES_MAX) {
 			break;

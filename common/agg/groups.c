@@ -172,6 +172,11 @@ char *groups_find_one(struct groups *groups, struct span key, instant window)
 	return search(groups, id, window, hash_group(&groups->keys.seed, id, window))->state;
 }
 
+void groups_expect_keys(struct groups *groups, size_t count)
+{
+	keymap_reserve(&groups->keys, count);
+}
+
 size_t groups_bytes(const struct groups *groups)
 {
 	const struct keymap *const keys = &groups->keys;

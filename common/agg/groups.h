@@ -46,8 +46,9 @@ struct groups {
 char **groups_find(struct groups *groups, struct batch *batch, const struct span *keys, const instant *windows);
 char **groups_add_each(struct groups *groups, struct batch *batch, const struct span *keys, const instant *windows);
 char *groups_find_one(struct groups *groups, struct span key, instant window);
-size_t groups_bytes(const struct groups *groups); /* without what the states own */
-void groups_free(struct groups *groups);          /* leaves it empty. What the states own is the caller's to release */
+void groups_expect_keys(struct groups *groups, size_t count); /* spares the index its growing */
+size_t groups_bytes(const struct groups *groups);             /* without what the states own */
+void groups_free(struct groups *groups); /* leaves it empty. What the states own is the caller's to release */
 
 /* Groups in order. They stay in their tables, which can no longer be searched. */
 struct group_list {

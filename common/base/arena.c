@@ -1,6 +1,7 @@
 #include "base/arena.h"
 
 #include "base/memory.h"
+#include "base/platform.h"
 
 #include <stdlib.h>
 
@@ -12,16 +13,29 @@ struct arena_chunk {
 	char bytes[];
 };
 
-void arena_grow(struct arena *arena, size_t size)
+/* A large arena grows by huge pages. */
+static struct arena_chunk *new_chunk(const struct arena *arena, size_t least)
 {
+	enum { OVERHEAD = sizeof(struct arena_chunk) + PADDING };
+	if (arena->bytes >= HUGE_PAGE_BYTES && least <= LARGEST_CHUNK) {
+		struct arena_chunk *const chunk = allocate_huge_page();
+		chunk->size = HUGE_PAGE_BYTES - OVERHEAD;
+		return chunk;
+	}
 	const size_t usual = arena->chunks ? MIN(arena->chunks->size * 2, LARGEST_CHUNK) : SMALLEST_CHUNK;
-	size = MAX(size + 8, usual);
-	struct arena_chunk *const chunk = reallocate(NULL, sizeof *chunk + size + PADDING, 1);
+	const size_t size = MAX(least, usual);
+	struct arena_chunk *const chunk = reallocate(NULL, OVERHEAD + size, 1);
 	if (size == LARGEST_CHUNK)
 		resident(chunk, size);
-	chunk->older = arena->chunks;
 	chunk->size = size;
-	*arena = (struct arena){ chunk, chunk->bytes, size, arena->bytes + size };
+	return chunk;
+}
+
+void arena_grow(struct arena *arena, size_t size)
+{
+	struct arena_chunk *const chunk = new_chunk(arena, size + 8);
+	chunk->older = arena->chunks;
+	*arena = (struct arena){ chunk, chunk->bytes, chunk->size, arena->bytes + chunk->size };
 }
 
 static void free_chunks(struct arena_chunk *chunk)

@@ -122,13 +122,18 @@ ALWAYS_INLINE void add_by_cache(struct keymap *map, const struct span *keys, siz
 	}
 }
 
+void keymap_reserve(struct keymap *map, size_t count)
+{
+	if (!map->slots.at)
+		map->weights = map->seed = hash_seed();
+	slots_reserve(&map->slots, MAX(count, 1));
+}
+
 void keymap_add_all(struct keymap *map, const struct span *keys, size_t count, uint32_t *ids)
 {
 	enum { WORTH_CACHE = 256 };
-	if (!map->slots.at) {
-		map->weights = map->seed = hash_seed();
-		slots_reserve(&map->slots, 1);
-	}
+	if (!map->slots.at)
+		keymap_reserve(map, 1);
 	if (!map->cache && count >= WORTH_CACHE && map->keys.count > 0)
 		map->cache = NEW(struct cached_key, 1 << CACHE_BITS);
 	if (!map->cache || map->keys.count > CACHED_KEYS_MAX || map->longest > PIECE)

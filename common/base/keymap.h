@@ -27,6 +27,7 @@ struct keymap {
 
 #define NO_KEY SIZE_MAX
 
+void keymap_reserve(struct keymap *map, size_t count); /* room in the index for so many keys in all */
 void keymap_add_all(struct keymap *map, const struct span *keys, size_t count, uint32_t *ids);
 size_t keymap_add(struct keymap *map, struct span key);
 size_t keymap_find(const struct keymap *map, struct span key); /* or NO_KEY */

@@ -50,13 +50,30 @@ size_t platform_terminal_width(int fd)
 	return ioctl(fd, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }
 
+#if defined(MADV_POPULATE_WRITE) || defined(MADV_HUGEPAGE)
+static void advise(void *memory, size_t bytes, int advice)
+{
+	const size_t into_page = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
+	const int saved_errno = errno;
+	(void)madvise((char *)memory - into_page, bytes + into_page, advice);
+	errno = saved_errno;
+}
+#endif
+
 void platform_fault_in(void *memory, size_t bytes)
 {
 #ifdef MADV_POPULATE_WRITE
-	const size_t into_page = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
-	const int saved_errno = errno;
-	(void)madvise((char *)memory - into_page, bytes + into_page, MADV_POPULATE_WRITE);
-	errno = saved_errno;
+	advise(memory, bytes, MADV_POPULATE_WRITE);
+#else
+	(void)memory;
+	(void)bytes;
+#endif
+}
+
+void platform_use_huge_pages(void *memory, size_t bytes)
+{
+#ifdef MADV_HUGEPAGE
+	advise(memory, bytes, MADV_HUGEPAGE);
 #else
 	(void)memory;
 	(void)bytes;

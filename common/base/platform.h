@@ -11,6 +11,10 @@ size_t platform_terminal_width(int fd);      /* 0 if unknown */
 /* One call for many pages costs far less than a fault for each, and than two for a page that is read first. */
 void platform_fault_in(void *memory, size_t bytes);
 
+/* Asks for huge pages, which cost far less to fault in, and to find for a table that is read at random. */
+enum { HUGE_PAGE_BYTES = 2 << 20 };
+void platform_use_huge_pages(void *memory, size_t bytes);
+
 /* Has the heap grow and shrink in large steps, since each of them holds up every thread. */
 void platform_tune_heap(void);
 

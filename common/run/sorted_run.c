@@ -49,7 +49,6 @@ void runs_drop(struct spool *spool, run_list *runs)
 /* A run that is being read. */
 struct run_cursor {
 	struct record record;
-	uint64_t key_word;   /* its first, which decides most comparisons */
 	struct decoder rest; /* of the page */
 	struct buf page;
 	struct sorted_run run;
@@ -83,7 +82,6 @@ ALWAYS_INLINE bool read_record(struct spool *spool, struct run_cursor *cursor)
 	cursor->record.tie += (uint64_t)decode_int(&cursor->rest);
 	cursor->record.key = decode_text(&cursor->rest);
 	cursor->record.payload = decode_text(&cursor->rest);
-	cursor->key_word = cursor->record.key.len > 0 ? text_order_word(cursor->record.key, 0) : 0;
 	return true;
 }
 
@@ -96,10 +94,6 @@ static void free_cursor(struct spool *spool, struct run_cursor *cursor)
 
 ALWAYS_INLINE bool is_before(const struct run_cursor *a, const struct run_cursor *b)
 {
-	if (a->record.time != b->record.time)
-		return a->record.time < b->record.time;
-	if (a->key_word != b->key_word)
-		return a->key_word < b->key_word;
 	return record_compare(&a->record, &b->record) < 0;
 }
 

@@ -20,14 +20,8 @@ static inline int record_compare(const struct record *a, const struct record *b)
 {
 	if (a->time != b->time)
 		return a->time < b->time ? -1 : 1;
-	for (size_t depth = 0; a->key.len + b->key.len > 0; depth++) {
-		const uint64_t x = text_order_word(a->key, depth), y = text_order_word(b->key, depth);
-		if (x != y)
-			return x < y ? -1 : 1;
-		if (!(x & 1))
-			break;
-	}
-	return COMPARE(a->tie, b->tie);
+	const int order = text_compare(a->key, b->key);
+	return order != 0 ? order : COMPARE(a->tie, b->tie);
 }
 
 struct spill *spill_new(struct spool *spool, size_t threads, size_t memory);

@@ -87,6 +87,9 @@ struct number number_divide(struct number a, struct number b, struct arena *aren
 {
 	if (UNLIKELY(!is_finite_nonzero(a) || !is_finite_nonzero(b)))
 		return divide_special(a, b);
+	/* The mean of one value, which is most of them where groups are many. */
+	if (both_small(a, b) && b.digits == 1 && b.scale == 0 && magnitude_of(a.digits) < ten_to(WORKING_DIGITS))
+		return a;
 	struct division division = division_start(a, b);
 	const uint64_t digits = division_step(&division), too_long = digits >= ten_to(WORKING_DIGITS);
 	const uint64_t truncated = digits - ((digits - digits / 10) & -too_long);

@@ -22,6 +22,14 @@ struct counter_step {
 	bool is_from_top_of_32_bits; /* of a reset or a glitch: a 32-bit counter that wraps would fall so too */
 };
 
+/* The usual step, which counter_step would give too: false unless the reading is a plain rise at the base's scale. */
+static inline bool counter_just_rises(const struct counter_state *state, struct number reading)
+{
+	return state->before_zero.kind == NUMBER_NULL && state->base.kind == NUMBER_SMALL &&
+	       reading.kind == NUMBER_SMALL && reading.scale == state->base.scale &&
+	       reading.digits >= state->base.digits;
+}
+
 /* The state must have a base. `wrap_bits` is 32, 64, or 0 for a counter that does not wrap. */
 struct counter_step counter_step(struct counter_state *state, struct number reading, int wrap_bits,
                                  struct arena *arena);

@@ -54,7 +54,7 @@ ALWAYS_INLINE bool step_to(struct walk *walk, struct counter_track *counter, ins
 	return may_be_wrap;
 }
 
-void counter_track_read(struct walk *walk, size_t measure, struct track *track, instant time)
+static NEVER_INLINE void read_any(struct walk *walk, size_t measure, struct track *track, instant time)
 {
 	struct counter_track *const counter = &track->counter;
 	const struct number value = track->reading;
@@ -85,6 +85,26 @@ void counter_track_read(struct walk *walk, size_t measure, struct track *track, 
 	sum_add(&track->pending.amount, counter->rise);
 	if (UNLIKELY(counter->just_wrapped))
 		LIST_ADD(counter->wrap_windows, track->window.start);
+}
+
+void counter_track_read(struct walk *walk, size_t measure, struct track *track, instant time)
+{
+	struct counter_track *const counter = &track->counter;
+	const struct number value = track->reading;
+	const duration span = time - counter->time, stale_after = walk->plan->spec->stale_after;
+	const bool is_usual = counter_just_rises(&counter->state, value) && span > 0 && time < track->window.end &&
+	                      counter->rise.kind != NUMBER_NULL && (stale_after == 0 || span <= stale_after);
+	if (UNLIKELY(!is_usual)) {
+		read_any(walk, measure, track, time);
+		return;
+	}
+	/* One more rise in the window of the step before. */
+	sum_add(&track->pending.amount, number_small(value.digits - counter->state.base.digits, value.scale));
+	track->pending.span += span;
+	counter->state.base = counter->latest = value;
+	counter->time = time;
+	counter->steps++;
+	walk->tallies.steps++;
 }
 
 void counter_track_end(struct walk *walk, size_t measure, struct track *track)
