@@ -177,7 +177,7 @@ const char *number_hint(struct span cell)
 	if (is_duration || kind == QUANTITY_DURATION)
 		return "seconds(COLUMN) reads durations";
 	if (kind == QUANTITY_SIZE)
-		return "sizes can be ordered, but not computed with";
+		return "sizes are not computed with, and are ordered only where most cells have a unit";
 	if (kind == QUANTITY_OTHER)
 		return "take off just that unit or currency, as replace(COLUMN, \"%$\", \"\") does for percent";
 	return is_word(text) ? "if it stands for no value, give it to --null" : NULL;
