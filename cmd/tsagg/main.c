@@ -96,7 +96,7 @@ static void set_live_defaults(struct run_settings *settings)
 		note("--stale-after is raised to %.*s, the delay plus the interval", (int)len, raised);
 	}
 	spec.stale_after = MAX(spec.stale_after > 0 ? spec.stale_after : 5 * window, least);
-	spec.is_incremental = true;
+	spec.is_incremental = spec.is_live = true;
 	settings->first_due = first_window_end;
 	settings->first_due_context = spec.grid;
 }

@@ -28,6 +28,7 @@ struct engine {
 	struct hop *hop;
 	struct results *results;
 	instant due; /* the watermark that closes the next window */
+	bool is_saved;
 };
 
 static const instant *read_buckets(const struct engine *engine, struct local *local, struct batch *batch)
@@ -72,7 +73,7 @@ static void reject_late_rows(struct engine *engine, struct batch *batch, const i
 			pane = panes[row];
 			closing = grid_first(engine->plan->spec->grid, pane).end;
 		}
-		if (run_admit_row(engine->run, batch, row, closing))
+		if (run_admit_row(engine->run, batch, row, closing) && engine->plan->spec->is_live)
 			engine->due = MIN(engine->due, closing);
 	}
 }
@@ -98,11 +99,11 @@ static void push(struct stage *stage, struct batch *batch)
 	const struct span *const series = engine->series ? series_keys(engine->series, keys, at) : NULL;
 	const instant *const ends = engine->snapshot ? snapshot_ends(engine->snapshot, at) : NULL;
 	struct agg_input *const inputs = agg_inputs_read(plan, at);
-	if (plan->spec->is_incremental) {
-		/* Windows are closed between turns, so the groups may change only within one. */
+	/* A live run closes windows between turns, so the groups may change only within one. */
+	if (plan->spec->is_live)
 		worker_await_turn(batch->worker);
+	if (plan->spec->is_incremental && plan->spec->grid)
 		reject_late_rows(engine, batch, windows);
-	}
 
 	const size_t groups_before = groups->all.count;
 	char *const *const states =
@@ -112,7 +113,7 @@ static void push(struct stage *stage, struct batch *batch)
 		series_add(engine->series, series, inputs, windows, batch);
 	if (plan->bucket_column != NO_COLUMN && groups->all.count > groups_before)
 		bucket_labels_learn(&local->labels, batch, batch->cells[plan->bucket_column], windows);
-	if (plan->spec->is_incremental || ends)
+	if (plan->spec->is_live || ends)
 		return;
 	if (group_tables_trim(engine->tables, batch->worker->index, windows, batch->count, grown))
 		write_out_labels(engine, batch->worker->index);
@@ -169,15 +170,21 @@ static void close_windows(struct engine *engine, instant watermark, instant boun
 		groups_free(&engine->parts[thread]);
 }
 
+/* Replaces the groups by the next of the merge. False after the last. */
+static bool read_merged(struct engine *engine, struct group_stretch *stretch, struct group_list *groups)
+{
+	const size_t count = group_tables_read(engine->tables, stretch);
+	if (count > 0)
+		group_tables_decode(engine->tables, stretch, count, groups);
+	return count > 0;
+}
+
 static void hop_over_merge(struct engine *engine)
 {
 	struct group_stretch stretch = { 0 };
 	struct group_list panes = { 0 };
-	for (size_t count = group_tables_read(engine->tables, &stretch); count > 0;
-	     count = group_tables_read(engine->tables, &stretch)) {
-		group_tables_decode(engine->tables, &stretch, count, &panes);
-		hop_add_panes(engine->hop, &panes, count);
-	}
+	while (read_merged(engine, &stretch, &panes))
+		hop_add_panes(engine->hop, &panes, panes.items.count);
 	hop_close_through(engine->hop, END_OF_TIME);
 	group_stretch_release(&stretch);
 	group_list_free(&panes);
@@ -214,6 +221,76 @@ static instant advance(struct stage *stage, instant watermark)
 	return engine->due;
 }
 
+/* Passes on the groups of the windows that have closed, and saves those that a window still open needs. A pane of a
+ * hopping window may be both. The states are used up. */
+static void pass_on_and_save(struct engine *engine, const struct group_list *groups, instant watermark, struct buf *out)
+{
+	const struct plan *const plan = engine->plan;
+	const struct grid *const grid = plan->spec->grid;
+	const instant bound = grid ? closed_before(grid, watermark) : END_OF_TIME;
+	const instant first_open = grid ? grid_first(grid, watermark).start : END_OF_TIME;
+	size_t closed = 0;
+	for (size_t i = 0; i < groups->items.count; i++) {
+		struct group *const group = group_at(groups, i);
+		if (group_window(group) >= first_open) {
+			encode_text(out, groups->keys.at[group->key]);
+			encode_wide(out, group_window(group));
+			plan_save(plan, group->state, out);
+		}
+		if (group_window(group) < bound)
+			closed++;
+		else
+			plan_release(plan, group->state);
+	}
+	if (engine->hop)
+		hop_add_panes(engine->hop, groups, closed);
+	else
+		results_emit(engine->results, groups, closed);
+}
+
+static void save(struct stage *stage, instant watermark, struct buf *out)
+{
+	struct engine *const engine = (struct engine *)stage;
+	const struct grid *const grid = engine->plan->spec->grid;
+	encode_uint(out, engine->plan->slots.count);
+	walk_series(engine, grid ? closed_before(grid, watermark) : END_OF_TIME);
+	if (engine->series && grid)
+		series_report(engine->series);
+	if (engine->series)
+		series_save(engine->series, out);
+	open_results(engine);
+	struct group_list groups = { 0 };
+	if (group_tables_start_merge(engine->tables)) {
+		struct group_stretch stretch = { 0 };
+		while (read_merged(engine, &stretch, &groups))
+			pass_on_and_save(engine, &groups, watermark, out);
+		group_stretch_release(&stretch);
+	} else {
+		groups = group_tables_order(engine->tables);
+		pass_on_and_save(engine, &groups, watermark, out);
+	}
+	group_list_free(&groups);
+	if (engine->hop)
+		hop_close_through(engine->hop, watermark);
+	engine->is_saved = true;
+}
+
+static void restore(struct stage *stage, struct decoder *in)
+{
+	struct engine *const engine = (struct engine *)stage;
+	if (decode_uint(in) != engine->plan->slots.count)
+		decoder_fail(in);
+	if (engine->series)
+		series_load(engine->series, in);
+	if (engine->hop)
+		hop_resume(engine->hop, run_watermark(engine->run));
+	while (in->at < in->end) {
+		const struct span key = decode_text(in);
+		const instant window = decode_wide(in);
+		plan_load(engine->plan, groups_find_one(engine->parts, key, window), in);
+	}
+}
+
 static void finish(struct stage *stage)
 {
 	struct engine *const engine = (struct engine *)stage;
@@ -222,7 +299,7 @@ static void finish(struct stage *stage)
 		        groups_order(engine->parts, engine->threads, (struct combiner){ 0 }, engine->threads);
 		snapshot_sweep(engine->snapshot, &rows, engine->results);
 		group_list_free(&rows);
-	} else {
+	} else if (!engine->is_saved) {
 		close_all_windows(engine);
 	}
 	stage_finish(stage->next);
@@ -246,9 +323,14 @@ static void release(struct stage *stage)
 
 struct stage *engine_new(const struct plan *plan, struct run *run, struct counter_bases *bases)
 {
-	static const struct stage_ops ops = {
-		.holds_rows = true, .push = push, .advance = advance, .finish = finish, .release = release
-	};
+	static const struct stage_ops ops = { .holds_rows = true,
+		                              .push = push,
+		                              .advance = advance,
+		                              .finish = finish,
+		                              .section = "groups",
+		                              .restore = restore,
+		                              .save = save,
+		                              .release = release };
 	struct engine *const engine = STAGE_NEW(struct engine, &ops);
 	engine->plan = plan;
 	engine->run = run;

@@ -23,6 +23,7 @@ struct agg_spec {
 	int wrap_bits; /* of counters: 32 or 64 */
 
 	bool is_incremental; /* a watermark closes the windows, so no series may stop the run */
+	bool is_live;        /* and it does so while rows come, so no groups may be written out */
 	bool quiet;          /* gives no warning that is only advice */
 	/* No counter stops the run: of two readings at one time the higher counts, and a negative one is left out,
 	 * each with a warning. */

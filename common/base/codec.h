@@ -118,6 +118,16 @@ ALWAYS_INLINE size_t decode_count(struct decoder *in)
 	return 0;
 }
 
+/* A number below `limit`, such as an index or an enum. */
+static inline size_t decode_choice(struct decoder *in, size_t limit)
+{
+	const uint64_t choice = decode_uint(in);
+	if (choice < limit)
+		return choice;
+	decoder_fail(in);
+	return 0;
+}
+
 /* It points into the decoder's bytes. */
 ALWAYS_INLINE struct span decode_text(struct decoder *in)
 {

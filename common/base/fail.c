@@ -10,6 +10,7 @@
 
 const char *tool_name = "ts";
 static void (*exit_hook)(void);
+static const char *removed_path;
 
 void status_line(const char *text)
 {
@@ -65,6 +66,8 @@ void fail(enum exit_status status, const char *format, ...)
 		va_start(arguments, format);
 		print_message(format, arguments, '\n');
 		va_end(arguments);
+		if (removed_path)
+			(void)unlink(removed_path);
 		if (exit_hook)
 			exit_hook();
 	}
@@ -74,4 +77,9 @@ void fail(enum exit_status status, const char *format, ...)
 void fail_set_hook(void (*before_exit)(void))
 {
 	exit_hook = before_exit;
+}
+
+void fail_removes(const char *path)
+{
+	removed_path = path;
 }

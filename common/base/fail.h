@@ -18,3 +18,4 @@ void status_line(const char *text);
 /* Writes the message, runs the hook and exits. Of several threads that fail, only the first is heard. */
 _Noreturn void fail(enum exit_status status, const char *format, ...) PRINTF_LIKE(2, 3);
 void fail_set_hook(void (*before_exit)(void));
+void fail_removes(const char *path); /* a file that is of no use after a failure, or NULL; it is borrowed */

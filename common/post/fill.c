@@ -39,6 +39,13 @@ struct filled_column {
 	bool is_number;
 };
 
+/* What an earlier run knew of a key. It waits for the stage to open, which settles the columns. */
+struct restored_track {
+	struct span key;
+	instant last_window;
+	union datum *values; /* for each column of the schema */
+};
+
 struct fill {
 	struct stage stage;
 	const struct schema *schema;
@@ -48,6 +55,7 @@ struct fill {
 	size_t window_column, resolution_column;
 	struct emitter *emitter;
 
+	LIST(struct restored_track) restored;
 	struct keymap tracks;
 	LIST(struct row) rows;
 	LIST(union datum) values;
@@ -72,6 +80,18 @@ static struct track *track_of(struct fill *fill, struct span key)
 	return track;
 }
 
+static void resume_track(struct fill *fill, const struct restored_track *restored)
+{
+	struct track *const track = track_of(fill, restored->key);
+	track->started = true;
+	track->last_window = restored->last_window;
+	for (size_t i = 0; i < fill->columns.count; i++) {
+		const struct filled_column column = fill->columns.at[i];
+		const union datum value = restored->values[column.index];
+		track->columns[i] = (struct known){ .value = value, .exists = !datum_is_null(value, column.storage) };
+	}
+}
+
 static void open_fill(struct stage *stage)
 {
 	struct fill *const fill = (struct fill *)stage;
@@ -82,6 +102,8 @@ static void open_fill(struct stage *stage)
 			                                                column->typing->type == TYPE_NUMBER });
 	}
 	fill->tracks.value_size = sizeof(struct track) + fill->columns.count * sizeof(struct known);
+	for (size_t i = 0; i < fill->restored.count; i++)
+		resume_track(fill, &fill->restored.at[i]);
 	stage_open(stage->next);
 }
 
@@ -334,6 +356,53 @@ static void finish(struct stage *stage)
 	stage_finish(stage->next);
 }
 
+static void save_track(const struct fill *fill, const struct track *track, struct buf *out)
+{
+	encode_wide(out, track->last_window);
+	for (size_t i = 0; i < fill->columns.count; i++) {
+		const struct filled_column column = fill->columns.at[i];
+		if (!track->columns[i].exists)
+			continue;
+		encode_uint(out, column.index + 1);
+		datum_encode(out, track->columns[i].value, column.storage);
+	}
+	encode_uint(out, 0);
+}
+
+static void save(struct stage *stage, instant watermark, struct buf *out)
+{
+	struct fill *const fill = (struct fill *)stage;
+	write_through(fill, watermark);
+	forget_written(fill);
+	encode_wide(out, fill->window.start);
+	encode_wide(out, fill->window.end);
+	encode_uint(out, fill->tracks.keys.count);
+	for (size_t id = 0; id < fill->tracks.keys.count; id++) {
+		encode_text(out, fill->tracks.keys.at[id]);
+		save_track(fill, keymap_value(&fill->tracks, id), out);
+	}
+	keymap_free(&fill->tracks);
+}
+
+static void restore(struct stage *stage, struct decoder *in)
+{
+	struct fill *const fill = (struct fill *)stage;
+	const struct column *const columns = fill->schema->columns.at;
+	const size_t count = fill->schema->columns.count;
+	fill->window.start = decode_wide(in);
+	fill->window.end = decode_wide(in);
+	for (size_t left = decode_count(in); left > 0; left--) {
+		struct restored_track track = { .key = decode_text(in) };
+		track.last_window = decode_wide(in);
+		track.values = arena_alloc(&fill->memory, count * sizeof *track.values);
+		for (size_t column = 0; column < count; column++)
+			track.values[column] = datum_null(columns[column].storage);
+		for (size_t place = decode_choice(in, count + 1); place > 0; place = decode_choice(in, count + 1))
+			track.values[place - 1] = datum_decode(in, columns[place - 1].storage, &fill->memory);
+		LIST_ADD(fill->restored, track);
+	}
+}
+
 static void release(struct stage *stage)
 {
 	struct fill *const fill = (struct fill *)stage;
@@ -342,6 +411,7 @@ static void release(struct stage *stage)
 	arena_free(&fill->memory);
 	arena_free(&fill->next_memory);
 	buf_free(&fill->written);
+	free(fill->restored.at);
 	free(fill->rows.at);
 	free(fill->values.at);
 	free(fill->columns.at);
@@ -355,6 +425,9 @@ struct stage *fill_stage_new(const struct schema *schema, const struct fill_opti
 		                              .push = push,
 		                              .advance = advance,
 		                              .finish = finish,
+		                              .section = "fill",
+		                              .restore = restore,
+		                              .save = save,
 		                              .release = release };
 	static const char zero[1 + PADDING] = "0";
 	struct fill *const fill = STAGE_NEW(struct fill, &ops);

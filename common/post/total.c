@@ -1,6 +1,6 @@
 #include "post/total.h"
 
-#include "value/sum.h"
+#include "value/number_codec.h"
 
 #include <stdlib.h>
 
@@ -29,6 +29,28 @@ static void push(struct stage *stage, struct batch *batch)
 	stage_push(stage->next, batch);
 }
 
+static void save(struct stage *stage, instant watermark, struct buf *out)
+{
+	(void)watermark;
+	const struct total_stage *const own = (struct total_stage *)stage;
+	encode_uint(out, own->totals.keys.count);
+	for (size_t id = 0; id < own->totals.keys.count; id++) {
+		encode_text(out, own->totals.keys.at[id]);
+		for (size_t i = 0; i < own->columns.count; i++)
+			encode_sum(out, (struct sum *)keymap_value(&own->totals, id) + i);
+	}
+}
+
+static void restore(struct stage *stage, struct decoder *in)
+{
+	struct total_stage *const own = (struct total_stage *)stage;
+	for (size_t left = decode_count(in); left > 0 && !in->failed; left--) {
+		struct sum *const totals = keymap_value_of(&own->totals, decode_text(in));
+		for (size_t i = 0; i < own->columns.count; i++)
+			decode_sum(in, &totals[i]);
+	}
+}
+
 static void release(struct stage *stage)
 {
 	struct total_stage *const own = (struct total_stage *)stage;
@@ -41,7 +63,9 @@ static void release(struct stage *stage)
 
 struct stage *total_stage_new(const struct schema *schema, const size_t *columns, size_t count)
 {
-	static const struct stage_ops ops = { .push = push, .release = release };
+	static const struct stage_ops ops = {
+		.push = push, .section = "totals", .restore = restore, .save = save, .release = release
+	};
 	struct total_stage *const stage = STAGE_NEW(struct total_stage, &ops);
 	stage->schema = schema;
 	for (size_t i = 0; i < count; i++)

@@ -32,6 +32,9 @@ struct run {
 	bool looked_for_time, reads_time, keeps_early_rows;
 	bool offsets_need_zone; /* windows are being windowed again, and no -z says whose they are */
 
+	bool is_resumed; /* under --state, an earlier run has had rows */
+	instant earlier_watermark;
+
 	struct stage *filters, *first_stage;
 	LIST(size_t) late_columns;
 

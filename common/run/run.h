@@ -54,11 +54,13 @@ void run_bind_where(struct run *run); /* a filter for each --where; call it once
 /* Opens the chain, pushes every row, and finishes it. The caller frees it. */
 void run_rows(struct run *run, struct stage *chain);
 
-/* A run with a watermark advances its stages after each block. A row whose window has closed is then late. */
+/* A run with a watermark advances its stages after each block. A row whose window has closed is then late.
+ * Under --state this is false, since the watermark stays where the last run left it until the stages are saved. */
 bool run_has_watermark(const struct run *run);
 instant run_watermark(const struct run *run); /* in the worker's turn; NO_TIME before the first row */
 
-/* Rejects a row if the watermark has reached `closing`, and else lets the row move it. Awaits the worker's turn. */
+/* Rejects a row if the watermark has reached `closing`, and else lets the row move it. A live run awaits the
+ * worker's turn. */
 bool run_admit_row(struct run *run, struct batch *batch, size_t row, instant closing);
 
 void run_mark_failed(struct run *run); /* the run goes on, and its status will be 1 */

@@ -1,4 +1,4 @@
-/* The watermark of a run: its stream's clock, less the delay. */
+/* The watermark of a run: a live stream's clock less the delay, or under --state where the last run left it. */
 #include "run/internal.h"
 
 bool run_has_watermark(const struct run *run)
@@ -8,6 +8,8 @@ bool run_has_watermark(const struct run *run)
 
 instant run_watermark(const struct run *run)
 {
+	if (!run->settings->live)
+		return run->is_resumed ? run->earlier_watermark : NO_TIME;
 	return run->clock.reading == NO_TIME ? NO_TIME : run->clock.reading - run->settings->delay;
 }
 
@@ -23,12 +25,13 @@ static void note_future_row(struct run *run, const struct batch *batch, size_t r
 
 bool run_admit_row(struct run *run, struct batch *batch, size_t row, instant closing)
 {
-	run_await_turn(run, batch->worker);
+	if (run->settings->live)
+		run_await_turn(run, batch->worker);
 	const instant as_written = batch->times[row] + (run->settings->ending ? 1 : 0);
 	if (closing <= run_watermark(run))
 		batch_reject(batch, row,
 		             run_about_time(run, batch, row, "is in a window that is closed", "--delay waits longer"));
-	else if (!clock_see(&run->clock, as_written))
+	else if (run->settings->live && !clock_see(&run->clock, as_written))
 		note_future_row(run, batch, row);
 	return !batch->dropped[row];
 }

@@ -5,6 +5,7 @@
  * on itself. */
 #pragma once
 
+#include "base/codec.h"
 #include "table/batch.h"
 
 struct stage {
@@ -34,6 +35,13 @@ struct stage_ops {
 	duration (*idle)(struct stage *stage, duration waited);
 
 	void (*finish)(struct stage *stage);
+
+	/* For a stage that carries something from one run to the next, under --state. The run calls these on each stage
+	 * in turn, so they are not passed on. The section's name and bytes are a stored format: see tsstate(5). */
+	const char *section;
+	void (*restore)(struct stage *stage, struct decoder *in); /* before open; the bytes outlast the stage */
+	/* Before finish: passes on what is final by the watermark, and moves all else that it holds to `out`. */
+	void (*save)(struct stage *stage, instant watermark, struct buf *out);
 
 	/* Optional. Frees what the stage owns, but for itself and the next stage. */
 	void (*release)(struct stage *stage);

@@ -53,7 +53,7 @@ void hold_track_end(struct walk *walk, size_t measure, struct track *track)
 	const instant bound = walk->set->bound;
 	if (bound != END_OF_TIME)
 		hold_until(walk, measure, track, bound);
-	else if (plan->range.end != END_OF_TIME)
+	else if (plan->range.end != END_OF_TIME || (plan->spec->is_incremental && !plan->spec->is_live))
 		hold_until(walk, measure, track, plan->now);
 	walk->is_holding |= track->hold.value.kind != NUMBER_NULL && bound < MIN(track->hold.until, plan->range.end);
 }

@@ -127,15 +127,36 @@ static bool report_finding(const struct series_set *set, struct finding finding)
 	return !stops;
 }
 
-/* Any reading still to come would find a stale series too old to be its base. */
+struct forgetting {
+	const struct series_set *set;
+	instant before;
+};
+
 static bool keep_fresh_series(void *context, void *value)
 {
-	const struct series_set *const set = context;
+	const struct forgetting *const forgetting = context;
 	struct series *const series = value;
-	const bool is_fresh = set->bound - series->time <= set->plan->spec->stale_after;
+	const bool is_fresh = series->time >= forgetting->before;
 	if (!is_fresh)
-		release_series(set, series);
+		release_series(forgetting->set, series);
 	return is_fresh;
+}
+
+/* Any reading still to come would find a stale series too old to be its base. Where none goes stale, a limit keeps
+ * those that come and go from piling up. */
+static void forget_old_series(struct series_set *set)
+{
+	const duration stale_after = set->plan->spec->stale_after, longest_silence = 35 * DAY;
+	struct walk *const walk = set->walks;
+	instant newest = NO_TIME;
+	for (size_t id = 0; id < walk->series.keys.count; id++)
+		newest = MAX(newest, ((const struct series *)keymap_value(&walk->series, id))->time);
+	newest = MIN(newest, set->plan->now);
+	struct forgetting forgetting = { set, newest - longest_silence };
+	if (stale_after > 0)
+		forgetting.before = (set->bound != END_OF_TIME ? set->bound : newest) - stale_after;
+	keymap_retain(&walk->series, keep_fresh_series, &forgetting);
+	walk->kept_series = walk->series.keys.count;
 }
 
 static void walk_job(void *set, size_t partition, size_t thread)
@@ -167,11 +188,8 @@ bool series_walk(struct series_set *set, instant bound)
 	if (set->bases)
 		bases_write(set);
 	/* Waiting until the table has doubled keeps the copying in proportion to the rows. */
-	if (bound != END_OF_TIME && set->plan->spec->stale_after > 0 &&
-	    first->series.keys.count > 2 * first->kept_series) {
-		keymap_retain(&first->series, keep_fresh_series, set);
-		first->kept_series = first->series.keys.count;
-	}
+	if (set->plan->spec->is_incremental && first->series.keys.count > 2 * first->kept_series)
+		forget_old_series(set);
 	return is_sound;
 }
 

@@ -23,15 +23,25 @@ struct hop {
 	LIST(struct sort_item) lanes;
 	bool has_new_lanes; /* so they are out of order */
 	struct window window;
+	instant written_through; /* by an earlier run */
 	struct group_list built;
 };
 
 struct hop *hop_new(const struct plan *plan, struct results *results)
 {
 	struct hop *const hop = NEW(struct hop, 1);
-	*hop = (struct hop){ plan, results, sizeof(struct group) + plan->state_size, !plan->states_grow,
-		             .lanes_by_key.value_size = sizeof(struct lane *) };
+	*hop = (struct hop){ plan,
+		             results,
+		             sizeof(struct group) + plan->state_size,
+		             !plan->states_grow,
+		             .lanes_by_key.value_size = sizeof(struct lane *),
+		             .written_through = NO_TIME };
 	return hop;
+}
+
+void hop_resume(struct hop *hop, instant watermark)
+{
+	hop->written_through = watermark;
 }
 
 static struct group *pane_at(const struct lane *lane, size_t offset)
@@ -48,6 +58,12 @@ static struct lane *new_lane(struct hop *hop, struct span key)
 	LIST_ADD(hop->lanes, (struct sort_item){ .item = lane });
 	hop->has_new_lanes = true;
 	return lane;
+}
+
+static void free_lane(struct lane *lane)
+{
+	free(lane->panes.at);
+	free(lane);
 }
 
 static void push_pane(struct hop *hop, struct span key, const struct group *pane)
@@ -107,13 +123,13 @@ static void write_window(struct hop *hop)
 		struct lane *const lane = hop->lanes.at[i].item;
 		drop_old_panes(hop, lane);
 		if (lane->head < lane->panes.count) {
-			write_lane(hop, lane);
+			if (hop->window.end > hop->written_through)
+				write_lane(hop, lane);
 			hop->lanes.at[kept++].item = lane;
 			continue;
 		}
 		*(struct lane **)keymap_value_of(&hop->lanes_by_key, lane->key) = NULL;
-		free(lane->panes.at);
-		free(lane);
+		free_lane(lane);
 	}
 	hop->lanes.count = kept;
 	if (hop->lanes_by_key.keys.count > 2 * kept + 1024)
@@ -150,6 +166,11 @@ void hop_free(struct hop *hop)
 {
 	if (!hop)
 		return;
+	hop->window.start = END_OF_TIME;
+	for (size_t i = 0; i < hop->lanes.count; i++) {
+		drop_old_panes(hop, hop->lanes.at[i].item);
+		free_lane(hop->lanes.at[i].item);
+	}
 	keymap_free(&hop->lanes_by_key);
 	group_list_free(&hop->built);
 	free(hop->lanes.at);

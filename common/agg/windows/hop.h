@@ -11,3 +11,5 @@ void hop_add_panes(struct hop *hop, const struct group_list *panes, size_t count
 
 /* Emits the windows that end by the watermark, whose panes must all have come. Returns whether later ones have any. */
 bool hop_close_through(struct hop *hop, instant watermark);
+
+void hop_resume(struct hop *hop, instant watermark); /* an earlier run wrote the windows that end by it */

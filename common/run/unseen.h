@@ -1,0 +1,22 @@
+/* The parts of a run's inputs that no earlier run has read. */
+#pragma once
+
+#include "base/codec.h"
+#include "input/seen.h"
+
+/* Empty when zeroed. */
+struct unseen {
+	seen_list records;
+	LIST(struct unseen_part) parts;
+	LIST(struct source) sources; /* one for each part */
+};
+
+void unseen_restore(struct unseen *unseen, struct decoder *in);
+
+/* Adds the input's new part, if it has one, and keeps it open. Blocks until a pipe has ended. An unfinished last line
+ * waits if its file was changed after `fresh_after`. The path must outlast `unseen`. */
+void unseen_add(struct unseen *unseen, const char *path, instant fresh_after, instant now);
+
+/* After the parts were read. Ends the run if one of them was overwritten meanwhile. */
+void unseen_save(struct unseen *unseen, instant now, struct buf *out);
+void unseen_free(struct unseen *unseen);
