@@ -1,6 +1,8 @@
 /* tsbucket: put each row in its time window. */
 #include "cli/cli.h"
 
+#include "input/line_mark.h"
+#include "output/tsv.h"
 #include "run/windowing.h"
 
 #include <stdlib.h>
@@ -49,6 +51,7 @@ static void write_row(const struct bucketing *bucketing, const struct batch *bat
 {
 	const struct span whole = batch->rows[row];
 	const char *from = whole.ptr;
+	const size_t start = out->len;
 	char *to = buf_reserve(out, whole.len + bucket.len + INTERVAL_TEXT_MAX);
 	for (size_t i = 0; i < bucketing->edits.count; i++) {
 		const struct edit edit = bucketing->edits.at[i];
@@ -68,6 +71,16 @@ static void write_row(const struct bucketing *bucketing, const struct batch *bat
 	to = copy_padded(to, span_between(from, span_end(whole)));
 	*to++ = '\n';
 	buf_commit(out, to);
+	if (UNLIKELY(may_lose_start(out->ptr[start])))
+		tsv_check_line(bucketing->stage.next, out, start);
+}
+
+static bool any_may_lose_start(const struct batch *batch)
+{
+	for (size_t row = 0; row < batch->count; row++)
+		if (may_lose_start(batch->rows[row].ptr[0]))
+			return true;
+	return false;
 }
 
 /* write_row for the usual single edit, from `row` on while the window stays. Returns the first row of another. */
@@ -123,7 +136,8 @@ static void push(struct stage *stage, struct batch *batch)
 		*local = (struct local){ .writer = time_writer_new(bucketing->style), .listed_pane = NO_TIME };
 	const instant *const starts = windowing_panes(&bucketing->windowing, &local->cursor, batch);
 	const struct edit first = bucketing->edits.at[0];
-	const bool only_replaces = bucketing->edits.count == 1 && first.kind == PUT_BUCKET && !batch->any_dropped;
+	const bool only_replaces = bucketing->edits.count == 1 && first.kind == PUT_BUCKET && !batch->any_dropped &&
+	                           (first.column == 0 || !any_may_lose_start(batch));
 	for (size_t row = 0, end; row < batch->count; row = end) {
 		end = row + 1;
 		if (batch->dropped[row])

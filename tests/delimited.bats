@@ -7,7 +7,7 @@ reads_clean() {
 	gives "tstop -r -b n 9 $*" 'k|n' 'a|1' 'b|2'
 }
 
-@test "TSV knows no quotes and no escapes" {
+@test "TSV knows no quotes, and its cells keep their spelling" {
 	rows 'k|n' '"a|1' 'b\t"|2' >in
 	gives 'tstop -b n 2 in' 'k|n' 'b\t"|2' '"a|1'
 }
@@ -44,11 +44,6 @@ reads_clean() {
 	printf 'k,n\n"a\n\nb",1\n"c"d,2\ne,4\n' >in
 	bad_data 'tsagg -f csv sum in' in:5:
 	notes 'tsagg -f csv --skip-bad sum in' '*in:5*' sum_n 5
-}
-
-@test "a quote that never closes is fatal even with --skip-bad" {
-	printf 'k,n\na,1\n"b,2\nc,3\n' >in
-	bad_data 'tsagg -f csv --skip-bad sum in' 'in:3:*quote'
 }
 
 @test "a quoted line is data, be it blank, a comment or the header" {
@@ -171,30 +166,24 @@ reads_clean() {
 	gives 'tsagg -c late,n sum in' 'sum_late|sum_n' '5|1201'
 }
 
-@test "a header that is data is a wrong call" {
+@test "a header that is data is a usage error" {
 	usage_error "printf 'a\t2031-03-04 05:06\n' | tsagg count" 'header*-[cN]'
 	usage_error "printf '1.5\t-2\n3\t4\n' | tsagg count" header
 	gives "printf 'k\t2030\t2031\na\t1\t2\n' | tsagg sum" 'sum_2030|sum_2031' '1|2'
 }
 
-@test "commas or semicolons in place of tabs are a wrong call" {
+@test "commas or semicolons in place of tabs are a usage error" {
 	usage_error "printf 'k,n\na,1\n' | tsagg count" csv
 	usage_error "printf '\"k\",\"n\"\na,1\n' | tsagg sum" csv
 	usage_error "printf 'k;n\na;1\n' | tstop -b n 1" ';'
 }
 
-@test "a title, another header and UTF-16 are bad data, even with --skip-bad" {
+@test "another header and UTF-16 are bad data, even with --skip-bad" {
 	rows 'k|n' 'a|1' >good
-	rows 'Stock list' 'k|n' 'a|1' >titled
 	rows 'k|m' 'a|1' >other
 	printf '\376\377\0k\0\n' >wide
-	bad_data 'tsagg --skip-bad count titled' title
 	bad_data 'tsagg --skip-bad count good other' 'other*header'
 	bad_data 'tsagg --skip-bad count good wide' UTF-16
-}
-
-@test "a title padded with separators, as spreadsheets save it, is named too" {
-	bad_data "printf 'Stock list,,\nts,k,n\n2031-03-04,a,1\n' | tsagg -f csv -i 1d sum" title
 }
 
 @test "65,536 columns are read, and more are refused" {
@@ -226,12 +215,12 @@ export -f paused
 	notes 'tsagg -f csv --skip-bad sum early' '*2 bad rows*' sum_n 4
 }
 
-@test "a title with notes below it is named in a slow pipe too" {
+@test "a title with notes below it is passed over in a slow pipe too" {
 	printf 'Report,,\nby me,,\nts,a,b\n2031-03-04,1,2\n' >padded
 	rows Report 'for 2031' 'k|2030|2031' 'a|1|2' >bare
 	for line in 2 3; do
-		bad_data "paused padded $line | tsagg -f csv count" title
-		bad_data "paused bare $line | tsagg --skip-bad count" title
+		notes "paused padded $line | tsagg -f csv sum" '*title*Report*' 'sum_a|sum_b' '1|2'
+		notes "paused bare $line | tsagg sum" '*title*Report*' 'sum_2030|sum_2031' '1|2'
 	done
 }
 
@@ -266,10 +255,6 @@ export -f paused
 	gives "printf '# k\tn\na\t1\nb\t2\n' | tsagg sum" sum_n 3
 	gives "printf '\"#id\",n\na,1\nb,2\n' | tstop -f csv -b n 5 | tsagg count" count 2
 	gives "printf '# sales\nk\t2030\na\t1\n' | tsagg sum" sum_2030 1
-}
-
-@test "under -N a row of another width points to the first line" {
-	notes "printf '2\n1\t2\n' | tsagg -N --skip-bad count" '*cut short, use -c*' count 1
 }
 
 @test "a live run blames a stray quote on its line, and goes on" {
@@ -307,7 +292,7 @@ export -f paused
 	gives 'tsagg -f csv count in' count 1
 }
 
-@test "a quoted line end in a first cell after debris is one row, wherever the blocks end" {
+@test "a quoted line end in a first cell after a BOM or NUL is one row, wherever the blocks end" {
 	{ echo k,n; for _ in {1..50}; do printf '\0"a\nb",1\n\357\273\277"c\nd",2\n'; done; } >in
 	gives "$BUILD/portable/bin/tsagg -f csv -g k sum in" 'k|sum_n' 'a\nb|50' 'c\nd|100'
 }

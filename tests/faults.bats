@@ -369,7 +369,7 @@ IN_BOUNDS="limited -v 524288 bash -c '$QUICKLY \"\$@\"' -"
 	needs_plain_build
 	gives "(echo k; megabytes x 63) | $IN_BOUNDS tsagg count" count 1
 	ends_with 1 "(echo k; megabytes x 1000) 2>/dev/null | $IN_BOUNDS tsagg -j 8 count" 'tsagg: *64 MiB*'
-	ends_with 1 "(printf 'k\n\"'; yes) 2>/dev/null | $IN_BOUNDS tsagg -f csv count" 'tsagg: *64 MiB*quote*'
+	ends_with 1 "(printf 'k\n\"'; yes) 2>/dev/null | $IN_BOUNDS tsagg -f csv count" 'tsagg: *input:2:*quote*'
 	gives "(echo k; head -c $((600 << 20)) /dev/zero; echo x) | $IN_BOUNDS tsagg count" count 1
 }
 

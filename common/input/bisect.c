@@ -75,7 +75,7 @@ static off_t after_odd_quotes(struct input_file *file, off_t offset, off_t limit
 static bool is_outside_quotes(struct bisection *bisection, off_t line_start)
 {
 	const struct layout *const layout = bisection->framer->layout;
-	if (!layout || !layout->quoted)
+	if (!layout || !layout->dialect.quoted)
 		return true;
 	struct input_file *const file = &bisection->file;
 	struct byte_range *const quoteless = &bisection->quoteless;
@@ -89,7 +89,7 @@ static bool is_outside_quotes(struct bisection *bisection, off_t line_start)
 	if (after == file->size)
 		return false;
 	const char next = input_file_from(file, after, 1).ptr[0];
-	return next != layout->separator && next != ' ' && next != '\t' && !is_line_end(next);
+	return next != layout->dialect.separator && next != ' ' && next != '\t' && !is_line_end(next);
 }
 
 static bool is_before_range(const struct time_search *search, struct landing landing)

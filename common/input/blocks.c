@@ -49,7 +49,7 @@ struct blocks {
 	atomic_bool is_over;
 };
 
-struct blocks *blocks_open(const struct source *sources, size_t count, const struct input_settings *settings,
+struct blocks *blocks_open(const struct source *sources, size_t count, struct input_settings *settings,
                            struct schema *schema)
 {
 	struct blocks *const blocks = NEW(struct blocks, 1);
@@ -60,7 +60,8 @@ struct blocks *blocks_open(const struct source *sources, size_t count, const str
 		                   .claiming = PTHREAD_MUTEX_INITIALIZER,
 		                   .files = NEW(struct file, count),
 		                   .turns = TURNSTILE_INIT,
-		                   .framing.framer = { .settings = settings, .schema = schema } };
+		                   .framing = { .framer = { .settings = settings, .schema = schema },
+		                                .settings = settings } };
 	return blocks;
 }
 
@@ -262,7 +263,9 @@ static struct read_result read_stream(const struct blocks *blocks, struct piece 
  * for that result. */
 static duration time_to_flush(const struct blocks *blocks, duration timeout)
 {
-	const duration least = SECOND / 4;
+	const duration least = SECOND / 4, pause = framing_pause(&blocks->framing);
+	if (pause != NO_TIMEOUT)
+		return MAX(pause - blocks->held_for, 0);
 	if (blocks->end_fd < 0 || !framing_holds_whole_lines(&blocks->framing))
 		return NO_TIMEOUT;
 	const duration wanted = MIN(blocks->flush_timeout - blocks->held_for, timeout);
@@ -276,12 +279,22 @@ static void account_for_wait(struct blocks *blocks, struct block *block, const s
 	const bool gave_held_record = was_holding && block->text.len > 0;
 	/* A continuation line restarts the flush timeout. Lines inside an open CSV quote do not: the quote may be
 	 * damage, and they may be rows. */
-	const bool restarts = !timed_out && blocks->framing.framer.settings->format->starts_record;
+	const bool restarts =
+	        !timed_out && blocks->framing.in_rows && blocks->framing.framer.settings->format->starts_record;
 	blocks->held_for = was_holding && !gave_held_record && !restarts ? blocks->held_for + read->waited : 0;
 	/* A held record arrived before the wait. If its own block reported the wait, the clock would move first and
 	 * make the record late. */
 	block->waited = blocks->deferred_wait + (gave_held_record ? 0 : read->waited);
 	blocks->deferred_wait = gave_held_record && timed_out ? read->waited : 0;
+}
+
+static enum piece_end end_of_piece(enum read_outcome outcome, bool is_last)
+{
+	if (outcome == READ_INTERRUPTED)
+		return PIECE_INTERRUPTED;
+	if (outcome == READ_TIMED_OUT)
+		return PIECE_PAUSES;
+	return is_last ? PIECE_ENDS : PIECE_GOES_ON;
 }
 
 /* Runs in the block's turn. `read` is the result for a seekable file; a stream is read here. */
@@ -305,10 +318,10 @@ static void frame_piece(struct blocks *blocks, struct block *block, struct piece
 	const bool flushes = read.outcome == READ_TIMED_OUT && read.waited >= flush_in;
 	if (read.error) {
 		FRAMER_REPORT(framer, EXIT_DATA, "%s", read.error);
-	} else if (read.outcome == READ_DONE || flushes || (is_interrupted && framing->in_rows)) {
+	} else if (read.outcome == READ_DONE || flushes || is_interrupted) {
 		block->bytes_read = read.len;
 		block->progress = read.progress;
-		framing_take(framing, block, read.len, at_end || reaches_new_rows || flushes, is_interrupted);
+		framing_add_piece(framing, block, read.len, end_of_piece(read.outcome, at_end || reaches_new_rows));
 	}
 	account_for_wait(blocks, block, &read, flush_in != NO_TIMEOUT);
 	if (file->source->resume_at > 0)

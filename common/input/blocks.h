@@ -35,7 +35,7 @@ struct block {
 	struct buf piece, joined;
 };
 
-struct blocks *blocks_open(const struct source *sources, size_t count, const struct input_settings *settings,
+struct blocks *blocks_open(const struct source *sources, size_t count, struct input_settings *settings,
                            struct schema *schema);
 void blocks_close(struct blocks *blocks);
 

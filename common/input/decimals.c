@@ -122,7 +122,7 @@ static void refuse_ambiguous(const struct typing *typing, const struct span *cel
 void decimals_apply(const struct parser *parser, struct batch *batch, size_t first)
 {
 	const struct decimals *const decimals = parser->columns->decimals;
-	if (!decimals->is_stated && (!parser->layout || parser->layout->separator != ';'))
+	if (!decimals->is_stated && (!parser->layout || parser->layout->dialect.separator != ';'))
 		return;
 	const bool *const active = parser->sampling ? batch_no_rows(batch) : NULL;
 	for (size_t column = 0; column < MIN(batch->column_count, decimals->column_count); column++) {

@@ -6,19 +6,26 @@
 
 #include "base/fail.h"
 #include "base/lines.h"
-#include "input/scan.h"
 #include "table/projection.h"
 #include "table/schema.h"
 
-enum { LINE_BYTES_MAX = 64 << 20, SAMPLE_ROWS = 1000 };
+enum {
+	LINE_BYTES_MAX = 64 << 20,
+	COLUMNS_MAX = 65536,
+	SAMPLE_ROWS = 1000,
+	HEAD_BYTES_MAX = 4 << 20, /* no line that starts later has a say in the format */
+};
 
-/* What the call says about its input. */
+/* What the options say about the input, and what its first lines add. Threads share it once it is resolved. */
 struct input_settings {
-	const struct format *format;
-	char delimiter;      /* or 0 */
-	const char *columns; /* the argument of -c, or NULL */
+	const struct format *format;     /* NULL until it is recognised */
+	const struct format *recognised; /* what that was, before it learnt; NULL if an option gave the format */
+	bool is_resolved;                /* the format is known, and has learnt from the first lines */
+	char delimiter;                  /* or 0 */
+	const char *columns;             /* the argument of -c, or NULL */
 	bool no_header;
 	bool is_live;   /* no row may end the run */
+	bool streams;   /* rows are passed on as they come, so the first lines are not waited for long */
 	size_t threads; /* so many files may be decompressed at once */
 };
 
@@ -33,7 +40,12 @@ struct framer {
 	void *own;           /* the format's, for one file: zeroed, of its framer_size */
 	struct arena memory; /* lasts as long as the input */
 
-	/* A message that is due when the run gets this far, without the file's name. EXIT_OK makes it a note. */
+	/* Before the rows. Whoever waits for more lines says whether those so far would do, and is then called with
+	 * must_decide if the stream pauses. */
+	enum { DECIDE_NOTHING, DECIDE_AT_END, DECIDE_AFTER_PAUSE } could_decide;
+	bool must_decide;
+
+	/* A message that is due when the run gets this far, without the file's name. EXIT_OK makes it a warning. */
 	struct buf message;
 	enum exit_status status;
 };
@@ -65,14 +77,11 @@ struct parser {
 	struct span text;              /* what has not been scanned */
 	size_t lines;                  /* passed in this block so far */
 	bool is_new_block;             /* for the format to clear */
+	bool holds_lines;              /* the format has scanned lines that it has not parsed */
 	bool discovering;              /* new names become columns; no cells are wanted */
 	bool sampling;                 /* the rows are only looked at, ahead of the run */
 	struct keymap late_names;      /* that are no columns; the first few */
 	void *own;                     /* the format's: zeroed, of its parser_size */
-
-	struct scan scan;
-	const char *scanned;
-	size_t next_end;
 };
 
 struct fixed_column {
@@ -97,6 +106,10 @@ struct format {
 	 * BOM or colour codes. */
 	enum line_fit (*probe)(struct span line, const struct time_form *form);
 
+	/* Optional. Learns from the first whole lines how all of the input is written, before any column is added or
+	 * anything is framed. It may change *form, and replace settings->format. */
+	void (*learn)(struct input_settings *settings, struct time_form *form, struct span head);
+
 	/* Optional. Takes what comes before a file's rows off *text, and returns true once nothing more does. It is
 	 * called again when more has been read. At the file's end the text is empty or ends with a line end. */
 	bool (*begin)(struct framer *framer, struct span *text, bool at_end);
@@ -118,4 +131,5 @@ struct format {
 };
 
 const struct format *format_named(const char *name); /* or NULL */
+const struct format *format_at(size_t index);        /* NULL past the last */
 void format_list_names(struct buf *list);

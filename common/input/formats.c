@@ -1,4 +1,4 @@
-#include "input/format.h"
+#include "input/recognise.h"
 
 #define EACH_FORMAT(X) \
 	X(tsv) \
@@ -14,8 +14,17 @@ EACH_FORMAT(DECLARE)
 #define ADDRESS(name) &name##_format,
 static const struct format *const formats[] = { EACH_FORMAT(ADDRESS) };
 
+_Static_assert(COUNT_OF(formats) <= FORMATS_MAX, "raise FORMATS_MAX");
+
+const struct format *format_at(size_t index)
+{
+	return index < COUNT_OF(formats) ? formats[index] : NULL;
+}
+
 const struct format *format_named(const char *name)
 {
+	if (strcmp(name, "json") == 0 || strcmp(name, "ndjson") == 0)
+		return &jsonl_format;
 	for (size_t i = 0; i < COUNT_OF(formats); i++)
 		if (strcmp(formats[i]->name, name) == 0)
 			return formats[i];

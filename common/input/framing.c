@@ -1,19 +1,19 @@
 #include "input/framing.h"
 
-#include "input/layout.h"
-
 #include <stdlib.h>
 
-static void release_format_state(struct framer *framer)
+static void release_format_state(struct framing *framing)
 {
-	if (framer->own && framer->settings->format->release_framer)
-		framer->settings->format->release_framer(framer->own);
+	struct framer *const framer = &framing->framer;
+	if (framer->own && framing->head.format->release_framer)
+		framing->head.format->release_framer(framer->own);
 	free(framer->own);
+	framer->own = NULL;
 }
 
 void framing_free(struct framing *framing)
 {
-	release_format_state(&framing->framer);
+	release_format_state(framing);
 	arena_free(&framing->framer.memory);
 	buf_free(&framing->framer.message);
 	buf_free(&framing->unfinished);
@@ -29,6 +29,14 @@ bool framing_holds_whole_lines(const struct framing *framing)
 {
 	const struct span held = buf_span(&framing->unfinished);
 	return framing->in_rows && held.len > 0 && is_line_end(span_end(held)[-1]);
+}
+
+duration framing_pause(const struct framing *framing)
+{
+	const struct input_settings *const settings = framing->framer.settings;
+	if (framing->in_rows || !settings->streams || framing->framer.could_decide != DECIDE_AFTER_PAUSE)
+		return NO_TIMEOUT;
+	return settings->is_live ? SECOND / 4 : SECOND;
 }
 
 /* Puts the unfinished record before the piece. */
@@ -50,7 +58,7 @@ static struct span join(struct framing *framing, struct block *block, size_t got
 }
 
 /* Keeps `rest` for the next turn. The block's text stays where it is. */
-static void hand_on(struct framing *framing, struct block *block, struct span rest, bool was_joined_in_place)
+static void keep_unfinished(struct framing *framing, struct block *block, struct span rest, bool was_joined_in_place)
 {
 	if (!was_joined_in_place && rest.ptr == framing->unfinished.ptr) {
 		framing->unfinished.len = rest.len;
@@ -65,15 +73,18 @@ static void hand_on(struct framing *framing, struct block *block, struct span re
 }
 
 /* A run of NUL bytes before a line may be longer than any line, so only one is kept. That one parts a CR from an LF. */
-static struct span without_trailing_debris(struct span text, size_t got)
+static struct span shorten_nul_run(struct span text, size_t got)
 {
 	size_t len = text.len;
 	while (len > 0 && text.len - len <= got + 1 && text.ptr[len - 1] == '\0')
 		len--;
-	return len == 0 || is_line_end(text.ptr[len - 1]) ? (struct span){ text.ptr, MIN(len + 1, text.len) } : text;
+	if (len == 0 || is_line_end(text.ptr[len - 1]))
+		text.len = MIN(len + 1, text.len);
+	return text;
 }
 
-/* False if too little has come to tell. It goes by the start of the first line alone, wherever the reads end. */
+/* Refuses a file that is no text. False if too little has come to tell. It goes by the start of the first line alone,
+ * wherever the reads end. */
 static bool check_signature(struct framer *framer, struct span text, bool at_end)
 {
 	enum { LONGEST = 5 };
@@ -105,27 +116,42 @@ static bool check_signature(struct framer *framer, struct span text, bool at_end
 void framing_start_file(struct framing *framing, const char *name, bool is_standard_input)
 {
 	struct framer *const framer = &framing->framer;
-	release_format_state(framer);
-	framer->own = allocate(1, framer->settings->format->framer_size);
+	release_format_state(framing);
+	framing->head = (struct head){ 0 };
+	framer->could_decide = DECIDE_NOTHING;
 	framer->file = name;
 	framer->is_standard_input = is_standard_input;
 	framer->examined = 0;
 	framing->in_rows = framing->after_cr = framing->past_signature = framing->resuming = false;
 }
 
-/* Takes what precedes the file's rows off the text. False while the rows have not begun. */
+/* False while the format is not known, or the rows have not begun. */
+static bool begin_file(struct framing *framing, struct span *text, bool at_end)
+{
+	struct framer *const framer = &framing->framer;
+	framer->could_decide = DECIDE_NOTHING;
+	if (!framer->own &&
+	    (!head_resolve(&framing->head, framing->settings, framer, text, at_end) || framer->status != EXIT_OK))
+		return false;
+	const struct format *const format = framing->head.format;
+	if (!framer->own)
+		framer->own = allocate(1, format->framer_size);
+	return !format->begin || format->begin(framer, text, at_end);
+}
+
+/* Removes what precedes the file's rows from the text. False while the rows have not begun. */
 static bool reach_rows(struct framing *framing, struct block *block, struct span *text, bool at_end)
 {
 	struct framer *const framer = &framing->framer;
-	const struct format *const format = framer->settings->format;
 	if (!framing->past_signature)
 		framing->past_signature = check_signature(framer, *text, at_end);
 	if (framing->in_rows || !framing->past_signature || framer->status != EXIT_OK)
 		return framing->in_rows;
-	if (!at_end && through_last_line_end(span_after(*text, MIN(framer->examined, text->len))) == 0)
+	const bool has_new_line = through_last_line_end(span_after(*text, MIN(framer->examined, text->len))) > 0;
+	if (!has_new_line && !at_end && !framer->must_decide)
 		return false;
 	const char *const start = text->ptr;
-	framing->in_rows = !format->begin || format->begin(framer, text, at_end);
+	framing->in_rows = begin_file(framing, text, at_end);
 	block->lines_before = count_line_ends(span_between(start, text->ptr));
 	framer->examined = 0;
 	return framing->in_rows && framer->status == EXIT_OK;
@@ -140,12 +166,22 @@ static size_t cut_records(struct framer *framer, struct span text)
 	return through_new_line_end(text, framer->examined);
 }
 
-void framing_take(struct framing *framing, struct block *block, size_t got, bool at_end, bool drop_unfinished_line)
+static void refuse_long_line(struct framer *framer, struct span text)
+{
+	FRAMER_REPORT(framer, EXIT_DATA, "\"%s\" goes past the limit of 64 MiB for a line or row%s", show(text).text,
+	              text.ptr[0] == '"' && through_last_line_end(text) > 0 ? " (is a quote never closed?)" : "");
+}
+
+void framing_add_piece(struct framing *framing, struct block *block, size_t got, enum piece_end end)
 {
 	struct framer *const framer = &framing->framer;
+	if (end == PIECE_INTERRUPTED && !framing->in_rows && framer->could_decide == DECIDE_NOTHING)
+		return;
+	framer->must_decide = end == PIECE_PAUSES && !framing->in_rows;
+	const bool at_end = end != PIECE_GOES_ON && !framer->must_decide;
 	const bool joins_in_place = framing->unfinished.len <= HEADROOM;
-	struct span text = without_trailing_debris(join(framing, block, got), got);
-	if (drop_unfinished_line)
+	struct span text = shorten_nul_run(join(framing, block, got), got);
+	if (end == PIECE_INTERRUPTED)
 		text.len = through_last_line_end(text);
 	if (at_end && text.len > 0 && !is_line_end(span_end(text)[-1])) {
 		char *const buffer = joins_in_place ? block->piece.ptr : framing->unfinished.ptr;
@@ -161,27 +197,23 @@ void framing_take(struct framing *framing, struct block *block, size_t got, bool
 	if (whole == 0 && text.len > LINE_BYTES_MAX && framer->settings->is_live && framing->in_rows)
 		whole = through_last_line_end(text);
 	if (whole == 0 && text.len > LINE_BYTES_MAX)
-		FRAMER_REPORT(framer, EXIT_DATA, "\"%s\" goes past the limit of 64 MiB for a line or row%s",
-		              show(text).text,
-		              framer->layout && framer->layout->quoted && through_last_line_end(text)
-		                      ? " (is a quote never closed?)"
-		                      : "");
+		refuse_long_line(framer, text);
 	if (at_end)
 		whole = framing->in_rows ? text.len : 0;
 	block->text = (struct span){ text.ptr, framer->status == EXIT_OK ? whole : 0 };
 	const struct span rest = at_end ? EMPTY_SPAN : span_after(text, whole);
 	framer->examined = whole > 0 ? 0 : rest.len;
 	framing->after_cr |= ends_with_cr && rest.len == 0;
-	hand_on(framing, block, rest, joins_in_place);
+	keep_unfinished(framing, block, rest, joins_in_place);
 }
 
 void framing_pass_known_rows(struct framing *framing, struct block *block, bool is_known)
 {
 	struct framer *const framer = &framing->framer;
+	if (framer->status != EXIT_OK || !framer->own)
+		return;
 	bool (*const starts_record)(struct framer *, struct span) = framer->settings->format->starts_record;
 	const char *const start = block->text.ptr;
-	if (framer->status != EXIT_OK)
-		return;
 	if (is_known) {
 		block->text = span_after(block->text, block->text.len);
 		framer->message.len = 0;
@@ -189,7 +221,8 @@ void framing_pass_known_rows(struct framing *framing, struct block *block, bool 
 	}
 	for (struct span rest = block->text, line; framing->resuming && next_line(&rest, &line);) {
 		framing->resuming = !starts_record(framer, line);
-		block->text = framing->resuming ? rest : block->text;
+		if (framing->resuming)
+			block->text = rest;
 		if (framing->resuming && span_trim(line).len > 0 && framer->message.len == 0)
 			FRAMER_REPORT(framer, EXIT_OK,
 			              "left out the rest of a message that was read before, from \"%s\" on",

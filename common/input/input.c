@@ -1,8 +1,8 @@
 #include "input/input.h"
 
 #include "input/decimals.h"
+#include "input/formats/cells.h"
 #include "input/parser.h"
-#include "input/title.h"
 
 #include <stdlib.h>
 
@@ -54,14 +54,17 @@ static void shrink(struct block *block)
 	block->piece.len = 0; /* it is room, which the next block may use again */
 }
 
+/* Reads one more block ahead. False at the end of the input, and once a stream has been waited for long enough. */
 static bool hold_block(struct input *input)
 {
+	if (input->at_end || input->timed_out)
+		return false;
 	duration timeout = NO_TIMEOUT;
-	if (input->options.timeout && input->rows_seen > 0 && !input->at_end && !input->timed_out)
+	if (input->options.timeout && input->rows_seen > 0)
 		timeout = MAX(0, input->options.timeout(input->options.context, input));
 	struct block block = { 0 };
-	input->at_end = input->at_end || (!input->timed_out && !blocks_next(input->blocks, &block, timeout));
-	if (input->at_end || input->timed_out)
+	input->at_end = !blocks_next(input->blocks, &block, timeout);
+	if (input->at_end)
 		return false;
 	input->timed_out = timeout != NO_TIMEOUT && block.bytes_read == 0 && block.waited >= timeout;
 	input->silence = block.text.len > 0 ? 0 : input->silence + block.waited;
@@ -71,7 +74,8 @@ static bool hold_block(struct input *input)
 	return true;
 }
 
-/* Bad rows count, so that little is held. Without a good one nothing is learnt, so that is sought for longer. */
+/* Bad rows count towards the sample, so that little is held. The first good row is looked for a while longer, since
+ * nothing can be learnt without one. */
 static bool may_look_further(const struct input *input)
 {
 	enum { BYTES_BEFORE_FIRST_ROW = 256 << 10 };
@@ -138,8 +142,8 @@ struct batch *input_sample_so_far(struct input *input, duration *silence)
 	return parse_held(input, SAMPLE_ROWS, NO_COLUMN);
 }
 
-/* A cell for every row and column may be far more than sparse JSON has, while a pass for each of many columns is slow.
- */
+/* Sparse JSON may have thousands of columns, and a cell for each in every row would be far more than the text. So the
+ * first few columns get a pass of their own. */
 struct batch *input_await_column(struct input *input, size_t column)
 {
 	enum { NARROW_SAMPLES_MAX = 16, FEW_COLUMNS = 64 };
@@ -151,13 +155,19 @@ struct batch *input_await_column(struct input *input, size_t column)
 	return input->narrow_sample = parse_held(input, SAMPLE_ROWS, column);
 }
 
-static void add_stated_columns(struct input *input)
+static void add_fixed_columns(struct input *input)
 {
-	const struct input_settings *const settings = &input->options.settings;
-	for (const struct fixed_column *fixed = settings->format->columns; fixed && fixed->name; fixed++) {
+	const struct fixed_column *fixed = input->options.settings.format->columns;
+	for (; fixed && fixed->name; fixed++) {
 		const size_t column = schema_add(&input->columns.schema, span_of(fixed->name));
 		typing_declare_by_user(input->columns.schema.columns.at[column].typing, fixed->type);
 	}
+}
+
+/* Those of -c. */
+static void add_named_columns(struct input *input)
+{
+	const struct input_settings *const settings = &input->options.settings;
 	struct span names = settings->columns ? span_of(settings->columns) : (struct span){ 0 }, name;
 	while (span_split(&names, ',', &name))
 		if (names.ptr || span_trim(name).len > 0)
@@ -175,30 +185,14 @@ static const struct block *first_laid_out(const struct input *input)
 	return NULL;
 }
 
-static void refuse_title(struct input *input, const struct layout *layout, const char *file)
-{
-	enum { ENOUGH_TEXT = 1 << 16 };
-	struct buf rows = { 0 };
-	enum title_verdict verdict = NEEDS_MORE_LINES;
-	for (size_t i = 0; verdict == NEEDS_MORE_LINES; i++) {
-		const bool at_end = rows.len == ENOUGH_TEXT || (i == input->held.count && !hold_block(input));
-		const struct span text = at_end ? EMPTY_SPAN : input->held.at[i].text;
-		buf_add(&rows, (struct span){ text.ptr, MIN(text.len, ENOUGH_TEXT - rows.len) });
-		verdict = title_judge(layout, buf_span(&rows), at_end, &input->columns.schema.form);
-	}
-	if (verdict == IS_TITLE)
-		fail(EXIT_DATA, "%s: \"%s\" looks like a title above the header (remove it, or start it with #)", file,
-		     show(layout->header).text);
-	buf_free(&rows);
-}
-
 static bool last_column_is_empty(struct input *input, size_t rows)
 {
 	const struct batch *const sample = input_await_sample(input, rows);
 	return count_filled(sample->cells[input->columns.schema.columns.count - 1], sample->count) == 0;
 }
 
-/* Spreadsheets and scripts often end every line with a separator. Under -N no name is missing to show how many. */
+/* Spreadsheets and scripts often end every line with separators. The header shows how many by its empty names; under
+ * -N one is assumed at most. */
 static void drop_empty_last_columns(struct input *input, const struct layout *layout)
 {
 	struct schema *const schema = &input->columns.schema;
@@ -230,12 +224,11 @@ static void learn_columns(struct input *input)
 	look_ahead(input, 1);
 	const struct block *const first = first_laid_out(input);
 	const struct layout *const layout = first ? first->layout : NULL;
-	const char *const file = first ? first->file : NULL;
 	const bool names_in_rows = settings->format->names_in_rows || (layout && layout->by_name);
 	input->is_by_name = names_in_rows;
 	if (names_in_rows)
 		schema->hint_for_missing = "; -c can name one that the first 1,000 lines lack";
-	if (layout && layout->w3c && !input->options.zone_is_given) {
+	if (layout && layout->w3c && !layout->directives.is_local_time && !input->options.zone_is_given) {
 		schema->form.zone = zone_utc();
 		schema->form.zone_is_known = true;
 		for (size_t column = 0; column < schema->columns.count; column++)
@@ -246,19 +239,24 @@ static void learn_columns(struct input *input)
 	else if (names_in_rows)
 		look_ahead(input, SAMPLE_ROWS);
 	input->explorer->discovering = false;
-	if (layout) {
-		if (input->options.sources[0].resume_at == 0)
-			refuse_title(input, layout, file);
+	if (layout)
 		drop_empty_last_columns(input, layout);
-	}
 	if (schema->columns.count > 0)
 		return;
 	for (size_t i = 0; i < input->held.count; i++)
 		if (input->held.at[i].status != EXIT_OK)
 			block_report(&input->held.at[i]);
-	if (!names_in_rows && !settings->no_header && !settings->is_live)
-		fail(EXIT_DATA, "%s: no header", input->held.at[0].file);
 	schema->open_ended = true;
+}
+
+/* Framing resolves it. With only empty files nothing does, and any format reads those. */
+static void await_format(struct input *input)
+{
+	struct input_settings *const settings = &input->options.settings;
+	while (!settings->is_resolved && hold_block(input))
+		continue;
+	if (!settings->format)
+		settings->format = format_named("tsv");
 }
 
 struct input *input_open(const struct input_options *options)
@@ -267,15 +265,18 @@ struct input *input_open(const struct input_options *options)
 	input->options = *options;
 	input->columns.schema = (struct schema){ .nulls = options->nulls, .form = options->form };
 	input->options.settings.is_live = options->end_fd >= 0;
+	input->options.settings.streams = options->timeout != NULL;
 	input->blocks =
 	        blocks_open(options->sources, options->source_count, &input->options.settings, &input->columns.schema);
 	blocks_go_live(input->blocks, options->end_fd, options->record_pause);
+	add_named_columns(input);
+	await_format(input);
+	add_fixed_columns(input);
 	input->explorer = input_new_parser(input);
 	input->explorer->discovering = input->explorer->sampling = true;
 	/* A row at a time, good or bad, so that it stops at just the last one wanted, wherever the blocks end. */
 	input->explored = batch_new(0, 1, &input->exploring);
 	input->exploring.stops_at_bad = true;
-	add_stated_columns(input);
 	learn_columns(input);
 	return input;
 }
@@ -284,7 +285,7 @@ void input_await_decimals(struct input *input)
 {
 	const struct input_options *const options = &input->options;
 	const struct block *const first = first_laid_out(input);
-	if (options->decimal == DECIMAL_UNSTATED && (!first || first->layout->separator != ';'))
+	if (options->decimal == DECIMAL_UNSTATED && (!first || first->layout->dialect.separator != ';'))
 		return;
 	/* A tool that passes rows on as they come must not hold back a slow stream for long. */
 	const bool streams = options->timeout && !options->settings.is_live;

@@ -20,7 +20,6 @@ void parser_free(struct parser *parser)
 	if (parser->settings->format->release_parser)
 		parser->settings->format->release_parser(parser->own);
 	free(parser->own);
-	scan_free(&parser->scan);
 	keymap_free(&parser->late_names);
 	free(parser);
 }
@@ -31,7 +30,7 @@ void parser_start(struct parser *parser, struct span block, const struct layout 
 	parser->layout = layout;
 	parser->lines = 0;
 	parser->is_new_block = true;
-	parser->next_end = parser->scan.end_count = 0;
+	parser->holds_lines = false;
 }
 
 /* Writes each row as TSV, and points its cells into that. */
@@ -73,19 +72,6 @@ void parser_fill(struct parser *parser, struct batch *batch)
 		join_cells(batch);
 }
 
-bool parser_scan(struct parser *parser, char separator, bool quoted)
-{
-	struct scan *const scan = &parser->scan;
-	parser->next_end = scan->end_count = 0;
-	if (parser->text.len > 0)
-		scan_lines(scan, parser->text, separator, quoted);
-	if (scan->end_count == 0)
-		return false;
-	parser->scanned = parser->text.ptr;
-	parser->text = span_after(parser->text, scan->marks[scan->ends[scan->end_count - 1]]);
-	return true;
-}
-
 bool parser_next_odd_line(struct parser *parser, struct batch *batch, const char *from, struct line *line)
 {
 	const char *end = from;
@@ -102,7 +88,7 @@ bool parser_next_odd_line(struct parser *parser, struct batch *batch, const char
 	return false;
 }
 
-static void note_other_case(struct input_columns *columns, struct span name)
+static void remember_other_case(struct input_columns *columns, struct span name)
 {
 	for (size_t column = 0; column < columns->picked.count; column++) {
 		struct picked_column *const picked = &columns->picked.at[column];
@@ -119,7 +105,7 @@ size_t parser_column_named(struct parser *parser, struct batch *batch, struct sp
 	if (column < parser->columns->picked.count)
 		parser->columns->picked.at[column].is_seen = true;
 	else if (column == NO_COLUMN && parser->settings->columns && parser->discovering)
-		note_other_case(parser->columns, name);
+		remember_other_case(parser->columns, name);
 	if (column != NO_COLUMN || parser->settings->columns)
 		return column;
 	if (parser->discovering && schema->columns.count < COLUMNS_MAX)

@@ -16,11 +16,8 @@ void parser_fill(struct parser *parser, struct batch *batch);
 
 static inline bool parser_is_done(const struct parser *parser)
 {
-	return parser->text.len == 0 && parser->next_end == parser->scan.end_count;
+	return parser->text.len == 0 && !parser->holds_lines;
 }
-
-/* Scans the next lines, once those before are taken. False at the end of the block, or in a quote without end. */
-bool parser_scan(struct parser *parser, char separator, bool quoted);
 
 struct line {
 	struct span text; /* without its end, and without NUL bytes or a BOM before it */

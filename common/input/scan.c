@@ -1,6 +1,7 @@
 #include "input/scan.h"
 
 #include "base/mask.h"
+#include "input/format.h"
 
 #include <stdlib.h>
 
@@ -85,7 +86,7 @@ ALWAYS_INLINE void write_entries(struct chunk_entries to, uint64_t breaks, uint6
 	write_bit_by_bit(lowest_bit, to, breaks, ends);
 }
 
-static NEVER_INLINE void note_odd(struct scan *scan, uint64_t odd, uint64_t breaks, size_t offset)
+static NEVER_INLINE void add_odd(struct scan *scan, uint64_t odd, uint64_t breaks, size_t offset)
 {
 	/* One for each cell is enough, which bounds the list for a long cell of them. */
 	for (odd = breaks ? odd : odd & -odd; odd; odd &= odd - 1)
@@ -96,8 +97,8 @@ struct scanning {
 	uint32_t *marks, *next_end;
 	size_t last_mark;
 	struct quoting quoting;
-	char separator;
-	bool quoted, tabs_are_odd, dense;
+	struct dialect dialect;
+	bool dense;
 };
 
 /* `present` has a bit for each byte of the chunk that is part of the text. */
@@ -106,17 +107,17 @@ ALWAYS_INLINE void scan_chunk(struct kernel kernel, struct scan *scan, struct sc
 {
 	const char *const bytes = text + at;
 	uint64_t ends = kernel.mask(bytes, '\n') | kernel.mask(bytes, '\r');
-	uint64_t breaks = (kernel.mask(bytes, state->separator) | ends) & present;
-	uint64_t odd = state->tabs_are_odd ? kernel.mask(bytes, '\t') : 0;
-	if (state->quoted) {
+	uint64_t breaks = (kernel.mask(bytes, state->dialect.separator) | ends) & present;
+	uint64_t odd = state->dialect.has_escapes ? 0 : (kernel.mask(bytes, '\t') | kernel.mask(bytes, '\\')) & ~breaks;
+	if (state->dialect.quoted) {
 		const uint64_t inside = pass_quotes(&state->quoting, kernel.mask(bytes, '"') & present, breaks, &odd);
-		odd |= inside & (state->tabs_are_odd ? ends : breaks);
+		odd |= inside & (state->dialect.separator == '\t' ? breaks : ends);
 		breaks &= ~inside;
 		ends &= ~inside;
 	}
 	ends &= present;
 	if (UNLIKELY(odd))
-		note_odd(scan, odd, breaks, at);
+		add_odd(scan, odd, breaks, at);
 	kernel.write((struct chunk_entries){ state->marks + state->last_mark + 1, state->next_end, (uint32_t)at + 1,
 	                                     (uint32_t)state->last_mark, state->dense },
 	             breaks, ends);
@@ -124,11 +125,10 @@ ALWAYS_INLINE void scan_chunk(struct kernel kernel, struct scan *scan, struct sc
 	state->next_end += __builtin_popcountll(ends);
 }
 
-ALWAYS_INLINE void scan_with(struct kernel kernel, struct scan *scan, struct span text, char separator, bool quoted,
+ALWAYS_INLINE void scan_with(struct kernel kernel, struct scan *scan, struct span text, struct dialect dialect,
                              bool dense)
 {
-	struct scanning state = { scan->marks, scan->ends,        0,    { .may_open = 1 }, separator,
-		                  quoted,      separator != '\t', dense };
+	struct scanning state = { scan->marks, scan->ends, 0, { .may_open = 1 }, dialect, dense };
 	size_t at = 0;
 	for (const size_t whole_chunks = MIN(text.len - text.len % CHUNK, STRETCH); at < whole_chunks; at += CHUNK)
 		scan_chunk(kernel, scan, &state, text.ptr, at, UINT64_MAX);
@@ -142,15 +142,15 @@ ALWAYS_INLINE void scan_with(struct kernel kernel, struct scan *scan, struct spa
 }
 
 /* Plain TSV gets a loop of its own, with no work for quotes. */
-ALWAYS_INLINE void scan_by_dialect(struct kernel kernel, struct scan *scan, struct span text, char separator,
-                                   bool quoted)
+ALWAYS_INLINE void scan_by_dialect(struct kernel kernel, struct scan *scan, struct span text, struct dialect dialect)
 {
-	if (separator == '\t' && !quoted && scan->dense)
-		scan_with(kernel, scan, text, '\t', false, true);
-	else if (separator == '\t' && !quoted)
-		scan_with(kernel, scan, text, '\t', false, false);
+	const struct dialect tsv = { '\t', .has_escapes = true };
+	if (dialect.has_escapes && scan->dense)
+		scan_with(kernel, scan, text, tsv, true);
+	else if (dialect.has_escapes)
+		scan_with(kernel, scan, text, tsv, false);
 	else
-		scan_with(kernel, scan, text, separator, quoted, false);
+		scan_with(kernel, scan, text, (struct dialect){ dialect.separator, dialect.quoted, false }, false);
 }
 
 #ifdef WITH_AVX2
@@ -164,13 +164,13 @@ WITH_AVX2 ALWAYS_INLINE void write_entries_bmi(struct chunk_entries to, uint64_t
 	write_bit_by_bit(lowest_bit_bmi, to, breaks, ends);
 }
 
-WITH_AVX2 static void scan_avx2(struct scan *scan, struct span text, char separator, bool quoted)
+WITH_AVX2 static void scan_avx2(struct scan *scan, struct span text, struct dialect dialect)
 {
-	scan_by_dialect((struct kernel){ mask64_avx2, write_entries_bmi }, scan, text, separator, quoted);
+	scan_by_dialect((struct kernel){ mask64_avx2, write_entries_bmi }, scan, text, dialect);
 }
 
 /* Two cells at a time: from each pair of marks to a pointer and a length. */
-WITH_AVX2 static size_t take_cell_pairs(struct span *to, const char *text, const uint32_t *mark, size_t stride,
+WITH_AVX2 static size_t scan_cell_pairs(struct span *to, const char *text, const uint32_t *mark, size_t stride,
                                         size_t rows)
 {
 	const __m256i base = _mm256_broadcastsi128_si256(_mm_set_epi64x(-1, (long long)(uintptr_t)text));
@@ -212,9 +212,9 @@ WITH_AVX512 ALWAYS_INLINE void write_entries_avx512(struct chunk_entries to, uin
 	write_places(to.ends, _pext_u64(ends, breaks), to.last_mark + 1);
 }
 
-WITH_AVX512 static void scan_avx512(struct scan *scan, struct span text, char separator, bool quoted)
+WITH_AVX512 static void scan_avx512(struct scan *scan, struct span text, struct dialect dialect)
 {
-	scan_by_dialect((struct kernel){ mask64_avx512, write_entries_avx512 }, scan, text, separator, quoted);
+	scan_by_dialect((struct kernel){ mask64_avx512, write_entries_avx512 }, scan, text, dialect);
 }
 #endif
 
@@ -222,13 +222,13 @@ void scan_cells(struct span *to, const char *text, const uint32_t *mark, size_t 
 {
 	size_t row = 0;
 #ifdef WITH_AVX2
-	row = has_avx2() ? take_cell_pairs(to, text, mark, stride, rows) : 0;
+	row = has_avx2() ? scan_cell_pairs(to, text, mark, stride, rows) : 0;
 #endif
 	for (mark += row * stride; row < rows; row++, mark += stride)
 		to[row] = (struct span){ text + mark[0], (size_t)mark[1] - mark[0] - 1 };
 }
 
-void scan_lines(struct scan *scan, struct span text, char separator, bool quoted)
+void scan_lines(struct scan *scan, struct span text, struct dialect dialect)
 {
 	if (!scan->marks) {
 		scan->marks = reallocate(NULL, MARKS_MAX + 2 * CHUNK, sizeof *scan->marks);
@@ -238,17 +238,17 @@ void scan_lines(struct scan *scan, struct span text, char separator, bool quoted
 	scan->odd.count = 0;
 #ifdef WITH_AVX512
 	if (has_avx512()) {
-		scan_avx512(scan, text, separator, quoted);
+		scan_avx512(scan, text, dialect);
 		return;
 	}
 #endif
 #ifdef WITH_AVX2
 	if (has_avx2()) {
-		scan_avx2(scan, text, separator, quoted);
+		scan_avx2(scan, text, dialect);
 		return;
 	}
 #endif
-	scan_by_dialect((struct kernel){ mask64, write_entries }, scan, text, separator, quoted);
+	scan_by_dialect((struct kernel){ mask64, write_entries }, scan, text, dialect);
 }
 
 void scan_free(struct scan *scan)

@@ -2,9 +2,7 @@
 #pragma once
 
 #include "base/memory.h"
-#include "base/span.h"
-
-enum { COLUMNS_MAX = 65536 };
+#include "input/layout.h"
 
 /* Empty when zeroed. Offsets count from the start of the text. */
 struct scan {
@@ -14,14 +12,14 @@ struct scan {
 	uint32_t *ends;
 	size_t end_count;
 	bool dense; /* the scanner's own guess for the next stretch */
-	/* Ascending offsets, one or more in each cell that cannot be taken as it stands: it holds a
-	 * tab, a line end or a doubled quote, or has text after its closing quote. */
+	/* Ascending offsets, one or more in each cell that may need decoding: it holds a tab, a line end,
+	 * a backslash or a doubled quote, or has text after its closing quote. TSV has none. */
 	LIST(uint32_t) odd;
 };
 
-/* Scans padded text from the start of a line, for some kilobytes and at least to the end of that line. With
- * `quoted`, what lies between a quote that starts a cell and its closing quote is passed over. */
-void scan_lines(struct scan *scan, struct span text, char separator, bool quoted);
+/* Scans padded text from the start of a line, for some kilobytes and at least to the end of that line. In a
+ * quoted dialect, what lies between a quote that starts a cell and its closing quote is passed over. */
+void scan_lines(struct scan *scan, struct span text, struct dialect dialect);
 void scan_free(struct scan *scan);
 
 /* One column of lines that are alike: the cell that starts at *mark, and each that starts `stride` marks later. */

@@ -1,18 +1,85 @@
 /* -o tsv. */
+#include "output/tsv.h"
+
+#include "input/line_mark.h"
 #include "output/format.h"
+
+struct tsv {
+	struct buf header;        /* without its line end */
+	bool may_need_mark[256];  /* by the first byte of a row */
+	atomic_bool watches_rows; /* the first two decide whether a header that starts with # is read as one */
+	struct buf first_row;     /* of those that do not start with # */
+};
+
+static void insert_mark(struct buf *out, size_t start)
+{
+	const size_t len = out->len - start;
+	buf_add(out, SPAN(LINE_MARK));
+	memmove(out->ptr + start + sizeof LINE_MARK - 1, out->ptr + start, len);
+	memcpy(out->ptr + start, LINE_MARK, sizeof LINE_MARK - 1);
+}
 
 static void begin(struct writer *writer, struct buf *out)
 {
-	if (writer->options.omit_header)
+	struct tsv *const own = writer->own;
+	if (writer->options.omit_header || writer->shown.count == 0)
 		return;
 	for (size_t i = 0; i < writer->shown.count; i++) {
-		buf_add(out, writer->schema->columns.at[writer->shown.at[i]].name);
-		buf_add_byte(out, i + 1 < writer->shown.count ? '\t' : '\n');
+		if (i > 0)
+			buf_add_byte(&own->header, '\t');
+		buf_add(&own->header, writer->schema->columns.at[writer->shown.at[i]].name);
 	}
+	const struct span header = buf_span(&own->header);
+	const bool is_marked = header_needs_mark(header);
+	if (is_marked)
+		buf_add(out, SPAN(LINE_MARK));
+	buf_add(out, header);
+	buf_add_byte(out, '\n');
+	for (int byte = 0; byte < 256; byte++)
+		own->may_need_mark[byte] = may_lose_start((char)byte) || byte == ' ' || byte == '\t';
+	own->may_need_mark[(unsigned char)header.ptr[0]] = true;
+	own->watches_rows = !is_marked && header.ptr[0] == '#';
+}
+
+static struct span last_line(const struct buf *out, size_t start)
+{
+	return (struct span){ out->ptr + start, out->len - start - 1 };
+}
+
+ALWAYS_INLINE void check_line(const struct tsv *own, struct buf *out, size_t start)
+{
+	if (UNLIKELY(own->may_need_mark[(unsigned char)out->ptr[start]]) &&
+	    row_needs_mark(buf_span(&own->header), last_line(out, start)))
+		insert_mark(out, start);
+}
+
+void tsv_check_line(struct stage *stage, struct buf *out, size_t start)
+{
+	const struct writer *const writer = (struct writer *)stage;
+	if (writer->options.format == &tsv_output)
+		check_line(writer->own, out, start);
+}
+
+/* Runs in the worker's turn. */
+static void watch_row(struct tsv *own, struct buf *out, size_t start)
+{
+	const struct span row = last_line(out, start);
+	if (own->first_row.len == 0) {
+		if (row.ptr[0] != '#')
+			buf_add(&own->first_row, row);
+		return;
+	}
+	own->watches_rows = false;
+	if (!has_line_mark(row) && rows_look_like_table(buf_span(&own->first_row), row))
+		insert_mark(out, start);
 }
 
 static void write_rows(struct writer *writer, struct batch *batch, struct buf *out)
 {
+	struct tsv *const own = writer->own;
+	if (own->watches_rows)
+		worker_await_turn(batch->worker);
+	bool watches_rows = own->watches_rows;
 	const size_t width = writer->shown.count, first_apart = batch->rows ? batch->row_width : 0;
 	for (size_t row = 0; row < batch->count && width > 0; row++) {
 		const size_t start = out->len;
@@ -24,13 +91,23 @@ static void write_rows(struct writer *writer, struct batch *batch, struct buf *o
 			writer_add_cell(writer, batch, writer->shown.at[i], row, out);
 			buf_add_byte(out, '\t');
 		}
-		/* A reader passes over a line of nothing but tabs. */
-		if (UNLIKELY(out->len - start == width) && !writer->options.omit_header) {
-			out->len--;
-			buf_add(out, SPAN("\\N\t"));
+		writer_end_row(writer, out, start);
+		check_line(own, out, start);
+		if (UNLIKELY(watches_rows)) {
+			watch_row(own, out, start);
+			watches_rows = own->watches_rows;
 		}
-		out->ptr[out->len - 1] = '\n';
 	}
 }
 
-const struct output_format tsv_output = { .name = "tsv", .begin = begin, .write = write_rows };
+static void finish(struct writer *writer, struct buf *out)
+{
+	(void)out;
+	struct tsv *const own = writer->own;
+	buf_free(&own->header);
+	buf_free(&own->first_row);
+}
+
+const struct output_format tsv_output = {
+	.name = "tsv", .own_size = sizeof(struct tsv), .begin = begin, .write = write_rows, .finish = finish
+};

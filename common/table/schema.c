@@ -114,6 +114,8 @@ size_t schema_find(const struct schema *schema, struct span name)
 	size_t column = sole_match(schema, name, span_equal);
 	if (column == NO_COLUMN)
 		column = sole_match(schema, name, span_equal_folded);
+	if (column == NO_COLUMN)
+		column = schema_exact(schema, name); /* an alias */
 	return column != NO_COLUMN ? column : by_position(schema, name);
 }
 

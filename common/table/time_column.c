@@ -29,6 +29,7 @@ struct time_column time_column_named(const struct schema *schema, const char *na
 static bool has_known_name(struct span name)
 {
 	static const char *const known[] = { "ts", "t", "at", "time", "timestamp", "@timestamp", "datetime", "date" };
+	name = span_after(name, span_starts(name, SPAN("#")));
 	for (size_t i = 0; i < COUNT_OF(known); i++)
 		if (span_equal_folded(name, span_of(known[i])))
 			return true;

@@ -1,0 +1,171 @@
+#include "input/formats/table_signs.h"
+
+#include "input/error_line.h"
+#include "input/formats/delimited.h"
+#include "input/line_mark.h"
+
+#include <stdlib.h>
+
+/* A line, split at one separator. */
+struct split {
+	span_list cells;
+	struct cell_kinds kinds;
+	struct arena arena;
+};
+
+static void split_line(struct split *split, struct span line, char separator, const struct time_form *form)
+{
+	const bool quoted = separator != '\t' || header_is_quoted(line);
+	if (!split_record(&line, (struct dialect){ separator, quoted, .has_escapes = !quoted }, &split->arena,
+	                  &split->cells))
+		split->cells.count = 0;
+	split->kinds = cell_kinds_of(&split->cells, form);
+}
+
+static void split_free(struct split *split)
+{
+	free(split->cells.at);
+	arena_free(&split->arena);
+}
+
+const struct format *table_with_separator(char separator)
+{
+	return separator == ',' || separator == ';' ? &csv_format : &tsv_format;
+}
+
+char table_separator(struct span line)
+{
+	size_t indent = 0;
+	while (indent < line.len && (line.ptr[indent] == '\t' || line.ptr[indent] == ' '))
+		indent++;
+	return memchr(line.ptr + indent, '\t', line.len - indent) ? '\t' : first_unquoted(line, ",;");
+}
+
+size_t table_width(struct span line, char separator)
+{
+	return 1 + (separator == '\t' ? span_count(line, '\t') : count_unquoted(line, separator));
+}
+
+const struct format *table_of_directive(struct span line)
+{
+	if (is_separator_line(line))
+		return &csv_format;
+	const bool is_tsv = is_fields_line(line) || is_directive(line) || is_error_line(line) || has_line_mark(line);
+	return is_tsv ? &tsv_format : NULL;
+}
+
+static bool starts_name(char byte)
+{
+	return is_letter(byte) || byte == '_' || byte == '@' || (unsigned char)byte >= 0x80;
+}
+
+static bool is_name(struct span text, const char *punctuation)
+{
+	enum { LONGEST = 64 };
+	for (size_t i = 0; i < text.len; i++) {
+		const char byte = text.ptr[i];
+		if (!starts_name(byte) && !is_digit(byte) && !(byte && strchr(punctuation, byte)))
+			return false;
+	}
+	return text.len > 0 && text.len <= LONGEST && starts_name(text.ptr[0]) && span_end(text)[-1] != '.';
+}
+
+bool is_single_name(struct span line)
+{
+	line = span_trim(line);
+	if (line.len > 2 && line.ptr[0] == '"' && span_end(line)[-1] == '"')
+		line = (struct span){ line.ptr + 1, line.len - 2 };
+	return is_name(line, ".-()");
+}
+
+bool is_single_value(struct span line, const struct time_form *form)
+{
+	line = span_trim(line);
+	return cell_is_number(line) || cell_is_time(line, form);
+}
+
+const struct format *table_of_plain_header(struct span line, const struct time_form *form)
+{
+	const char separator = table_separator(line);
+	if (!separator || span_find(line, (struct span){ (char[]){ separator, ' ' }, 2 }))
+		return NULL;
+	struct split split = { 0 };
+	split_line(&split, line, separator, form);
+	size_t names = 0;
+	for (size_t i = 0; i < split.cells.count; i++)
+		names += is_name(split.cells.at[i], " .-/()[]%#");
+	const bool is_plain = names >= 2 && names == split.kinds.filled && split.kinds.times == 0;
+	split_free(&split);
+	return is_plain ? table_with_separator(separator) : NULL;
+}
+
+/* As in "10:00:07,120 INFO up", where the comma is part of the time. */
+static bool starts_with_comma_time(struct span line, const struct time_form *form)
+{
+	struct timestamp stamp;
+	size_t len;
+	(void)timestamp_parse_start(form, line, &stamp, &len);
+	return len > 0 && len < line.len && line.ptr[len] != ',' && memchr(line.ptr, ',', len);
+}
+
+const struct format *table_of_header_and_row(struct span header, struct span row, bool number_is_enough,
+                                             const struct time_form *form)
+{
+	const struct format *format = NULL;
+	struct split names = { 0 }, cells = { 0 };
+	for (const char *separator = "\t,;"; *separator && !format; separator++) {
+		const size_t width = table_width(header, *separator);
+		if (width < 2 || table_width(row, *separator) != width)
+			continue;
+		if (*separator == ',' && starts_with_comma_time(row, form))
+			continue;
+		split_line(&names, header, *separator, form);
+		split_line(&cells, row, *separator, form);
+		if (!is_data(names.kinds) && (cells.kinds.times > 0 || (number_is_enough && cells.kinds.numbers > 0)))
+			format = table_with_separator(*separator);
+	}
+	split_free(&names);
+	split_free(&cells);
+	return format;
+}
+
+static bool is_row(struct span line, char separator, const struct time_form *form)
+{
+	struct split split = { 0 };
+	split_line(&split, line, separator, form);
+	struct timestamp stamp;
+	size_t time_len;
+	(void)timestamp_parse_start(form, line, &stamp, &time_len);
+	/* A date within a message may happen to stand between commas. */
+	const bool starts_with_time = split.cells.count > 0 && cell_is_time(split.cells.at[0], form);
+	const bool is_prose = time_len > 0 || (separator != '\t' && span_find(line, SPAN(", ")));
+	const bool fits = split.cells.count > 1 && split.kinds.times > 0 && (starts_with_time || !is_prose);
+	split_free(&split);
+	return fits;
+}
+
+const struct format *table_of_row(struct span line, const struct time_form *form)
+{
+	for (const char *separator = "\t;,"; *separator; separator++) {
+		if (table_width(line, *separator) < 2 || (*separator == ',' && starts_with_comma_time(line, form)))
+			continue;
+		if (is_row(line, *separator, form))
+			return table_with_separator(*separator);
+	}
+	return NULL;
+}
+
+const struct format *table_without_header(struct span line, const char *columns, const struct time_form *form)
+{
+	const char separator = first_unquoted(line, ";,");
+	const size_t named = columns ? span_count(span_of(columns), ',') + 1 : 0;
+	if (!separator || named == 1 || memchr(line.ptr, '\t', line.len))
+		return &tsv_format;
+	if (columns || table_of_row(line, form))
+		return &csv_format;
+	struct split split = { 0 };
+	split_line(&split, line, separator, form);
+	const bool is_csv = split.kinds.numbers > 0 && !memchr(line.ptr, ' ', line.len);
+	split_free(&split);
+	return is_csv ? &csv_format : &tsv_format;
+}

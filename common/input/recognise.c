@@ -1,0 +1,317 @@
+#include "input/recognise.h"
+
+#include "input/colours.h"
+#include "input/formats/table_signs.h"
+#include "input/parser.h"
+
+enum {
+	LINES_ABOVE_TABLE = 30, /* a title, notes and the header */
+	RECORDS_ENOUGH = 10,    /* if one format alone reads them all */
+};
+
+extern const struct format log_format;
+
+/* One call's view of the file. */
+struct inquiry {
+	struct recogniser *seen;
+	struct span text;
+	const struct input_settings *settings;
+	const struct time_form *form;
+	struct arena arena;
+};
+
+/* What the probes say of one line. */
+struct fits {
+	enum line_fit of[FORMATS_MAX], best, best_but_log;
+};
+
+static struct span line_at(struct span text, struct place place)
+{
+	return (struct span){ text.ptr + place.offset, place.len };
+}
+
+static size_t index_of(const struct format *format)
+{
+	size_t index = 0;
+	while (format_at(index) != format)
+		index++;
+	return index;
+}
+
+static struct span with_line_feed(struct span line, struct arena *arena)
+{
+	char *const copy = memcpy(arena_alloc(arena, line.len + 1), line.ptr, line.len);
+	copy[line.len] = '\n';
+	return (struct span){ copy, line.len };
+}
+
+static struct fits probe_all(struct inquiry *inquiry, struct span line)
+{
+	struct fits fits = { .best = LINE_FOREIGN };
+	arena_reset(&inquiry->arena);
+	line = without_colours(line, &inquiry->arena);
+	if (*span_end(line) != '\n')
+		line = with_line_feed(line, &inquiry->arena);
+	const struct format *format;
+	for (size_t i = 0; !is_blank(line, ' ') && (format = format_at(i)); i++) {
+		fits.of[i] = format->probe ? format->probe(line, inquiry->form) : LINE_FOREIGN;
+		fits.best = MAX(fits.best, fits.of[i]);
+		if (format != &log_format)
+			fits.best_but_log = MAX(fits.best_but_log, fits.of[i]);
+	}
+	return fits;
+}
+
+static size_t score(const struct evidence *evidence)
+{
+	return evidence->typical > 0 ? evidence->typical : evidence->readable;
+}
+
+/* The format with the most records, or NULL. `log` reads the lines of several others, and wins a tie with one only if
+ * that would leave lines unread. */
+static const struct format *leader(const struct recogniser *seen)
+{
+	const struct format *best = NULL;
+	size_t most = 0;
+	for (size_t i = 0; format_at(i); i++) {
+		if (format_at(i) != &log_format && score(&seen->of[i]) > most) {
+			best = format_at(i);
+			most = score(&seen->of[i]);
+		}
+	}
+	const size_t of_log = score(&seen->of[index_of(&log_format)]);
+	const bool leaves_lines = seen->has_gap || most < seen->records;
+	return of_log > most || (of_log == most && most > 0 && leaves_lines) ? &log_format : best;
+}
+
+static void add_evidence(struct recogniser *seen, const struct fits *fits, struct place place, bool is_indented)
+{
+	if (fits->best == LINE_FOREIGN) {
+		seen->has_stray |= seen->records > 0 && !is_indented;
+		return;
+	}
+	seen->records += fits->best == LINE_TYPICAL;
+	seen->has_gap |= seen->has_stray && fits->best == LINE_TYPICAL;
+	for (size_t i = 0; format_at(i); i++) {
+		struct evidence *const evidence = &seen->of[i];
+		/* Nearly any record has a time somewhere. */
+		const enum line_fit rival = format_at(i) == &log_format ? fits->best_but_log : LINE_FOREIGN;
+		if (fits->of[i] != LINE_FOREIGN && evidence->first_record.len == 0)
+			evidence->first_record = place;
+		evidence->typical += fits->of[i] == LINE_TYPICAL;
+		evidence->readable += fits->of[i] == LINE_READABLE && rival == LINE_FOREIGN;
+	}
+}
+
+/* The format that alone has read every record so far, if that is enough to be sure of it. */
+static const struct format *sure_log_format(const struct recogniser *seen)
+{
+	const struct format *sole = NULL;
+	for (size_t i = 0; seen->records > 0 && format_at(i); i++) {
+		if (seen->of[i].typical < seen->records)
+			continue;
+		if (sole)
+			return NULL;
+		sole = format_at(i);
+	}
+	/* No other kind of file starts with a JSON object or a whole access line. */
+	const bool is_distinctive = sole == format_named("jsonl") || sole == format_named("access");
+	return seen->records >= RECORDS_ENOUGH || (seen->lines == 1 && is_distinctive) ? sole : NULL;
+}
+
+/* A first line of one word names a column, whatever its cells look like. Only a table below makes it a title. */
+static bool has_lone_name(const struct recogniser *seen, struct span text)
+{
+	return seen->is_first_foreign && is_single_name(line_at(text, seen->first));
+}
+
+/* Titles start with a capital, and column names mostly do not. */
+static bool has_lower_case_name(const struct recogniser *seen, struct span text)
+{
+	const char start = text.ptr[seen->first.offset];
+	return has_lone_name(seen, text) && start == lower_case(start);
+}
+
+/* What the line shows by itself, or with the one above it. */
+static const struct format *table_at(const struct inquiry *inquiry, struct span line, const struct fits *fits)
+{
+	const struct recogniser *const seen = inquiry->seen;
+	const struct span above = line_at(inquiry->text, seen->previous);
+	const bool is_foreign = fits->best == LINE_FOREIGN;
+	const struct format *format = NULL;
+	if (seen->lines == 0 && is_foreign && (format = table_of_plain_header(line, inquiry->form)))
+		return format;
+	const bool is_below_names = seen->is_previous_foreign && above.len > 0;
+	if (is_below_names && seen->lines <= 1 && table_separator(above) == '\t') {
+		const bool is_comment = seen->lines == 0;
+		if (table_width(line, '\t') == table_width(above, '\t') || (is_foreign && !is_comment))
+			return &tsv_format;
+	}
+	if (fits->best_but_log == LINE_TYPICAL)
+		return NULL;
+	if (is_below_names &&
+	    (format = table_of_header_and_row(above, line, !has_lower_case_name(seen, inquiry->text), inquiry->form)))
+		return format;
+	/* The first line is data, or the first row has the wrong number of cells. */
+	if (seen->lines > 1 || fits->best_but_log != LINE_FOREIGN || !(format = table_of_row(line, inquiry->form)))
+		return NULL;
+	const char separator = table_separator(above);
+	const bool could_be_its_header = separator && table_with_separator(separator) == format;
+	return seen->lines == 0 || (is_below_names && could_be_its_header) ? format : NULL;
+}
+
+static bool is_one_column(const struct recogniser *seen, struct span text)
+{
+	const size_t values_needed = has_lower_case_name(seen, text) ? 1 : 2;
+	return seen->values >= values_needed && seen->values + 1 >= seen->lines &&
+	       !table_separator(line_at(text, seen->first));
+}
+
+static const struct format *consume_comment(struct inquiry *inquiry, struct span line, struct place place)
+{
+	struct recogniser *const seen = inquiry->seen;
+	const struct fits fits = probe_all(inquiry, line);
+	seen->timed_comments += fits.best != LINE_FOREIGN;
+	if (seen->lines == 1 && seen->records == 0)
+		return table_at(inquiry, line, &fits); /* it may be a row */
+	if (seen->lines == 0) {
+		seen->previous = place;
+		seen->is_previous_foreign = true;
+	}
+	return NULL;
+}
+
+/* Under -c the input may be a format that names its columns, and otherwise it is a table with no header. */
+static const struct format *format_under_columns(const struct inquiry *inquiry, struct span line,
+                                                 const struct fits *fits)
+{
+	for (size_t i = 0; inquiry->settings->columns && format_at(i); i++)
+		if (format_at(i)->names_in_rows && fits->of[i] == LINE_TYPICAL)
+			return format_at(i);
+	return table_without_header(line, inquiry->settings->columns, inquiry->form);
+}
+
+/* Returns the format, if this line makes it certain. */
+static const struct format *consume_line(struct inquiry *inquiry, struct span line)
+{
+	struct recogniser *const seen = inquiry->seen;
+	const struct place place = { (size_t)(line.ptr - inquiry->text.ptr), line.len };
+	const bool may_be_table = seen->records == 0 && seen->lines <= LINES_ABOVE_TABLE;
+	const struct format *format = NULL;
+	if (may_be_table && (format = table_of_directive(line)))
+		return format;
+	if (line.ptr[0] == '#')
+		return consume_comment(inquiry, line, place);
+	struct fits fits = probe_all(inquiry, line);
+	if (inquiry->settings->columns || inquiry->settings->no_header)
+		return format_under_columns(inquiry, line, &fits);
+	if (may_be_table && (format = table_at(inquiry, line, &fits)))
+		return format;
+	if (may_be_table && is_single_value(line, inquiry->form)) {
+		/* A time with no message is more likely a cell. */
+		seen->values++;
+		seen->of[index_of(&log_format)].readable += fits.best == LINE_TYPICAL;
+	} else {
+		add_evidence(seen, &fits, place, line.ptr[0] == ' ' || line.ptr[0] == '\t');
+	}
+	seen->previous = place;
+	seen->is_previous_foreign = fits.best == LINE_FOREIGN;
+	if (seen->lines++ == 0) {
+		seen->first = place;
+		seen->is_first_foreign = seen->is_previous_foreign;
+	}
+	const struct span first = line_at(inquiry->text, seen->first);
+	const char separator = seen->is_ragged ? '\0' : table_separator(first);
+	seen->is_ragged = !separator || table_width(line, separator) != table_width(first, separator);
+	if (is_one_column(seen, inquiry->text))
+		return &tsv_format;
+	return has_lone_name(seen, inquiry->text) ? NULL : sure_log_format(seen);
+}
+
+static bool has_time_of_day(struct span line)
+{
+	for (const char *at = line.ptr; at + sizeof "0:00:00" - 1 <= span_end(line); at++)
+		if (is_digit(at[0]) && at[1] == ':' && is_digit(at[2]) && is_digit(at[3]) && at[4] == ':' &&
+		    is_digit(at[5]) && is_digit(at[6]))
+			return true;
+	return false;
+}
+
+/* A header of one cell that is long, or starts like no name, is more likely a line of some log. */
+static bool is_unlikely_name(struct span line)
+{
+	enum { LONG = 40 };
+	return span_count(line, ' ') >= 3 && (line.len > LONG || !is_letter(line.ptr[0]));
+}
+
+/* The best answer when no line has made one certain. */
+static struct recognition weigh(const struct inquiry *inquiry)
+{
+	const struct recogniser *const seen = inquiry->seen;
+	if (seen->lines == 0)
+		return (struct recognition){ seen->previous.len > 0 ? &tsv_format : NULL, .is_default = true };
+	const struct span first = line_at(inquiry->text, seen->first);
+	const struct format *const best = leader(seen);
+	if (has_lone_name(seen, inquiry->text)) {
+		const bool has_continuations =
+		        best == &log_format && seen->records > 0 && seen->records + 1 < seen->lines;
+		return (struct recognition){ &tsv_format, .is_default = !best,
+			                     .doubtful_header = has_continuations ? first : EMPTY_SPAN };
+	}
+	const char separator = table_separator(first);
+	const bool is_table = seen->records == 0 && seen->is_first_foreign &&
+	                      (!seen->is_ragged || (seen->values > 0 && seen->values + 1 == seen->lines));
+	if (is_table)
+		return (struct recognition){ .format = table_with_separator(separator) };
+	if (best)
+		return (struct recognition){ .format = best };
+	if (seen->timed_comments > 1 || has_time_of_day(first))
+		return (struct recognition){ &log_format, .is_default = true };
+	return (struct recognition){ table_with_separator(separator), .is_default = true,
+		                     .doubtful_header = !separator && is_unlikely_name(first) ? first : EMPTY_SPAN };
+}
+
+static bool has_seen_enough(const struct recogniser *seen, struct span text)
+{
+	const bool is_table = has_lone_name(seen, text) || (seen->is_first_foreign && !seen->is_ragged);
+	return seen->lines >= SAMPLE_ROWS || seen->examined >= HEAD_BYTES_MAX ||
+	       (seen->lines > LINES_ABOVE_TABLE && is_table && seen->records == 0);
+}
+
+struct recognition recognise(struct recogniser *seen, struct span text, bool is_final,
+                             const struct input_settings *settings, const struct time_form *form)
+{
+	struct inquiry inquiry = { .seen = seen, .text = text, .settings = settings, .form = form };
+	struct recognition found = { 0 };
+	struct span rest = span_after(text, MIN(seen->examined, text.len)), line;
+	while (!found.format && !has_seen_enough(seen, text) && next_line(&rest, &line)) {
+		line = without_bom_or_nul(line);
+		/* Spreadsheets write empty rows as separators. */
+		if (!is_blank(line, ',') && !is_blank(line, ';'))
+			found.format = consume_line(&inquiry, line);
+		seen->examined = text.len - rest.len;
+	}
+	if (!found.format && (is_final || has_seen_enough(seen, text)))
+		found = weigh(&inquiry);
+	arena_free(&inquiry.arena);
+	/* `log` passes over a banner by itself. */
+	if (found.format && found.format != &log_format) {
+		const struct place record = seen->of[index_of(found.format)].first_record;
+		if (record.len > 0 && seen->is_first_foreign)
+			found.banner = span_between(text.ptr + seen->first.offset, text.ptr + record.offset);
+	}
+	return found;
+}
+
+bool recogniser_has_evidence(const struct recogniser *seen, struct span text)
+{
+	if (seen->lines == 0)
+		return table_separator(line_at(text, seen->previous)) == '\t' && seen->previous.offset > 0;
+	const bool is_table = has_lone_name(seen, text) || !seen->is_ragged || seen->values > 0;
+	return leader(seen) != NULL || (is_table && seen->lines > 1);
+}
+
+bool recogniser_allows(const struct recogniser *seen, const struct format *format)
+{
+	return 2 * seen->of[index_of(format)].typical > seen->records;
+}
