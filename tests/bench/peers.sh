@@ -26,10 +26,12 @@ schema() {
 
 duckdb_program() {
 	local reader=${reader_of[$input]/FILES/\'$in\'} columns
+	local query=${1% => *} format="FORMAT csv, DELIMITER '\t', HEADER false, QUOTE ''"
+	[[ $query == "$1" ]] || format=${1##* => }
 	columns=$(schema "'%s':'%s'")
 	cat <<-END
 		CREATE VIEW t AS FROM ${reader/COLUMNS/$columns};
-		COPY (${1//\$rows/$rows}) TO '/dev/stdout' (FORMAT csv, DELIMITER '\t', HEADER false, QUOTE '')
+		COPY (${query//\$rows/$rows}) TO '/dev/stdout' ($format)
 	END
 }
 
