@@ -161,7 +161,7 @@ struct stage *calc_stages_bind(struct calc *calc, const struct calc_spec *spec, 
 
 	struct projection *const projection = run_projection(run);
 	projection->takes_any = !spec->only;
-	projection->whole_rows = passes_whole_rows(calc, &shown);
+	projection->whole_rows = output_takes_whole_rows(writing) && passes_whole_rows(calc, &shown);
 	const size_t row_width = projection->whole_rows ? calc->input_names.count : 0;
 	keep_to_the_end(calc, &shown, row_width);
 

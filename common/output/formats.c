@@ -37,6 +37,11 @@ void output_check(const struct output_options *options, bool writes_results)
 		fail(EXIT_USAGE, "-o %s is for tsagg%s", format->name, format->needs_all_rows ? " without --live" : "");
 }
 
+bool output_takes_whole_rows(const struct output_options *options)
+{
+	return !options->format || options->format == &tsv_output;
+}
+
 bool output_needs_types(const struct output_options *options)
 {
 	return options->format && options->format->needs_types;

@@ -70,21 +70,8 @@ static void add_string(struct buf *out, struct span text)
 	buf_add_byte(out, '"');
 }
 
-ALWAYS_INLINE void add_cell_as_string(struct buf *out, struct span cell, struct arena *scratch)
-{
-	if (UNLIKELY(plain_length(cell) < cell.len)) {
-		add_string(out, cell_decode(cell, scratch));
-		return;
-	}
-	char *to = buf_reserve(out, cell.len + 2);
-	*to++ = '"';
-	to = copy_padded(to, cell);
-	*to++ = '"';
-	buf_commit(out, to);
-}
-
 /* Adds nothing unless JSON allows the spelling. */
-ALWAYS_INLINE bool add_cell_as_number(struct buf *out, struct span cell)
+static bool add_cell_as_number(struct buf *out, struct span cell)
 {
 	char *const start = buf_reserve(out, cell.len + 1), *const end = copy_padded(start, span_trim(cell));
 	*end = '\n';
@@ -95,8 +82,8 @@ ALWAYS_INLINE bool add_cell_as_number(struct buf *out, struct span cell)
 }
 
 /* The words for NULL are text only after the first value of a column of text, wherever the batches end. */
-static NEVER_INLINE enum type await_late_type(struct member *member, struct typing *typing, struct span cell,
-                                              const struct batch *batch)
+static enum type await_late_type(struct member *member, struct typing *typing, struct span cell,
+                                 const struct batch *batch)
 {
 	if (!member->has_value && cell.len > 0)
 		worker_await_turn(batch->worker);
@@ -107,8 +94,8 @@ static NEVER_INLINE enum type await_late_type(struct member *member, struct typi
 	return type;
 }
 
-ALWAYS_INLINE void add_value(const struct writer *writer, struct member *member, struct batch *batch, size_t row,
-                             struct buf *out)
+static NEVER_INLINE void add_value(const struct writer *writer, struct member *member, struct batch *batch, size_t row,
+                                   struct buf *out)
 {
 	const size_t column = member->column;
 	if (writer_has_number(batch, column, row) && batch->numbers[column][row].kind != NUMBER_INFINITE) {
@@ -126,7 +113,7 @@ ALWAYS_INLINE void add_value(const struct writer *writer, struct member *member,
 	if (cell.len == 0 || (is_own_cell && is_null(typing->nulls, cell, type)))
 		buf_add(out, SPAN("null"));
 	else if (type != TYPE_NUMBER || !add_cell_as_number(out, cell))
-		add_cell_as_string(out, cell, &batch->scratch);
+		add_string(out, cell_decode(cell, &batch->scratch));
 }
 
 static void begin(struct writer *writer, struct buf *out)
@@ -154,14 +141,60 @@ static void begin(struct writer *writer, struct buf *out)
 	keymap_free(&names);
 }
 
+/* A member, as the rows of one batch have it. */
+struct source {
+	struct span start;
+	const struct span *cells; /* NULL unless put_usual_cell may be tried */
+	enum type type;
+};
+
+static const struct source *sources_of(const struct writer *writer, struct batch *batch)
+{
+	const struct objects *const own = writer->own;
+	struct source *const sources = arena_alloc(&batch->scratch, writer->shown.count * sizeof *sources);
+	for (size_t i = 0; i < writer->shown.count; i++) {
+		const size_t column = own->members[i].column;
+		const struct typing *const typing = writer->schema->columns.at[column].typing;
+		const bool is_usual = !typing->late && typing->nulls->count == 0;
+		sources[i] =
+		        (struct source){ own->members[i].start, is_usual ? batch->cells[column] : NULL, typing->type };
+	}
+	return sources;
+}
+
+/* Writes a cell that needs no change, and returns the end. Returns NULL for any that may need one, or be NULL. */
+ALWAYS_INLINE char *put_usual_cell(char *to, enum type type, struct span cell)
+{
+	if (cell.len == 0)
+		return NULL;
+	if (type == TYPE_NUMBER) {
+		const bool has_stop =
+		        *span_end(cell) <= '"' || *span_end(cell) == ','; /* so that the grammar goes no further */
+		return has_stop && json_skip_number(cell.ptr) == span_end(cell) ? copy_padded(to, cell) : NULL;
+	}
+	const bool may_be_null = type == TYPE_TEXT ? cell.ptr[0] == ' ' : !is_digit(cell.ptr[0]);
+	if (may_be_null || plain_length(cell) < cell.len)
+		return NULL;
+	*to = '"';
+	to = copy_padded(to + 1, cell);
+	*to = '"';
+	return to + 1;
+}
+
 static void write_rows(struct writer *writer, struct batch *batch, struct buf *out)
 {
 	const struct objects *const own = writer->own;
 	const size_t width = writer->shown.count;
+	const struct source *const sources = sources_of(writer, batch);
 	for (size_t row = 0; row < batch->count && width > 0; row++) {
-		for (struct member *member = own->members; member < own->members + width; member++) {
-			buf_add_padded(out, member->start);
-			add_value(writer, member, batch, row, out);
+		for (size_t i = 0; i < width; i++) {
+			const struct source source = sources[i];
+			const struct span cell = source.cells ? source.cells[row] : EMPTY_SPAN;
+			char *const to = copy_padded(buf_reserve(out, source.start.len + cell.len + 2), source.start);
+			const char *const end = put_usual_cell(to, source.type, cell);
+			buf_commit(out, end ? end : to);
+			if (!end)
+				add_value(writer, &own->members[i], batch, row, out);
 		}
 		buf_add(out, SPAN("}\n"));
 	}

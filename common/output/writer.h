@@ -24,7 +24,8 @@ void output_format_list_names(struct buf *list);
 
 /* Refuses a format that the tool cannot write, before any input is read. */
 void output_check(const struct output_options *options, bool writes_results);
-bool output_needs_types(const struct output_options *options); /* so every column must have been voted on */
+bool output_takes_whole_rows(const struct output_options *options); /* else it splits them into cells */
+bool output_needs_types(const struct output_options *options);      /* so every column must have been voted on */
 
 /* The schema must outlast it. In the formats that programs read, once standard output has its first byte, a failure,
  * TERM, INT or HUP ends it with an error line. Its finish returns only once all is written and closed. */

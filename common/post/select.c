@@ -17,7 +17,9 @@ void select_rows(struct selection selection, const struct batch *batch, struct b
 		const size_t source = selection.sources[column];
 		if (source == NO_COLUMN)
 			continue;
-		view->cells[column] = batch->cells[source];
+		/* Otherwise the view keeps any vector that a later stage split its rows into. */
+		if (batch->cells[source])
+			view->cells[column] = batch->cells[source];
 		view->numbers[column] = batch->numbers[source];
 		view->instants[column] = batch->instants[source];
 	}

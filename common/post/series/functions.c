@@ -53,9 +53,11 @@ ALWAYS_INLINE int slide(const struct running_call *running, struct sliding *slid
 {
 	struct history *const history = &sliding->history;
 	const instant start = running->span_start;
-	if (UNLIKELY(start < sliding->start) && history_before_cursor(history, running->pool, entry) &&
-	    entry->time > start) {
-		history_step_back(history, *entry);
+	struct entry passed; /* lets the caller's stay in registers */
+	if (UNLIKELY(start < sliding->start) && history_before_cursor(history, running->pool, &passed) &&
+	    passed.time > start) {
+		history_step_back(history, passed);
+		*entry = passed;
 		return -1;
 	}
 	sliding->start = start;
@@ -101,6 +103,20 @@ struct moving_sum {
 	struct sum sum;
 };
 
+/* Undoes sum_add. Adding the opposite does that too, but for the count and for infinities. */
+ALWAYS_INLINE void subtract(struct sum *sum, struct number number)
+{
+	if (LIKELY(number.kind == NUMBER_SMALL)) {
+		sum_add(sum, number_small(-number.digits, number.scale));
+		sum->count_and_scale -= 2 * (uint64_t)SUM_ONE;
+		return;
+	}
+	struct sum part = { 0 };
+	sum_add(&part, number);
+	sum_remove(sum, &part);
+	sum_release(&part);
+}
+
 static void step_moving_sum(const struct running_call *running, void *state, struct span value, struct buf *out)
 {
 	struct moving_sum *const own = state;
@@ -110,10 +126,10 @@ static void step_moving_sum(const struct running_call *running, void *state, str
 	sum_add(&own->sum, number);
 	struct entry entry;
 	for (int direction; (direction = slide(running, &own->sliding, &entry)) != 0;) {
-		struct sum part = { 0 };
-		sum_add(&part, number_of(running, entry.value));
-		(direction > 0 ? sum_remove : sum_merge)(&own->sum, &part);
-		sum_release(&part);
+		if (direction > 0)
+			subtract(&own->sum, number_of(running, entry.value));
+		else
+			sum_add(&own->sum, number_of(running, entry.value));
 	}
 	encode_number(out, sum_total(&own->sum, running->scratch));
 	if (running->call->count != NO_COLUMN)

@@ -2,25 +2,6 @@
 
 #include <stdlib.h>
 
-/* An entry is its time, the length of its value, the value, and the length again, for going backwards. */
-enum { VALUE_OFFSET = sizeof(instant) + sizeof(uint32_t), ENTRY_OVERHEAD = VALUE_OFFSET + sizeof(uint32_t) };
-
-struct chunk {
-	struct buf bytes; /* no pointer while it is in the spool */
-	struct page page;
-	instant newest; /* no entry is later */
-};
-
-ALWAYS_INLINE struct entry entry_starting(const char *start)
-{
-	struct entry entry = { .value.ptr = start + VALUE_OFFSET };
-	uint32_t len;
-	memcpy(&entry.time, start, sizeof entry.time);
-	memcpy(&len, start + sizeof entry.time, sizeof len);
-	entry.value.len = len;
-	return entry;
-}
-
 static struct entry entry_ending(const char *end)
 {
 	uint32_t len;
@@ -63,11 +44,11 @@ static void close_gap_before_first(struct history *history)
 	history->first = 0;
 }
 
-static NEVER_INLINE void start_chunk(struct history *history, struct history_pool *pool, size_t entry_size)
+void history_start_chunk(struct history *history, struct history_pool *pool, size_t entry_size)
 {
 	enum { DOUBLINGS_MOST = 7 };
-	if (history->chunks.count > 0 && history->chunks.at[history->chunks.count - 1].bytes.len == 0) {
-		struct chunk *const empty = &history->chunks.at[history->chunks.count - 1];
+	if (history->chunks.count > 0 && last_chunk(history)->bytes.len == 0) {
+		struct chunk *const empty = last_chunk(history);
 		pool->resident -= empty->bytes.capacity;
 		buf_reserve(&empty->bytes, entry_size);
 		pool->resident += empty->bytes.capacity;
@@ -85,26 +66,6 @@ static NEVER_INLINE void start_chunk(struct history *history, struct history_poo
 	LIST_ADD(history->chunks, chunk);
 	if (history->chunks.count > 1)
 		leave_chunk(history, pool, history->chunks.count - 2);
-}
-
-static struct chunk *last_chunk(const struct history *history)
-{
-	return &history->chunks.at[history->chunks.count - 1];
-}
-
-void history_add(struct history *history, struct history_pool *pool, struct entry entry)
-{
-	const size_t size = entry.value.len + ENTRY_OVERHEAD;
-	if (history->chunks.count == 0 || last_chunk(history)->bytes.len + size >= last_chunk(history)->bytes.capacity)
-		start_chunk(history, pool, size);
-	struct chunk *const chunk = last_chunk(history);
-	char *const start = chunk->bytes.ptr + chunk->bytes.len;
-	const uint32_t len = (uint32_t)entry.value.len;
-	memcpy(start, &entry.time, sizeof entry.time);
-	memcpy(start + sizeof entry.time, &len, sizeof len);
-	memcpy(copy_padded(start + VALUE_OFFSET, entry.value), &len, sizeof len);
-	chunk->bytes.len += size;
-	chunk->newest = entry.time;
 }
 
 bool history_last(struct history *history, struct history_pool *pool, struct entry *entry)
@@ -134,7 +95,7 @@ void history_remove_last(struct history *history, struct entry last)
 		history->cursor = MIN(history->cursor, bytes->len);
 }
 
-static NEVER_INLINE void enter_next_chunk(struct history *history, struct history_pool *pool, instant forgettable)
+void history_enter_next_chunk(struct history *history, struct history_pool *pool, instant forgettable)
 {
 	const size_t left = history->cursor_chunk++;
 	history->cursor = 0;
@@ -142,19 +103,6 @@ static NEVER_INLINE void enter_next_chunk(struct history *history, struct histor
 		drop_chunk(&history->chunks.at[history->first++], pool);
 	leave_chunk(history, pool, left);
 	load_chunk(&history->chunks.at[history->cursor_chunk], pool);
-}
-
-bool history_at_cursor(struct history *history, struct history_pool *pool, instant forgettable, struct entry *entry)
-{
-	if (history->chunks.count == 0)
-		return false;
-	while (history->cursor == history->chunks.at[history->cursor_chunk].bytes.len) {
-		if (history->cursor_chunk + 1 == history->chunks.count)
-			return false;
-		enter_next_chunk(history, pool, forgettable);
-	}
-	*entry = entry_starting(history->chunks.at[history->cursor_chunk].bytes.ptr + history->cursor);
-	return true;
 }
 
 bool history_before_cursor(struct history *history, struct history_pool *pool, struct entry *entry)
@@ -169,16 +117,6 @@ bool history_before_cursor(struct history *history, struct history_pool *pool, s
 	}
 	*entry = entry_ending(history->chunks.at[history->cursor_chunk].bytes.ptr + history->cursor);
 	return true;
-}
-
-void history_step_back(struct history *history, struct entry before_cursor)
-{
-	history->cursor -= before_cursor.value.len + ENTRY_OVERHEAD;
-}
-
-void history_step_forward(struct history *history, struct entry at_cursor)
-{
-	history->cursor += at_cursor.value.len + ENTRY_OVERHEAD;
 }
 
 void history_release(struct history *history, struct history_pool *pool)
