@@ -3,12 +3,21 @@
 #include "bin_bounds.h"
 #include "cli/cli.h"
 #include "pipeline.h"
+#include "post/wide.h"
 
 static struct options options;
 static struct agg_spec spec;
 static struct agg_text text;
 static struct post_options post = { .precision = NO_PRECISION };
 static struct interval interval;
+static bool is_wide;
+
+static const char *option_windows(void *target, const char *argument)
+{
+	*(struct interval *)target = (struct interval){ 0 };
+	spec.ignores_bucket = span_equal_folded(span_of(argument), SPAN("all"));
+	return spec.ignores_bucket ? NULL : option_interval(target, argument);
+}
 
 static const char *option_fill(void *target, const char *argument)
 {
@@ -35,10 +44,11 @@ static const char *option_wrap(void *target, const char *argument)
 }
 
 static const struct option_spec own_options[] = {
-	{ 'i', "interval", "INTERVAL", option_interval, OWN(&interval), "make the windows here, as tsbucket would" },
+	{ 'i', "interval", "INTERVAL", option_windows, OWN(&interval), "make the windows here, or none with -i all" },
 	{ 'p', "precision", "N", option_precision, OWN(&post.precision), "round to N decimals at most" },
 	{ 0, "empty", "TEXT", option_cell_text, SHARED(output.empty), "write this for NULL" },
 	{ 0, "having", "EXPR", option_condition, OWN(&post.having), "keep only the results for which this is true" },
+	{ 0, "wide", NULL, option_flag, OWN(&is_wide), "one row for each window, with columns for each key" },
 	{ 0, "fill", "HOW", option_fill, OWN(&post.fill), "write empty windows too: null, 0, prev or linear" },
 	{ 0, "snapshot", "END", option_text, OWN(&spec.snapshot), "rows last until END: a column or an interval" },
 	{ 0, "series", "COLS", option_list, OWN(&text.series), "the columns that tell a counter's sources apart" },
@@ -69,12 +79,14 @@ static void refuse_misfits(void)
 	if (!spec.grid && (live || post.fill != FILL_NONE))
 		fail(EXIT_USAGE, "%s needs -i, which tells where each window ends", live ? "--live" : "--fill");
 	const char *rival = options.settings.ending ? "--ending" : NULL;
-	if (spec.grid || spec.merge)
-		rival = spec.grid ? "-i" : "--merge";
+	if (spec.grid || spec.ignores_bucket || spec.merge)
+		rival = spec.merge ? "--merge" : "-i";
 	if (spec.snapshot && rival)
 		fail(EXIT_USAGE, "--snapshot makes its own windows, and does not go with %s", rival);
 	if (interval_is_set(spec.resolution) && !spec.grid)
 		fail(EXIT_USAGE, "--resolution needs -i");
+	if (live && is_wide)
+		fail(EXIT_USAGE, "--wide needs every key for its header, and does not go with --live");
 	if (live && post.fill == FILL_LINEAR)
 		fail(EXIT_USAGE, "--fill linear needs later values, and does not go with --live");
 }
@@ -124,10 +136,14 @@ int main(int argc, char **argv)
 	struct stage *chain = bin_bounds_stage_bind(plan, run);
 	stage_append(&chain, engine_new(plan, run, NULL));
 	stage_append(&chain, post_stages_bind(plan, &post, run));
-	stage_append(&chain, cli_writer(&options, run, plan->output));
+	struct schema wide = { 0 };
+	if (is_wide)
+		stage_append(&chain, wide_stage_new(plan->output, &wide, run));
+	stage_append(&chain, cli_writer(&options, run, is_wide ? &wide : plan->output));
 	run_rows(run, chain);
 
 	stage_free(chain);
+	schema_free(&wide);
 	plan_free(plan);
 	agg_spec_release(&spec);
 	return run_exit(run);

@@ -71,8 +71,8 @@ static void bind_windows(struct binder *binder, size_t bucket)
 	const struct agg_spec *const spec = plan->spec;
 	struct run *const run = binder->run;
 	const bool makes_windows = spec->grid || spec->snapshot;
-	plan->has_windows = makes_windows || bucket != NO_COLUMN;
-	plan->bucket_column = makes_windows ? NO_COLUMN : bucket;
+	plan->bucket_column = makes_windows || spec->ignores_bucket ? NO_COLUMN : bucket;
+	plan->has_windows = makes_windows || plan->bucket_column != NO_COLUMN;
 	if (plan->bucket_column != NO_COLUMN) {
 		projection_add(run_projection(run), bucket);
 		plan->keeps_labels = !run_settings(run)->zone_is_given && !run_settings(run)->time_out;

@@ -15,6 +15,7 @@ struct agg_spec {
 	bool has_series; /* though the list may be empty */
 
 	const struct grid *grid;
+	bool ignores_bucket; /* -i all: the input's windows are only times */
 	const char *snapshot;
 	bool merge;
 	struct interval resolution;   /* of the input's bins */
