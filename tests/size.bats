@@ -56,6 +56,19 @@ many_groups() {
 	keeps_its_bytes tsagg -t ts -g host --series pod 'increase(c),rate(c)'
 }
 
+@test "tssuppress gives the same bytes in any memory" {
+	for late in 0 259200; do
+		generate late=$late
+		awk -F'\t' -v OFS='\t' 'NR > 1 { $1 -= $1 % 300 } 1' in >coarse # for ties
+		mv coarse in
+		for how in '' '--count --id n' '--cooldown' '--cooldown --count --id n'; do
+			read -ra options <<<"$how"
+			keeps_its_bytes tssuppress "${options[@]}" -g host,pod 20m
+			keeps_its_bytes tssuppress "${options[@]}" -g x 1d
+		done
+	done
+}
+
 @test "sums past 128 bits and infinities survive being written out" {
 	awk 'BEGIN {
 		split("1e40 -1e-40 inf -inf 0.5 12345678901234567890123", values)

@@ -55,3 +55,34 @@ load helpers
 	printf 'date,time,note\n2031-03-04,05:07,x\n2031-03-04,05:06,"a,\nb"\n' >in
 	gives 'tssuppress -f csv 1h in' 'date|time|note' '2031-03-04|05:06|a,\nb'
 }
+
+@test "of rows that tie, the first read survives on any thread" {
+	awk 'BEGIN { print "ts\tk\tn"; for (i = 0; i < 30000; i++) print "2031-03-04T10:00:00Z\t" i % 50 "\t" i }' >in
+	for option in --count --omit-header; do
+		for _ in 1 2 3; do
+			"$BUILD/baseline/bin/tssuppress" -j 4 "$option" -g k 1h in | tail -n 50 | cut -f3 | diff - <(seq 0 49)
+		done
+	done
+}
+
+@test "a cooldown counts from the last survivor, and ends exactly" {
+	day 'ts|k|n' '10:19:59Z|a|4' '10:09:59Z|a|1' '10:10:00Z|a|2' '10:10:00Z|b|5' '10:19:58.9Z|a|3'
+	gives 'tssuppress --cooldown --count -g k 10m in | cut -f1,3-' 'k|n|count' 'a|1|3' 'b|5|1' 'a|4|1'
+	usage_error 'tssuppress --cooldown --origin 2031-01-01 10m in' 'does not go with --origin'
+}
+
+@test "a cooldown of a day follows the zone's calendar" {
+	rows ts '2031-03-29 12:00' '2031-03-30 11:59' '2031-03-30 12:00' >in
+	gives 'tssuppress -z Europe/Berlin --cooldown 1d in' ts '2031-03-29 12:00' '2031-03-30 12:00'
+}
+
+@test "a cooldown keeps the rows that awk does, in a batch run and live" {
+	awk -v seed=5 -v count=4000 -v span=86400 -v late=100 -f "$ROOT/tests/generate/readings.awk" | cut -f1,2 >in
+	sed 1d in | sort -n | awk -F'\t' '!($2 in last) || $1 >= last[$2] + 900 { last[$2] = $1; rows[++n] = $2 "\t" $1; at[$2] = n }
+		{ counts[at[$2]]++ } END { for (i = 1; i <= n; i++) print rows[i] "\t" counts[i] }' >want
+	[ "$(wc -l <want)" -gt 100 ]
+	tssuppress --cooldown --omit-header --count -g host 15m in | diff -u want -
+	live=(--live --delay 2m --now 2040-01-01 --cooldown --omit-header -g host 15m)
+	"$BUILD/portable/bin/tssuppress" "${live[@]}" --count in | diff -u want -
+	tssuppress "${live[@]}" in | diff -u <(cut -f1,2 want) -
+}

@@ -1,13 +1,15 @@
 /* tssuppress: the earliest row of each window and key. */
 #include "cli/cli.h"
-#include "survivors.h"
+#include "rows.h"
 
 static struct options options;
 static struct suppress_spec suppress;
+static bool cools_down;
 
 static const struct option_spec own_options[] = {
+	{ 0, "cooldown", NULL, option_flag, OWN(&cools_down), "no grid: stay quiet for INTERVAL after each survivor" },
 	{ 0, "id", "COL", option_text, OWN(&suppress.id), "the lowest in it wins a tie; event.id if not given" },
-	{ 0, "count", NULL, option_flag, OWN(&suppress.counts), "add how many rows each survivor stands for" },
+	{ 0, "count", NULL, option_flag, OWN(&suppress.rule.counts), "add how many rows each survivor stands for" },
 	{ 0 },
 };
 
@@ -20,30 +22,42 @@ static const struct command command = {
 	            order_options, now_options, READING_OPTIONS, output_options, thread_options },
 };
 
+static void set_rule(struct interval interval)
+{
+	static struct grid grid;
+	suppress.rule.zone = options.settings.zone;
+	if (cools_down) {
+		if (options.origin)
+			fail(EXIT_USAGE, "--cooldown has no grid, and does not go with --origin");
+		suppress.rule.cooldown = interval;
+		return;
+	}
+	if (interval.length % SECOND != 0)
+		fail(EXIT_USAGE, "INTERVAL \"%s\" is not whole seconds", show_name(options.operands.at[0]).text);
+	grid = cli_grid(&options, interval);
+	suppress.rule.grid = &grid;
+}
+
 int main(int argc, char **argv)
 {
 	tool_name = command.name;
 	cli_parse(&options, &command, argc, argv);
-	const struct interval interval = cli_interval_operand(&options);
-	if (interval.length % SECOND != 0)
-		fail(EXIT_USAGE, "INTERVAL \"%s\" is not whole seconds", show_name(options.operands.at[0]).text);
-	static struct grid grid;
-	grid = cli_grid(&options, interval);
-	suppress.grid = &grid;
+	set_rule(cli_interval_operand(&options));
 	suppress.keys = options.keys;
 
 	options.settings.first_due = survivor_due;
-	options.settings.first_due_context = &suppress;
+	options.settings.first_due_context = &suppress.rule;
 	output_check(&options.output, false);
 	cli_use_files(&options);
 
 	struct run *const run = run_open(&options.settings);
-	struct schema output = { 0 };
-	struct stage *chain = suppress_stage_bind(run, &suppress, &output);
-	stage_append(&chain, cli_writer(&options, run, &output));
+	struct suppress_plan plan;
+	suppress_plan_bind(&plan, &suppress, run);
+	struct stage *chain = run_has_watermark(run) ? live_stage_new(&plan, run) : sorting_stage_new(&plan, run);
+	stage_append(&chain, cli_writer(&options, run, &plan.output));
 	run_rows(run, chain);
 
 	stage_free(chain);
-	schema_free(&output);
+	suppress_plan_release(&plan);
 	return run_exit(run);
 }

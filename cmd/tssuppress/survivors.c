@@ -2,70 +2,119 @@
 
 #include "agg/groups.h"
 #include "base/heap.h"
-#include "expr/keys.h"
-#include "run/emit.h"
-#include "run/windowing.h"
 
 #include <stdlib.h>
 
-/* The state of a group. Its text is the row to write, and then the id. */
-struct survivor {
-	instant time;
-	uint64_t position, count;
-	char *text; /* in the memory of its table */
-	uint32_t line_len, id_len, capacity;
-	bool written;
+/* A survivor that is not final, or a row that is not due. */
+struct held {
+	struct candidate candidate;
+	instant due;
+	struct mark *mark;
+	bool is_replaced; /* by an earlier row, though it is still in the queue */
 };
 
-/* Under a watermark: a survivor's place in the queue, which is out of date once another row has taken over. */
-struct waiting {
-	instant time, due;
-	uint64_t position;
-	struct survivor *survivor;
+/* The state of a window and key; under --cooldown, of a key. */
+struct mark {
+	instant time, reach; /* of its latest survivor */
+	struct held *held;   /* NULL once that is handed on */
+	bool exists;
 };
 
-struct suppression {
-	struct stage stage;
-	const struct suppress_spec *spec;
-	struct run *run;
-	const struct schema *output;
-	struct windowing windowing;
-	key_list keys;
-	LIST(size_t) moved; /* the columns that the keys take the place of, from left to right */
-	size_t id_column;
-	struct groups *parts;
-	struct window_cursor *cursors;
-
-	struct emitter *emitter;
-	const struct sort_item *emitted; /* groups */
-
-	duration grace; /* how long past the watermark a window is remembered */
-	struct heap queue;
-	LIST(struct sort_item) final; /* groups that are yet to be passed on */
-	instant next_forgetting;
-	size_t groups_after_forgetting;
+/* What is remembered, which forgetting makes anew. */
+struct memory {
+	struct groups marks;
+	struct heap survivors, deferred;
+	struct arena rows;
 };
 
-instant survivor_due(const void *spec, instant time)
+struct survivors {
+	struct suppress_rule rule;
+	candidate_taker *take_final;
+	void *context;
+	bool skips_waiting;
+	struct memory memory;
+	size_t bytes_after_forgetting;
+	struct window pane; /* of the last row */
+	struct mark *found; /* by survivors_would_keep */
+};
+
+void candidate_encode(const struct candidate *candidate, struct buf *out)
 {
-	const struct suppress_spec *const own = spec;
-	return own->counts ? grid_pane(own->grid, time).end : time;
+	char *to = buf_reserve(out, 4 * VARINT_MAX + candidate->key.len + candidate->id.len + candidate->row.len);
+	to = put_uint(to, candidate->count << 2 | candidate->kind);
+	to = copy_padded(put_uint(to, candidate->key.len), candidate->key);
+	to = copy_padded(put_uint(to, candidate->id.len), candidate->id);
+	buf_commit(out, copy_padded(put_uint(to, candidate->row.len), candidate->row));
 }
 
-static instant window_closing(const struct suppression *suppression, instant time)
+void candidate_decode(struct candidate *candidate, struct decoder *in)
 {
-	return grid_pane(suppression->spec->grid, time).end + suppression->grace;
+	const uint64_t head = decode_uint(in);
+	candidate->count = head >> 2;
+	candidate->kind = (enum candidate_kind)(head & 3);
+	candidate->key = decode_text(in);
+	candidate->id = decode_text(in);
+	candidate->row = decode_text(in);
 }
 
-static struct span id_of(const struct survivor *survivor)
+instant suppress_reach(const struct suppress_rule *rule, instant time)
 {
-	return (struct span){ survivor->text + survivor->line_len, survivor->id_len };
+	return rule->grid ? grid_pane(rule->grid, time).end : interval_add(rule->cooldown, 1, time, rule->zone);
+}
+
+instant survivor_due(const void *rule, instant time)
+{
+	return ((const struct suppress_rule *)rule)->counts ? suppress_reach(rule, time) : time;
+}
+
+static bool comes_first(const void *context, const void *first, const void *second)
+{
+	(void)context;
+	const struct candidate *const a = first, *const b = second;
+	return a->time != b->time ? a->time < b->time : a->position < b->position;
+}
+
+static struct memory empty_memory(void)
+{
+	return (struct memory){ .marks.state_size = sizeof(struct mark),
+		                .survivors.before = comes_first,
+		                .deferred.before = comes_first };
+}
+
+static void release_memory(struct memory *memory)
+{
+	groups_free(&memory->marks);
+	free(memory->survivors.items.at);
+	free(memory->deferred.items.at);
+	arena_free(&memory->rows);
+}
+
+struct survivors *survivors_new(const struct suppress_rule *rule, candidate_taker *take_final, void *context)
+{
+	struct survivors *const survivors = NEW(struct survivors, 1);
+	*survivors = (struct survivors){ *rule, take_final, context, .memory = empty_memory() };
+	return survivors;
+}
+
+void survivors_free(struct survivors *survivors)
+{
+	release_memory(&survivors->memory);
+	free(survivors);
+}
+
+size_t survivors_bytes(const struct survivors *survivors)
+{
+	return groups_bytes(&survivors->memory.marks) + survivors->memory.rows.bytes;
+}
+
+void survivors_skip_waiting(struct survivors *survivors)
+{
+	survivors->skips_waiting = true;
 }
 
 /* NULL, then numbers by value, then text as bytes. */
-static NEVER_INLINE int compare_ids(const struct suppression *suppression, struct span a, struct span b)
+static NEVER_INLINE int compare_ids(const struct nulls *nulls, struct span a, struct span b)
 {
-	const struct nulls *const nulls = &run_schema(suppression->run)->nulls;
 	const bool a_is_null = is_null(nulls, a, TYPE_UNKNOWN), b_is_null = is_null(nulls, b, TYPE_UNKNOWN);
 	if (a_is_null || b_is_null)
 		return b_is_null - a_is_null;
@@ -80,321 +129,167 @@ static NEVER_INLINE int compare_ids(const struct suppression *suppression, struc
 	return order;
 }
 
-static void keep_row(const struct suppression *suppression, struct survivor *survivor, struct arena *memory,
-                     struct batch *batch, size_t row, const struct span *const *keys, struct span id)
+/* A tie that the ids leave goes to the one that came first. */
+static bool displaces(const struct survivors *survivors, const struct candidate *row, const struct candidate *survivor)
 {
-	const struct span whole = batch->rows[row];
-	size_t most = whole.len + 1 + id.len;
-	for (size_t i = 0; i < suppression->keys.count; i++)
-		most += suppression->keys.at[i].column == NO_COLUMN ? keys[i][row].len + 1 : 0;
-	/* The copies write past their ends, so they go to the batch first, and not among the other groups. */
-	char *const line = arena_alloc(&batch->scratch, most), *to = line;
-	for (size_t i = 0; i < suppression->keys.count; i++) {
-		to = copy_padded(to, keys[i][row]);
-		*to++ = '\t';
+	if (row->time != survivor->time)
+		return row->time < survivor->time && survivors->rule.grid;
+	return compare_ids(survivors->rule.nulls, row->id, survivor->id) < 0;
+}
+
+static struct mark *mark_for(struct survivors *survivors, struct span key, instant time)
+{
+	if (survivors->rule.grid && (time < survivors->pane.start || time >= survivors->pane.end))
+		survivors->pane = grid_pane(survivors->rule.grid, time);
+	return (struct mark *)(void *)groups_find_one(&survivors->memory.marks, key, survivors->pane.start);
+}
+
+static bool suppresses(const struct mark *mark, instant time)
+{
+	return mark->exists && time < mark->reach;
+}
+
+instant survivors_reach_for(struct survivors *survivors, struct span key, instant time)
+{
+	const struct mark *const mark = mark_for(survivors, key, time);
+	if (survivors->rule.grid)
+		return survivors->pane.end;
+	const instant own = suppress_reach(&survivors->rule, time);
+	return suppresses(mark, time) ? MIN(mark->reach, own) : own;
+}
+
+bool survivors_would_keep(struct survivors *survivors, const struct candidate *candidate)
+{
+	struct mark *const mark = survivors->found = mark_for(survivors, candidate->key, candidate->time);
+	if (!suppresses(mark, candidate->time))
+		return true;
+	if (!mark->held)
+		return false;
+	if (candidate->kind != CANDIDATE_COUNT && displaces(survivors, candidate, &mark->held->candidate))
+		return true;
+	mark->held->candidate.count += candidate->count;
+	return false;
+}
+
+static struct held *hold(struct survivors *survivors, const struct candidate *candidate, instant due)
+{
+	struct arena *const arena = &survivors->memory.rows;
+	struct held *const held = arena_alloc(arena, sizeof *held);
+	*held = (struct held){ .candidate = *candidate, .due = due };
+	held->candidate.key = arena_copy_padded(arena, candidate->key);
+	held->candidate.id = arena_copy_padded(arena, candidate->id);
+	held->candidate.row = arena_copy_padded(arena, candidate->row);
+	return held;
+}
+
+void survivors_keep(struct survivors *survivors, const struct candidate *candidate)
+{
+	const struct suppress_rule *const rule = &survivors->rule;
+	struct mark *const mark = survivors->found;
+	struct held *const displaced = suppresses(mark, candidate->time) ? mark->held : NULL;
+	*mark = (struct mark){ candidate->time,
+		               rule->grid ? survivors->pane.end : suppress_reach(rule, candidate->time), NULL, true };
+	if (candidate->kind == CANDIDATE_WRITTEN)
+		return;
+	if (survivors->skips_waiting) {
+		survivors->take_final(survivors->context, candidate);
+		return;
 	}
-	const char *from = whole.ptr;
-	for (size_t i = 0; i < suppression->moved.count; i++) {
-		const struct span cell = batch->cells[suppression->moved.at[i]][row];
-		to = copy_padded(to, span_between(from, cell.ptr));
-		from = span_end(cell) + 1;
+	mark->held = hold(survivors, candidate, rule->counts ? mark->reach : candidate->time);
+	mark->held->mark = mark;
+	if (displaced) {
+		displaced->is_replaced = true;
+		mark->held->candidate.count += displaced->candidate.count;
 	}
-	to = from <= span_end(whole) ? copy_padded(to, span_between(from, span_end(whole))) : to - 1;
-	survivor->line_len = (uint32_t)(to - line);
-	survivor->id_len = (uint32_t)id.len;
-	const size_t len = (size_t)(copy_padded(to, id) - line);
-	if (len > survivor->capacity || !survivor->text) {
-		survivor->capacity = (uint32_t)MAX(len, (size_t)survivor->capacity * 3 / 2);
-		survivor->text = arena_alloc(memory, survivor->capacity);
+	heap_push(&survivors->memory.survivors, mark->held);
+}
+
+void survivors_defer(struct survivors *survivors, const struct candidate *candidate)
+{
+	struct held *const held = hold(survivors, candidate, candidate->time);
+	held->candidate.kind = CANDIDATE_WAITING;
+	heap_push(&survivors->memory.deferred, held);
+}
+
+void survivors_offer(struct survivors *survivors, const struct candidate *candidate)
+{
+	if (UNLIKELY(candidate->kind == CANDIDATE_WAITING))
+		survivors_defer(survivors, candidate);
+	else if (survivors_would_keep(survivors, candidate))
+		survivors_keep(survivors, candidate);
+}
+
+/* Takes the first off the queue, if it is due. */
+static struct held *pop_due(struct heap *queue, instant watermark)
+{
+	struct held *const held = heap_top(queue);
+	if (!held || held->due > watermark)
+		return NULL;
+	heap_pop(queue);
+	return held;
+}
+
+static instant next_due(const struct heap *queue)
+{
+	const struct held *const held = heap_top(queue);
+	return held ? held->due : END_OF_TIME;
+}
+
+instant survivors_collect(struct survivors *survivors, instant watermark)
+{
+	struct memory *const memory = &survivors->memory;
+	struct held *held;
+	while ((held = pop_due(&memory->deferred, watermark))) {
+		held->candidate.kind = CANDIDATE_ROW;
+		survivors_offer(survivors, &held->candidate);
 	}
-	memcpy(survivor->text, line, len);
-	survivor->time = batch->times[row];
-	survivor->position = batch->position + row;
-}
-
-static const struct survivor *survivor_of(const void *group)
-{
-	return (const struct survivor *)(const void *)((const struct group *)group)->state;
-}
-
-static void make_batch(void *context, struct batch *batch, size_t first)
-{
-	const struct suppression *const suppression = context;
-	const struct sort_item *const groups = suppression->emitted + first;
-	const size_t width = suppression->output->columns.count - suppression->spec->counts;
-	struct span *const rows = emit_start_rows(batch, groups, width);
-	struct number *const counts = suppression->spec->counts ? batch_numbers(batch, width) : NULL;
-	for (size_t row = 0; row < batch->count; row++) {
-		const struct survivor *const survivor = survivor_of(groups[row].item);
-		rows[row] = (struct span){ survivor->text, survivor->line_len };
-		if (counts)
-			counts[row] = number_small((int64_t)survivor->count, 0);
-	}
-}
-
-static void emit_survivors(struct suppression *suppression, const struct sort_item *groups, size_t count)
-{
-	suppression->emitted = groups;
-	emit_rows(suppression->emitter, count, false, make_batch, suppression);
-}
-
-static void emit_final(struct suppression *suppression)
-{
-	emit_survivors(suppression, suppression->final.at, suppression->final.count);
-	suppression->final.count = 0;
-}
-
-static bool waits_less(const void *context, const void *first, const void *second)
-{
-	(void)context;
-	const struct waiting *const a = first, *const b = second;
-	return a->time != b->time ? a->time < b->time : a->position < b->position;
-}
-
-static void enqueue(struct suppression *suppression, struct survivor *survivor)
-{
-	struct waiting *const waiting = arena_alloc(&suppression->parts->memory, sizeof *waiting);
-	*waiting = (struct waiting){ survivor->time, survivor_due(suppression->spec, survivor->time),
-		                     survivor->position, survivor };
-	heap_push(&suppression->queue, waiting);
-	suppression->next_forgetting = MIN(suppression->next_forgetting, window_closing(suppression, survivor->time));
-}
-
-/* Moves the survivors that are due from the queue to the list of final ones. Returns when the next one is due. */
-static instant collect_final(struct suppression *suppression, instant watermark)
-{
-	for (;;) {
-		const struct waiting *const waiting = heap_top(&suppression->queue);
-		if (!waiting || waiting->due > watermark)
-			return waiting ? waiting->due : END_OF_TIME;
-		if (waiting->position == waiting->survivor->position) {
-			LIST_ADD(suppression->final,
-			         (struct sort_item){ .item = group_of_state((char *)waiting->survivor) });
-			waiting->survivor->written = true;
-		}
-		heap_pop(&suppression->queue);
-	}
-}
-
-/* When the window that starts at `pane` closes. *last remembers the answer for the row before. */
-static instant closing_of(const struct suppression *suppression, struct window *last, instant pane)
-{
-	if (last->start != pane)
-		*last = (struct window){ pane, window_closing(suppression, pane) };
-	return last->end;
-}
-
-static void push(struct stage *stage, struct batch *batch)
-{
-	struct suppression *const suppression = (struct suppression *)stage;
-	const bool has_watermark = run_has_watermark(suppression->run);
-	const size_t thread = batch->worker->index;
-	struct groups *const groups = &suppression->parts[has_watermark ? 0 : thread];
-	const instant *const windows = windowing_panes(&suppression->windowing, &suppression->cursors[thread], batch);
-	const struct span **const keys = arena_alloc(&batch->scratch, suppression->keys.count * sizeof *keys);
-	for (size_t i = 0; i < suppression->keys.count; i++)
-		keys[i] = expr_cells(suppression->keys.at[i].expr, (struct evaluation){ .batch = batch });
-	const struct span *const ids =
-	        suppression->id_column != NO_COLUMN ? batch->cells[suppression->id_column] : NULL;
-	/* Under a watermark the workers share one table, each in its turn. */
-	if (has_watermark)
-		worker_await_turn(batch->worker);
-	char *const *const states = groups_find(
-	        groups, batch,
-	        suppression->keys.count > 0 ? batch_join(batch, keys, suppression->keys.count, '\t') : NULL, windows);
-	struct window closing = { NO_TIME, NO_TIME };
-	for (size_t row = 0; row < batch->count; row++) {
-		if (batch->dropped[row])
+	while ((held = pop_due(&memory->survivors, watermark))) {
+		if (held->is_replaced)
 			continue;
-		if (has_watermark &&
-		    !run_admit_row(suppression->run, batch, row, closing_of(suppression, &closing, windows[row])))
-			continue;
-		struct survivor *const survivor = (struct survivor *)(void *)states[row];
-		const instant time = batch->times[row];
-		const bool wins = survivor->count++ == 0 || time < survivor->time ||
-		                  (time == survivor->time && ids &&
-		                   compare_ids(suppression, span_trim(ids[row]), id_of(survivor)) < 0);
-		if (UNLIKELY(wins) && !survivor->written) {
-			keep_row(suppression, survivor, &groups->memory, batch, row, keys,
-			         ids ? span_trim(ids[row]) : EMPTY_SPAN);
-			if (has_watermark)
-				enqueue(suppression, survivor);
-		}
-		if (has_watermark)
-			collect_final(suppression, run_watermark(suppression->run));
+		if (held->mark->held == held)
+			held->mark->held = NULL;
+		survivors->take_final(survivors->context, &held->candidate);
 	}
+	return MIN(next_due(&memory->deferred), next_due(&memory->survivors));
 }
 
-/* Starts the table anew without its closed windows. */
-static void forget_closed(struct suppression *suppression, instant watermark)
+/* In an order that makes the same memory again: what is written, then what is held by time, then what is deferred. */
+static void drain_after(struct survivors *survivors, instant before, candidate_taker *take, void *context)
 {
-	struct groups old = *suppression->parts;
-	struct groups *const kept = suppression->parts;
-	*kept = (struct groups){ .state_size = old.state_size };
-	suppression->queue.items.count = 0;
-	suppression->next_forgetting = END_OF_TIME;
-	struct window closing = { NO_TIME, NO_TIME };
-	for (size_t i = 0; i < old.all.count; i++) {
-		const struct group *const group = old.all.at[i];
-		if (closing_of(suppression, &closing, group_window(group)) <= watermark)
-			continue;
-		struct survivor *const survivor =
-		        memcpy(groups_find_one(kept, old.keys.keys.at[group->key], group_window(group)), group->state,
-		               old.state_size);
-		survivor->text = memcpy(arena_alloc(&kept->memory, survivor->capacity), survivor->text,
-		                        survivor->line_len + survivor->id_len);
-		suppression->next_forgetting = MIN(suppression->next_forgetting, closing.end);
-		if (!survivor->written)
-			enqueue(suppression, survivor);
+	struct memory old = survivors->memory;
+	survivors->memory = empty_memory();
+	for (size_t i = 0; i < old.marks.all.count; i++) {
+		const struct group *const group = old.marks.all.at[i];
+		const struct mark *const mark = (const struct mark *)(const void *)group->state;
+		if (mark->exists && !mark->held && mark->reach > before)
+			take(context, &(struct candidate){ mark->time, .key = old.marks.keys.keys.at[group->key],
+			                                   EMPTY_SPAN, EMPTY_SPAN, CANDIDATE_WRITTEN });
 	}
-	groups_free(&old);
-	suppression->groups_after_forgetting = kept->all.count;
+	const struct held *held;
+	while ((held = pop_due(&old.survivors, END_OF_TIME)))
+		if (!held->is_replaced)
+			take(context, &held->candidate);
+	while ((held = pop_due(&old.deferred, END_OF_TIME)))
+		take(context, &held->candidate);
+	release_memory(&old);
 }
 
-static void flush(struct stage *stage, struct worker *worker)
+static void offer_again(void *survivors, const struct candidate *candidate)
 {
-	(void)worker;
-	emit_final((struct suppression *)stage);
+	survivors_offer(survivors, candidate);
 }
 
-static instant advance(struct stage *stage, instant watermark)
+void survivors_forget(struct survivors *survivors, instant before)
 {
-	struct suppression *const suppression = (struct suppression *)stage;
-	const instant due = collect_final(suppression, watermark);
-	emit_final(suppression);
-	/* Waiting until the table has doubled keeps the copying in proportion to the rows. */
-	if (watermark >= suppression->next_forgetting &&
-	    suppression->parts->all.count >= 2 * suppression->groups_after_forgetting)
-		forget_closed(suppression, watermark);
-	const instant later_due = stage_advance(stage->next, watermark);
-	return MIN(due, later_due);
+	enum { BYTES_WORTH_IT = 512 << 10 };
+	if (survivors_bytes(survivors) < 2 * survivors->bytes_after_forgetting + BYTES_WORTH_IT)
+		return;
+	drain_after(survivors, before, offer_again, survivors);
+	survivors->bytes_after_forgetting = survivors_bytes(survivors);
 }
 
-static void combine(const void *context, char *into, char *from)
+void survivors_drain(struct survivors *survivors, candidate_taker *take, void *context)
 {
-	struct survivor *const a = (struct survivor *)(void *)into, *const b = (struct survivor *)(void *)from;
-	int order = COMPARE(b->time, a->time);
-	if (order == 0)
-		order = compare_ids(context, id_of(b), id_of(a));
-	const uint64_t count = a->count + b->count;
-	if (order < 0 || (order == 0 && b->position < a->position))
-		*a = *b;
-	a->count = count;
-}
-
-static uint64_t survivor_word(const void *context, const void *group, size_t depth)
-{
-	(void)context;
-	const struct survivor *const survivor = survivor_of(group);
-	return depth < 2 ? wide_order_word(survivor->time, 0, depth) | 1 : survivor->position << 1;
-}
-
-static void emit_all_survivors(struct suppression *suppression)
-{
-	const size_t threads = run_threads(suppression->run);
-	struct group_list groups =
-	        groups_order(suppression->parts, threads, (struct combiner){ combine, suppression }, threads);
-	sort_items(groups.items.at, groups.items.count, survivor_word, NULL, threads);
-	emit_survivors(suppression, groups.items.at, groups.items.count);
-	group_list_free(&groups);
-}
-
-/* Without a watermark no header is written until the input has proved sound. */
-static void open_stage(struct stage *stage)
-{
-	if (run_has_watermark(((struct suppression *)stage)->run))
-		stage_open(stage->next);
-}
-
-static void finish(struct stage *stage)
-{
-	struct suppression *const suppression = (struct suppression *)stage;
-	if (run_has_watermark(suppression->run)) {
-		collect_final(suppression, END_OF_TIME);
-		emit_final(suppression);
-	} else {
-		stage_open(stage->next);
-		emit_all_survivors(suppression);
-	}
-	stage_finish(stage->next);
-}
-
-static void release(struct stage *stage)
-{
-	struct suppression *const suppression = (struct suppression *)stage;
-	for (size_t thread = 0; thread < run_threads(suppression->run); thread++)
-		groups_free(&suppression->parts[thread]);
-	emitter_free(suppression->emitter);
-	free(suppression->parts);
-	free(suppression->cursors);
-	free(suppression->keys.at);
-	free(suppression->moved.at);
-	free(suppression->queue.items.at);
-	free(suppression->final.at);
-}
-
-/* The keys, the other columns, and the count. */
-static void lay_out_columns(struct suppression *suppression, struct schema *output)
-{
-	const struct schema *const input = run_schema(suppression->run);
-	const key_list *const keys = &suppression->keys;
-	for (size_t i = 0; i < keys->count; i++)
-		schema_add_column(
-		        output, (struct column){ keys->at[i].name, expr_typing(keys->at[i].expr), .role = COLUMN_KEY });
-	for (size_t column = 0; column < input->columns.count; column++) {
-		bool is_moved = keys_have_column(keys, column);
-		for (size_t i = 0; i < keys->count; i++)
-			is_moved |= span_equal(keys->at[i].name, input->columns.at[column].name);
-		if (is_moved) {
-			projection_add(run_projection(suppression->run), column);
-			LIST_ADD(suppression->moved, column);
-		} else {
-			schema_add_column(output, input->columns.at[column]);
-		}
-	}
-	if (suppression->spec->counts) {
-		if (schema_exact(output, SPAN("count")) != NO_COLUMN)
-			fail(EXIT_USAGE, "--count would add a second column named count");
-		const size_t count = schema_add_column(output, (struct column){ SPAN("count"), .storage = AS_NUMBERS });
-		typing_declare(output->columns.at[count].typing, TYPE_NUMBER);
-	}
-	schema_freeze(output);
-}
-
-struct stage *suppress_stage_bind(struct run *run, const struct suppress_spec *spec, struct schema *output)
-{
-	static const struct stage_ops ops = { .holds_rows = true,
-		                              .open = open_stage,
-		                              .push = push,
-		                              .flush = flush,
-		                              .advance = advance,
-		                              .finish = finish,
-		                              .release = release };
-	struct suppression *const suppression = STAGE_NEW(struct suppression, &ops);
-	const size_t threads = run_threads(run);
-	suppression->spec = spec;
-	suppression->run = run;
-	suppression->output = output;
-	suppression->parts = NEW(struct groups, threads);
-	suppression->cursors = NEW(struct window_cursor, threads);
-	suppression->emitter = emitter_new(&suppression->stage, output, threads);
-	suppression->queue.before = waits_less;
-	suppression->next_forgetting = END_OF_TIME;
-	/* A count that was written cannot take another row. Otherwise a window is remembered for 20 seconds at least.
-	 */
-	suppression->grace = spec->counts ? 0 : MAX(20 * SECOND - run_settings(run)->delay, 0);
-	for (size_t thread = 0; thread < threads; thread++)
-		suppression->parts[thread].state_size = sizeof(struct survivor);
-
-	struct schema *const input = run_schema(run);
-	run_projection(run)->whole_rows = true;
-	windowing_init(&suppression->windowing, run, spec->grid);
-	run_bind_where(run);
-	suppression->keys = keys_bind_group(run_scope(run), spec->keys);
-	suppression->id_column =
-	        spec->id ? schema_require(input, span_of(spec->id)) : schema_find(input, SPAN("event.id"));
-	if (suppression->id_column != NO_COLUMN)
-		projection_add(run_projection(run), suppression->id_column);
-	lay_out_columns(suppression, output);
-	return &suppression->stage;
+	drain_after(survivors, NO_TIME, take, context);
+	survivors->bytes_after_forgetting = 0;
 }

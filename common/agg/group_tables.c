@@ -95,6 +95,25 @@ static bool has_moved_on(const struct group_tables *tables, const struct groups 
 	return 3 * left_behind >= 2 * all;
 }
 
+static void evict(struct group_tables *tables, size_t thread)
+{
+	struct groups *const groups = &tables->parts[thread];
+	const size_t key_count = groups->keys.keys.count;
+	for (size_t i = 0; i < groups->all.count; i++)
+		tables->ops.evict(tables->ops.context, thread, groups->keys.keys.at[groups->all.at[i]->key],
+		                  groups->all.at[i]->state);
+	groups_free(groups);
+	groups_expect_keys(groups, key_count);
+}
+
+void group_tables_evict_all(struct group_tables *tables)
+{
+	for (size_t thread = 0; thread < tables->threads; thread++) {
+		evict(tables, thread);
+		groups_free(&tables->parts[thread]);
+	}
+}
+
 static void write_out(struct group_tables *tables, size_t thread)
 {
 	enum { AHEAD = 8 };
@@ -154,7 +173,9 @@ bool group_tables_trim(struct group_tables *tables, size_t thread, const instant
 		usage->rows_since_look = 0;
 		is_due = has_moved_on(tables, groups, usual_windows(windows, count));
 	}
-	if (is_due)
+	if (is_due && tables->ops.evict)
+		evict(tables, thread);
+	else if (is_due)
 		write_out(tables, thread);
 	return is_due;
 }

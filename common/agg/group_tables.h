@@ -19,6 +19,10 @@ struct state_ops {
 	void (*load)(const void *context, char *state, struct decoder *in);
 	void (*release)(const void *context, char *state);            /* optional */
 	size_t (*heap_bytes)(const void *context, const char *state); /* optional */
+
+	/* For tables that are only a cache: takes each group in place of the merge, and the functions above are not
+	 * used. */
+	void (*evict)(const void *context, size_t thread, struct span key, const char *state);
 };
 
 struct group_tables *group_tables_new(struct state_ops ops, size_t threads, struct spool *spool, size_t memory);
@@ -29,6 +33,8 @@ struct groups *group_tables_parts(struct group_tables *tables); /* one for each 
 /* Call it after each batch, with the windows of its rows (or NULL) and the most by which their states' heap_bytes
  * grew. Returns whether it wrote the thread's table out, and left it empty. */
 bool group_tables_trim(struct group_tables *tables, size_t thread, const instant *windows, size_t count, size_t grown);
+
+void group_tables_evict_all(struct group_tables *tables);
 
 /* After the last batch. If this is false, all groups are still in the tables, for group_tables_order. */
 bool group_tables_start_merge(struct group_tables *tables);

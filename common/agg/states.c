@@ -69,7 +69,11 @@ static size_t heap_bytes(const void *plan, const char *states)
 
 struct state_ops plan_state_ops(const struct plan *plan)
 {
-	return (struct state_ops){
-		plan->state_size, plan, combine, save, load, release, plan->states_have_heap ? heap_bytes : NULL
-	};
+	return (struct state_ops){ plan->state_size,
+		                   plan,
+		                   combine,
+		                   save,
+		                   load,
+		                   release,
+		                   .heap_bytes = plan->states_have_heap ? heap_bytes : NULL };
 }

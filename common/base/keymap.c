@@ -134,7 +134,9 @@ void keymap_add_all(struct keymap *map, const struct span *keys, size_t count, u
 	enum { WORTH_CACHE = 256 };
 	if (!map->slots.at)
 		keymap_reserve(map, 1);
-	if (!map->cache && count >= WORTH_CACHE && map->keys.count > 0)
+	map->lookups += count;
+	if (!map->cache && map->lookups >= WORTH_CACHE + 2 * map->keys.count && map->keys.count > 0 &&
+	    map->keys.count <= CACHED_KEYS_MAX)
 		map->cache = NEW(struct cached_key, 1 << CACHE_BITS);
 	if (!map->cache || map->keys.count > CACHED_KEYS_MAX || map->longest > PIECE)
 		add_by_index(map, keys, count, ids);

@@ -22,7 +22,7 @@ struct keymap {
 
 	struct cached_key *cache; /* in front of the index, for few and short keys */
 	struct hash_seed weights; /* of the cache's hash */
-	size_t cache_misses;
+	size_t lookups, cache_misses;
 };
 
 #define NO_KEY SIZE_MAX

@@ -110,20 +110,24 @@ void emit_rows(struct emitter *emitter, size_t count, bool is_heavy, batch_maker
 	emitter->next_ticket += slices;
 }
 
+/* False after the last rows. */
+static bool claim_and_emit(struct emitter *emitter, size_t thread)
+{
+	pthread_mutex_lock(&emitter->generating);
+	const size_t count = emitter->claim(emitter->context, thread);
+	emitter->locals[thread].worker.ticket = emitter->next_ticket;
+	emitter->next_ticket += count > 0;
+	pthread_mutex_unlock(&emitter->generating);
+	if (count > 0)
+		emit_stretch(emitter, thread, 0, count);
+	return count > 0;
+}
+
 static void claim_until_done(void *context, size_t index, size_t thread)
 {
 	(void)index;
-	struct emitter *const emitter = context;
-	for (;;) {
-		pthread_mutex_lock(&emitter->generating);
-		const size_t count = emitter->claim(emitter->context, thread);
-		emitter->locals[thread].worker.ticket = emitter->next_ticket;
-		emitter->next_ticket += count > 0;
-		pthread_mutex_unlock(&emitter->generating);
-		if (count == 0)
-			return;
-		emit_stretch(emitter, thread, 0, count);
-	}
+	while (claim_and_emit(context, thread))
+		continue;
 }
 
 void emit_claimed(struct emitter *emitter, row_claimer *claim, batch_maker *make, void *context)
@@ -131,7 +135,10 @@ void emit_claimed(struct emitter *emitter, row_claimer *claim, batch_maker *make
 	emitter->claim = claim;
 	emitter->make = make;
 	emitter->context = context;
-	parallel_for(emitter->threads, emitter->threads, claim_until_done, emitter);
+	/* A small result starts no thread. */
+	const bool is_large = claim_and_emit(emitter, 0) && claim_and_emit(emitter, 0);
+	if (is_large)
+		parallel_for(emitter->threads, emitter->threads, claim_until_done, emitter);
 }
 
 static void generate_until_done(void *context, size_t index, size_t thread)

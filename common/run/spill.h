@@ -24,6 +24,16 @@ static inline int record_compare(const struct record *a, const struct record *b)
 	return order != 0 ? order : COMPARE(a->tie, b->tie);
 }
 
+/* Appends bytes that order as the word does, and that hold no tab. */
+static inline void record_key_add_word(struct buf *key, uint64_t word)
+{
+	enum { BYTES = 10 };
+	char *const to = buf_reserve(key, BYTES);
+	for (size_t i = BYTES; i-- > 0; word >>= 7)
+		to[i] = (char)(word | 0x80);
+	key->len += BYTES;
+}
+
 struct spill *spill_new(struct spool *spool, size_t threads, size_t memory);
 void spill_free(struct spill *spill); /* takes NULL too */
 

@@ -3,13 +3,11 @@
 #include "base/fail.h"
 #include "base/io.h"
 #include "base/memory.h"
+#include "base/temp_file.h"
 #include "base/threads.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 /* So that a small job makes no file. */
@@ -39,36 +37,17 @@ void spool_free(struct spool *spool)
 	free(spool);
 }
 
-static const char *temporary_folder(void)
-{
-	const char *const folder = getenv("TMPDIR");
-	return folder && *folder ? folder : "/tmp";
-}
-
 static _Noreturn void fail_in_folder(int error)
 {
 	fail(EXIT_DATA, "a temporary file in %s: %s (TMPDIR names another folder, and more --memory needs less of it)",
-	     show_name(temporary_folder()).text, strerror(error));
+	     show_name(temp_folder()).text, strerror(error));
 }
 
 static void open_file(struct spool *spool)
 {
-	struct buf path = { 0 };
-	buf_printf(&path, "%s/%s.XXXXXX", temporary_folder(), tool_name);
-	buf_string(&path);
-	/* No signal may end the process while the file has a name. */
-	sigset_t all, before;
-	sigfillset(&all);
-	pthread_sigmask(SIG_BLOCK, &all, &before);
-	spool->fd = mkstemp(path.ptr);
-	if (spool->fd < 0 || unlink(path.ptr) != 0 || fcntl(spool->fd, F_SETFD, FD_CLOEXEC) != 0)
-		spool->error = errno;
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	buf_free(&path);
-	/* Writing past `ulimit -f` would raise SIGXFSZ. */
-	struct rlimit limit;
-	const bool is_limited = getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < (rlim_t)INT64_MAX;
-	spool->size_limit = is_limited ? (off_t)limit.rlim_cur : INT64_MAX;
+	spool->fd = temp_file_open(temp_folder());
+	spool->error = spool->fd < 0 ? errno : 0;
+	spool->size_limit = temp_file_size_limit();
 }
 
 /* Where in the file a page goes, or -1 if it is to stay in memory. Call it with the lock. */
