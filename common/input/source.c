@@ -40,12 +40,16 @@ static instant past_modification_time(const struct stat *status)
 	return S_ISREG(status->st_mode) && modified <= instant_now() ? modified : 0;
 }
 
-/* If a seekable file is compressed, makes it a stream. A read error is left for the first real read to report. */
+/* If a seekable file is compressed, makes it a stream. */
 static void identify(struct source_file *file)
 {
 	const size_t len = (size_t)MIN(file->size - file->next_offset, SIGNATURE_BYTES_MAX);
 	const ssize_t got = source_read_at(file, file->first_bytes, len, file->next_offset);
-	file->program = decompressor_for((struct span){ file->first_bytes, (size_t)MAX(got, 0) });
+	if (got < 0) {
+		file->open_error = errno;
+		return;
+	}
+	file->program = decompressor_for((struct span){ file->first_bytes, (size_t)got });
 	file->is_seekable = !file->program;
 	file->is_identified = true;
 	file->end = file->size;
