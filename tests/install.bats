@@ -95,7 +95,7 @@ bash_offers() {
 }
 
 @test "bash completes options, their values and tstier's verbs" {
-	[ "$(bash_offers tsagg --s)" = '--snapshot --series --stale-after --since --skip-bad' ]
+	[ "$(bash_offers tsagg --o)" = '--origin --output --omit-header' ]
 	[ "$(bash_offers tsbucket --s)" = '--since --skip-bad' ]
 	[ "$(bash_offers tstop -f js)" = jsonl ]
 	[ "$(bash_offers tsagg --fill = '')" = 'null 0 prev linear' ]

@@ -1,13 +1,12 @@
 #include "base/resources.h"
 
 #include "base/buf.h"
-#include "base/io.h"
+
 #include "base/platform.h"
 
-#include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #define NO_LIMIT UINT64_MAX
 
@@ -18,11 +17,10 @@ struct file_start {
 
 static void read_start(const char *path, struct file_start *start)
 {
-	const int fd = open(path, O_RDONLY | O_CLOEXEC);
-	const ssize_t len = fd >= 0 ? read_some(fd, start->text, sizeof start->text - 1) : 0;
-	start->text[MAX(len, 0)] = '\0';
-	if (fd >= 0)
-		(void)close(fd);
+	FILE *const file = fopen(path, "r");
+	start->text[file ? fread(start->text, 1, sizeof start->text - 1, file) : 0] = '\0';
+	if (file)
+		(void)fclose(file);
 }
 
 /* The word at this index of a file in the folder. "max", -1 and a missing file all mean no limit. */
