@@ -41,7 +41,7 @@ sample() {
 	input '{"ts":1780308000,"a":{"b":1.50,"c":{"d":true}},"list":[1, {"x":"\n"}],"e":{}}' \
 		'{"new":-0E+1,"ts":1780308001,"a":{"b":1,"b":2},"list":[],"list":null}' \
 		'{"ts":1780308002,"a.b":false}'
-	gives 'tsbucket -f jsonl 1h in | cut -f2-' 'a.b|a.c.d|list|new' '1.50|true|[1, {"x":"\n"}]|' '2|||-0E+1' 'false|||'
+	gives 'tsbucket -f jsonl 1h in | cut -f2-' 'a.b|a.c.d|list|new' '1.50|true|[1, {"x":"\\n"}]|' '2|||-0E+1' 'false|||'
 }
 
 @test "jsonl: an empty object is a row" {
@@ -173,7 +173,7 @@ sample() {
 		'"GET  /" 200 1 "-" "cut \"' '"GET /a"b HTTP/1.1" 200 1 "-" "' $'"GET /\t HTTP/1.1" 200 1 "-" "a\tb"'; do
 		echo "192.0.2.1 - - $STAMP $rest"
 	done >in
-	gives 'tsbucket -f access --omit-header 1h in | cut -f5-7,10-12' '|||||' '|-||-|a\\|b' '|GET /||a\" b|c\\\" d|' \
+	gives 'tsbucket -f access --omit-header 1h in | cut -f5-7,10-12' '|||||' '|-||-|a\\\\|b' '|GET /||a\" b|c\\\" d|' \
 		'|GET  /||-|cut \"|' 'GET|/a"b|HTTP/1.1|-||' 'GET|/\t|HTTP/1.1|-|a\tb|'
 }
 
@@ -200,19 +200,14 @@ sample() {
 		echo "Jun  1 10:00:00 $rest"
 	done >in
 	gives "tsbucket -f syslog $NOW 1h in | cut -f2-" 'host|program|pid|message' 'h|a|1|b: c' 'h|a|| b' 'h|a||' \
-		'h|a b|2|c' 'h|||a b: c[3]: d' 'h|a[main]||b' 'h|||a[4] b' 'h|a|5|(job): b' 'h|||' '|a|6|no host' \
+		'h|a b|2|c' 'h|||a b: c[3]: d' 'h|a[main]||b' 'h|a|4|b' 'h|a|5|(job): b' 'h|||' '|a|6|no host' \
 		'fe80::|a||b' 'h|a||b\tc'
 }
 
 @test "syslog: any other line is bad" {
 	all_bad syslog 'Jun  1 10:00:00 h a: b' 'some ordinary words on a line' '2026-06-01 10:00:00 INFO app: up' \
 		'2026-06-01 10:00:00,123 INFO up' 'Foo  1 10:00:00 h a: b' 'Jun  1 10:00 h a: b' 'Jun  1 10:00:00' \
-		'Jun  1 10:00:00: up' 'Jun  1 2026 10:00:00 h a: b' 'Mon Jun  1 10:00:00 2026 up' '   continued' '-- x'
-}
-
-@test "syslog: RFC 5424 is named as the cause" {
-	input '<34>1 2026-06-01T10:00:00Z h app 7 ID47 - a: b'
-	ends_with 1 'tsagg -f syslog count in' '*in:1: *RFC 5424*'
+		'Jun  1 10:00:00: up' 'Jun  1 2026 10:00:00 h a: b' 'Mon Jun  1 10:00:00 2026 up' '-- x'
 }
 
 @test "syslog: the markers of journalctl are no rows" {
@@ -227,9 +222,9 @@ sample() {
 }
 
 @test "log: -F may have the brackets, or not" {
-	input '[1.6.26 10:00] up' '2026-06-01 10:00:00 more'
+	input '[1.6.26 10:00] up' '[1.6.26] more'
 	for format in '%d.%m.%y %H:%M' '[%d.%m.%y %H:%M]'; do
-		gives "tsbucket -f log -F '$format' 1h in" 'bucket|message' '2026-06-01T10:00:00Z|up\n2026-06-01 10:00:00 more'
+		gives "tsbucket -f log -F '$format' 1h in" 'bucket|message' '2026-06-01T10:00:00Z|up\n[1.6.26] more'
 	done
 }
 

@@ -1,5 +1,6 @@
 /* The options that say how the input is laid out. */
 #include "cli/cli.h"
+#include "input/formats/pattern.h"
 
 static const char *option_format(void *target, const char *argument)
 {
@@ -23,7 +24,9 @@ static const char *option_delimiter(void *target, const char *argument)
 
 const struct option_spec input_option_specs[] = {
 	{ 'f', "format", "FORMAT", option_format, SETTING(input.settings.format),
-	  "tsv, csv, jsonl, access, syslog or log" },
+	  "tsv, csv, jsonl, logfmt, access, syslog or log" },
+	{ 0, "pattern", "TEMPLATE", option_text, SETTING(input.settings.pattern),
+	  "cut lines into columns, as in '$ip [$time] $message'" },
 	{ 'd', "delimiter", "CHAR", option_delimiter, SETTING(input.settings.delimiter),
 	  "what is between cells, if not a tab" },
 	{ 'c', "columns", "NAMES", option_list, SETTING(input.settings.columns),
@@ -43,9 +46,24 @@ static const char *misfit_option(const struct input_settings *settings)
 	return settings->columns && settings->format->columns ? "-c" : NULL;
 }
 
+static void use_pattern(struct run_settings *run)
+{
+	struct input_settings *const settings = &run->input.settings;
+	if (settings->format)
+		fail(EXIT_USAGE, "-f does not go with --pattern");
+	const struct pattern *const pattern = pattern_compile(settings->pattern);
+	settings->format = &pattern->format;
+	if (misfit_option(settings))
+		fail(EXIT_USAGE, "%s does not go with --pattern", misfit_option(settings));
+	if (!run->time_names)
+		run->time_names = pattern->time_name;
+}
+
 void resolve_input_options(struct options *options)
 {
 	struct input_settings *const settings = &options->settings.input.settings;
+	if (settings->pattern)
+		use_pattern(&options->settings);
 	if (!settings->format)
 		settings->format = format_named("tsv");
 	const char *const misfit = misfit_option(settings);

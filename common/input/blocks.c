@@ -266,7 +266,12 @@ static duration time_to_flush(const struct blocks *blocks, duration timeout)
 	const duration least = SECOND / 4, pause = framing_pause(&blocks->framing);
 	if (pause != NO_TIMEOUT)
 		return MAX(pause - blocks->held_for, 0);
-	if (blocks->end_fd < 0 || !framing_holds_whole_lines(&blocks->framing))
+	if (!framing_holds_whole_lines(&blocks->framing))
+		return NO_TIMEOUT;
+	const struct input_settings *const settings = blocks->framing.settings;
+	if (settings->format->records_come_whole && (settings->streams || settings->is_live))
+		return MAX((settings->is_live ? least : SECOND) - blocks->held_for, 0);
+	if (blocks->end_fd < 0)
 		return NO_TIMEOUT;
 	const duration wanted = MIN(blocks->flush_timeout - blocks->held_for, timeout);
 	return MAX(wanted, MAX(least - blocks->held_for, 0));
@@ -281,11 +286,17 @@ static void account_for_wait(struct blocks *blocks, struct block *block, const s
 	 * damage, and they may be rows. */
 	const bool restarts =
 	        !timed_out && blocks->framing.in_rows && blocks->framing.framer.settings->format->starts_record;
-	blocks->held_for = was_holding && !gave_held_record && !restarts ? blocks->held_for + read->waited : 0;
+	/* The pause that decides the format gives the first records, and the last of them has been held as long. */
+	const bool still_holds = !gave_held_record || (timed_out && framing_holds_whole_lines(&blocks->framing));
+	blocks->held_for = was_holding && still_holds && !restarts ? blocks->held_for + read->waited : 0;
 	/* A held record arrived before the wait. If its own block reported the wait, the clock would move first and
 	 * make the record late. */
-	block->waited = blocks->deferred_wait + (gave_held_record ? 0 : read->waited);
-	blocks->deferred_wait = gave_held_record && timed_out ? read->waited : 0;
+	if (gave_held_record) {
+		blocks->deferred_wait += timed_out ? read->waited : 0;
+		return;
+	}
+	block->waited = blocks->deferred_wait + read->waited;
+	blocks->deferred_wait = 0;
 }
 
 static enum piece_end end_of_piece(enum read_outcome outcome, bool is_last)

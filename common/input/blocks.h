@@ -22,8 +22,9 @@ struct block {
 	const struct source *source;
 	instant file_modified; /* see struct source_file */
 	bool starts_file;
-	bool follows_seek;   /* its lines are then counted from the start of the file again */
-	size_t lines_before; /* that were skipped since the block before */
+	bool last_line_may_grow; /* it had no line end, in a log that has just been written to */
+	bool follows_seek;       /* its lines are then counted from the start of the file again */
+	size_t lines_before;     /* that were skipped since the block before */
 	struct uncounted_lines uncounted;
 	size_t bytes_read;
 	off_t progress;  /* the bytes of the file that they stand for, which are fewer if it is compressed */

@@ -16,6 +16,13 @@ enum {
 	HEAD_BYTES_MAX = 4 << 20, /* no line that starts later has a say in the format */
 };
 
+/* How the format log finds the time in a line. */
+struct log_style {
+	uint64_t time_shape; /* of the times that follow a prefix: see formats/line_time.h */
+	size_t unix_digits;  /* before the point, if they are Unix times; else 0 */
+	size_t prefix_words;
+};
+
 /* What the options say about the input, and what its first lines add. Threads share it once it is resolved. */
 struct input_settings {
 	const struct format *format;     /* NULL until it is recognised */
@@ -23,6 +30,8 @@ struct input_settings {
 	bool is_resolved;                /* the format is known, and has learnt from the first lines */
 	char delimiter;                  /* or 0 */
 	const char *columns;             /* the argument of -c, or NULL */
+	const char *pattern;             /* the argument of --pattern, or NULL */
+	struct log_style log_style;
 	bool no_header;
 	bool is_live;   /* no row may end the run */
 	bool streams;   /* rows are passed on as they come, so the first lines are not waited for long */
@@ -86,7 +95,7 @@ struct parser {
 
 struct fixed_column {
 	const char *name;
-	enum type type;
+	enum type type; /* TYPE_UNKNOWN if the first rows tell */
 };
 
 /* What one line says about a format. */
@@ -100,6 +109,8 @@ struct format {
 	const char *name;
 	const struct fixed_column *columns; /* ends with a NULL name; NULL if the input names them */
 	bool names_in_rows;                 /* the first SAMPLE_ROWS rows give the columns */
+	bool is_text_log;                   /* its lines end at an LF: see formats/log_lines.h */
+	bool records_come_whole;            /* each is written at once, so a short pause in a stream ends it */
 	size_t framer_size, parser_size;
 
 	/* Optional, for recognising the format. The line is padded, is followed by an LF, is not blank, and has no

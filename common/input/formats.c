@@ -4,6 +4,7 @@
 	X(tsv) \
 	X(csv) \
 	X(jsonl) \
+	X(logfmt) \
 	X(access) \
 	X(syslog) \
 	X(log)

@@ -1,6 +1,10 @@
 #include "input/framing.h"
 
+#include "input/formats/log_lines.h"
+
 #include <stdlib.h>
+
+enum { EARLY_BYTES = 64 << 10 };
 
 static void release_format_state(struct framing *framing)
 {
@@ -121,7 +125,8 @@ void framing_start_file(struct framing *framing, const char *name, bool is_stand
 	framer->could_decide = DECIDE_NOTHING;
 	framer->file = name;
 	framer->is_standard_input = is_standard_input;
-	framer->examined = 0;
+	framer->examined = framing->bytes_seen = 0;
+	framing->has_early_lf = false;
 	framing->in_rows = framing->after_cr = framing->past_signature = framing->resuming = false;
 }
 
@@ -136,6 +141,13 @@ static bool begin_file(struct framing *framing, struct span *text, bool at_end)
 	const struct format *const format = framing->head.format;
 	if (!framer->own)
 		framer->own = allocate(1, format->framer_size);
+	if (format->is_text_log) {
+		if (!framing->has_early_lf && framing->bytes_seen < EARLY_BYTES && !at_end && !framer->must_decide) {
+			framer->could_decide = DECIDE_AFTER_PAUSE;
+			return false;
+		}
+		end_log_lines_with_lf(*text, !framing->has_early_lf, at_end);
+	}
 	return !format->begin || format->begin(framer, text, at_end);
 }
 
@@ -179,11 +191,16 @@ void framing_add_piece(struct framing *framing, struct block *block, size_t got,
 		return;
 	framer->must_decide = end == PIECE_PAUSES && !framing->in_rows;
 	const bool at_end = end != PIECE_GOES_ON && !framer->must_decide;
+	if (!framing->has_early_lf && framing->bytes_seen < EARLY_BYTES)
+		framing->has_early_lf =
+		        memchr(block->piece.ptr + HEADROOM, '\n', MIN(got, EARLY_BYTES - framing->bytes_seen));
+	framing->bytes_seen += got;
 	const bool joins_in_place = framing->unfinished.len <= HEADROOM;
 	struct span text = shorten_nul_run(join(framing, block, got), got);
 	if (end == PIECE_INTERRUPTED)
 		text.len = through_last_line_end(text);
-	if (at_end && text.len > 0 && !is_line_end(span_end(text)[-1])) {
+	const bool lacks_line_end = at_end && text.len > 0 && !is_line_end(span_end(text)[-1]);
+	if (lacks_line_end) {
 		char *const buffer = joins_in_place ? block->piece.ptr : framing->unfinished.ptr;
 		buffer[span_end(text) - buffer] = '\n';
 		text.len++;
@@ -191,6 +208,14 @@ void framing_add_piece(struct framing *framing, struct block *block, size_t got,
 	const bool ends_with_cr = text.len > 0 && span_end(text)[-1] == '\r';
 	size_t whole = 0;
 	if (reach_rows(framing, block, &text, at_end)) {
+		const struct format *const format = framer->settings->format;
+		if (format->is_text_log)
+			end_log_lines_with_lf(span_after(text, MIN(MAX(framer->examined, 1) - 1, text.len)),
+			                      !framing->has_early_lf, at_end);
+		block->last_line_may_grow = lacks_line_end && (format->is_text_log || format->names_in_rows) &&
+		                            instant_now() - block->file_modified < 60 * SECOND;
+		if (block->last_line_may_grow && format->starts_record)
+			leave_out_cut_record(framer, &text);
 		block->layout = framer->layout;
 		whole = cut_records(framer, text);
 	}

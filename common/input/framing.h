@@ -15,6 +15,8 @@ struct framing {
 	struct buf unfinished; /* the start of a record, from earlier pieces */
 	bool in_rows;          /* the header, and whatever else precedes the rows, has been passed */
 	bool after_cr;         /* the last block ended with a CR, so an LF may follow that belongs to it */
+	size_t bytes_seen;
+	bool has_early_lf; /* within the first 64 KiB, so that in a log a lone CR is text */
 	bool past_signature, resuming;
 };
 

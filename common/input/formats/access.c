@@ -1,9 +1,10 @@
 /* The format access: the common and combined logs of Apache and nginx.
  *
- *     [vhost] ip ident user [time] "request" status bytes ["referer" ["agent"]] [extra]
+ *     [prefix] [vhost] ip ident user [time] "request" status bytes ["referer" ["agent"]] [extra]
  *
  * Whether a line is a row never depends on which of its cells are wanted. */
-#include "input/fixed.h"
+#include "input/formats/records.h"
+#include "input/formats/syslog.h"
 
 enum { IP, IDENT, USER, TIME, METHOD, PATH, PROTOCOL, STATUS, BYTES, REFERER, AGENT, EXTRA, VHOST };
 
@@ -38,14 +39,29 @@ static bool has_port(const char *start, const char *end)
 	return colon + 1 < end && skip_digits(colon + 1) == end;
 }
 
+/* The space after the word that follows the space at `space`, or else `end`. */
+ALWAYS_INLINE const char *next_space(const char *space, const char *end)
+{
+	return space < end ? find_byte(space + 1, end, ' ') : end;
+}
+
 /* Four words are a virtual host and the usual three, or a user has a space. Two of three signs decide. */
 static bool starts_with_vhost(const char *at, const char *end)
 {
-	const char *const first = find_byte(at, end, ' ');
-	const char *const second = first < end ? find_byte(first + 1, end, ' ') : end;
-	const char *const third = second < end ? find_byte(second + 1, end, ' ') : end;
+	const char *const first = find_byte(at, end, ' '), *const second = next_space(first, end);
+	const char *const third = next_space(second, end);
 	return third < end && first[-1] != ',' &&
 	       has_port(at, first) + !is_dash(first + 1, second) + is_dash(second + 1, third) >= 2;
+}
+
+/* Passes over what syslog, docker and Kubernetes put before the server's own line. */
+static const char *skip_prefix(const char *at, const char *end)
+{
+	const char *const start = at;
+	at = skip_syslog_header(skip_container_name(at, end), end);
+	if (at > start && (memcmp(at, "stdout F ", 9) == 0 || memcmp(at, "stderr F ", 9) == 0))
+		at += 9;
+	return at;
 }
 
 /* All that precedes the time, which ends at `end`. */
@@ -59,7 +75,7 @@ static bool split_client(const struct row_slots *slots, const char *at, const ch
 	const char *ip_end = find_byte(at, end, ' ');
 	while (ip_end < end && ip_end[-1] == ',')
 		ip_end = find_byte(ip_end + 1, end, ' ');
-	const char *const ident_end = ip_end < end ? find_byte(ip_end + 1, end, ' ') : end;
+	const char *const ident_end = next_space(ip_end, end);
 	if (ident_end == end)
 		return false;
 	put_cell(slots, IP, at, ip_end);
@@ -68,46 +84,55 @@ static bool split_client(const struct row_slots *slots, const char *at, const ch
 	return true;
 }
 
-/* The usual client is an address with two dashes. Returns the bracket after them, or NULL. */
-ALWAYS_INLINE const char *split_anonymous(const struct row_slots *slots, const char *at, const char *end)
+/* The usual line starts with an address, two dashes and a time of the usual length. Returns the bracket after
+ * that, or NULL. */
+ALWAYS_INLINE const char *split_usual_start(const struct row_slots *slots, const char *at, const char *end)
 {
 	const char *const space = find_byte(at, end, ' ');
-	if (space == at || memcmp(space, " - - [", 6) != 0 || space[-1] == ',')
+	const char *const close = space + sizeof " - - [01/Jun/2026:10:00:00 +0000" - 1;
+	if (space == at || close >= end || memcmp(space, " - - [", 6) != 0 || memcmp(close, "] \"", 3) != 0 ||
+	    space[-1] == ',')
 		return NULL;
 	put_cell(slots, VHOST, at, at);
 	put_cell(slots, IP, at, space);
 	put_cell(slots, IDENT, space + 1, space + 2);
 	put_cell(slots, USER, space + 3, space + 4);
-	return space + 5;
+	put_cell(slots, TIME, space + 6, close);
+	return close;
 }
 
-static const char *find_time(const char *at, const char *end)
+/* Any other start of a line, up to the bracket after the time, which goes to *close. A user's name may hold
+ * brackets, but no bare quote, so the time is in the last ones before the request. */
+static NEVER_INLINE const struct line_fault *split_other_start(const struct row_slots *slots, const char *at,
+                                                               const char *end, const char **close)
 {
-	const char *bracket = at;
-	while (bracket < end && (bracket = find_byte(bracket + 1, end, '[')) < end && bracket[-1] != ' ')
-		continue;
-	return bracket;
+	at = skip_prefix(at, end);
+	const char *open = NULL;
+	for (const char *bracket = find_byte(at, end, ']'), *from = at; bracket < end;
+	     bracket = find_byte(bracket + 1, end, ']')) {
+		for (from = find_byte(from, bracket, '['); from < bracket; from = find_byte(from + 1, bracket, '['))
+			if (from > at && from[-1] == ' ')
+				open = from;
+		if (!open || memcmp(bracket, "] \"", 3) != 0)
+			continue;
+		*close = bracket;
+		put_cell(slots, TIME, open + 1, bracket);
+		return split_client(slots, at, open - 1) ? NULL : &no_client;
+	}
+	return open ? &no_request : &no_time;
 }
 
-static bool is_escaped(const char *quote)
-{
-	bool escaped = false;
-	while (*--quote == '\\')
-		escaped = !escaped;
-	return escaped;
-}
-
-/* The quote that ends the field which opens at `quote`, or else `end`. Old servers leave inner quotes unescaped,
+/* The quote that ends the field which starts at `opening`, or else `end`. Old servers leave inner quotes unescaped,
  * so it must be the last of a word. */
-ALWAYS_INLINE const char *closing_quote(const char *quote, const char *end)
+ALWAYS_INLINE const char *closing_quote(const char *opening, const char *end)
 {
-	for (const char *at = quote + 1; at < end; at += 64) {
+	for (const char *at = opening + 1; at < end; at += 64) {
 		for (uint64_t quotes = mask64(at, '"'); quotes; quotes &= quotes - 1) {
-			quote = at + first_bit(quotes);
+			const char *const quote = at + first_bit(quotes);
 			if (quote >= end)
 				return end;
 			if (LIKELY(((quote[1] == ' ') | (quote + 1 == end)) &&
-			           (quote[-1] != '\\' || !is_escaped(quote))))
+			           (quote[-1] != '\\' || !is_escaped(opening, quote))))
 				return quote;
 		}
 	}
@@ -117,7 +142,7 @@ ALWAYS_INLINE const char *closing_quote(const char *quote, const char *end)
 ALWAYS_INLINE void split_request(const struct row_slots *slots, const char *at, const char *end)
 {
 	const char *const first = find_byte(at, end, ' ');
-	const char *const second = first < end ? find_byte(first + 1, end, ' ') : end;
+	const char *const second = next_space(first, end);
 	const bool three_words =
 	        first > at && second > first + 1 && second + 1 < end && find_byte(second + 1, end, ' ') == end;
 	put_cell(slots, METHOD, at, three_words ? first : at);
@@ -156,21 +181,19 @@ ALWAYS_INLINE const struct line_fault *split_tail(const struct row_slots *slots,
 	return NULL;
 }
 
-ALWAYS_INLINE const struct line_fault *split_line(const struct row_slots *slots, const char *at, const char *end)
+ALWAYS_INLINE const struct line_fault *split_line(void *unused, const struct row_slots *slots, const char *at,
+                                                  const char *end)
 {
 	static const char zero[1 + PADDING] = "0";
-	const char *bracket = split_anonymous(slots, at, end);
-	if (!bracket) {
-		bracket = find_time(at, end);
-		if (bracket == end)
-			return &no_time;
-		if (!split_client(slots, at, bracket - 1))
-			return &no_client;
+	(void)unused;
+	const char *time_end = split_usual_start(slots, at, end);
+	if (!time_end) {
+		const char *close = NULL;
+		const struct line_fault *const fault = split_other_start(slots, at, end, &close);
+		if (fault)
+			return fault;
+		time_end = close;
 	}
-	const char *const time_end = find_byte(bracket + 1, end, ']');
-	if (memcmp(time_end, "] \"", 3) != 0)
-		return time_end == end ? &no_time : &no_request;
-	put_cell(slots, TIME, bracket + 1, time_end);
 
 	const char *const request_end = closing_quote(time_end + 2, end);
 	if (request_end == end)
@@ -192,7 +215,18 @@ ALWAYS_INLINE const struct line_fault *split_line(const struct row_slots *slots,
 
 static void parse_access(struct parser *parser, struct batch *batch)
 {
-	parse_each_line(parser, batch, split_line);
+	parse_records(parser, batch, split_line, NULL, NO_COLUMN);
 }
 
-const struct format access_format = { .name = "access", .columns = columns, .parse = parse_access };
+static enum line_fit probe(struct span line, const struct time_form *form)
+{
+	(void)form;
+	return split_line(NULL, &(struct row_slots){ 0 }, line.ptr, span_end(line)) ? LINE_FOREIGN : LINE_TYPICAL;
+}
+
+const struct format access_format = { .name = "access",
+	                              .columns = columns,
+	                              .is_text_log = true,
+	                              .probe = probe,
+	                              .cut = cut_log_lines,
+	                              .parse = parse_access };

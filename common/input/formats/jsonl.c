@@ -17,18 +17,18 @@ enum {
 	PREFIX_MAX = 1024,     /* an object with a longer name stays as written, since each member would repeat it */
 };
 
-#define UNSETTLED (NO_COLUMN - 1)
+#define UNRESOLVED (NO_COLUMN - 1)
 
 /* One way in which a member has been written. */
 struct member {
 	uint64_t head[HEAD_WORDS], head_mask[HEAD_WORDS]; /* of the lead */
 	struct span lead;
 	struct member *next[GUESSES], *first[GUESSES]; /* after it, and within it; the latest first */
-	size_t column;                                 /* NO_COLUMN or UNSETTLED too */
+	size_t column;                                 /* NO_COLUMN or UNRESOLVED too */
 	struct span name;                              /* dotted, and as real bytes */
 	const struct member *parent;
 	uint32_t hash;
-	bool is_kept; /* false for one that is only used for the moment */
+	bool is_cached; /* false once the memory is full, when it lasts only while its value is read */
 };
 
 struct jsonl {
@@ -40,10 +40,10 @@ struct jsonl {
 	struct hash_seed seed;
 
 	/* When the memory is full: for each depth, the member being read. */
-	struct passing {
+	struct uncached {
 		struct member member;
 		struct buf name;
-	} passing[JSON_DEPTH_MAX + 1];
+	} uncached[JSON_DEPTH_MAX + 1];
 
 	LIST(struct span *) vectors; /* those that the batch has */
 	struct parser *parser;
@@ -77,13 +77,13 @@ static struct span dotted_name(struct buf *dotted, const struct member *parent, 
 	return buf_span(dotted);
 }
 
-static struct member *keep_member(struct jsonl *own, const struct member *passing)
+static struct member *cache_member(struct jsonl *own, const struct member *uncached)
 {
 	struct member *const member = arena_alloc(&own->memory, sizeof *member);
-	*member = *passing;
-	member->is_kept = true;
-	member->name = arena_copy(&own->memory, passing->name);
-	member->lead = arena_copy(&own->memory, passing->lead);
+	*member = *uncached;
+	member->is_cached = true;
+	member->name = arena_copy(&own->memory, uncached->name);
+	member->lead = arena_copy(&own->memory, uncached->lead);
 	for (size_t i = 0; i < HEAD_WORDS; i++) {
 		member->head_mask[i] = piece_word(piece_mask(PIECE), piece_mask(member->lead.len), i);
 		member->head[i] = load_word(member->lead.ptr + 8 * i) & member->head_mask[i];
@@ -104,14 +104,14 @@ static struct member *find_member(struct jsonl *own, const struct member *parent
 		if (member->parent == parent && member->lead.len == lead.len && leads_to(member, lead.ptr))
 			return member;
 	}
-	struct passing *const passing = &own->passing[depth];
-	passing->member = (struct member){ .lead = lead,
-		                           .column = UNSETTLED,
-		                           .name = dotted_name(&passing->name, parent, name),
-		                           .parent = parent,
-		                           .hash = hash };
-	own->memory_used += sizeof(struct member) + lead.len + passing->member.name.len;
-	return own->memory_used <= MEMORY_MAX ? keep_member(own, &passing->member) : &passing->member;
+	struct uncached *const uncached = &own->uncached[depth];
+	uncached->member = (struct member){ .lead = lead,
+		                            .column = UNRESOLVED,
+		                            .name = dotted_name(&uncached->name, parent, name),
+		                            .parent = parent,
+		                            .hash = hash };
+	own->memory_used += sizeof(struct member) + lead.len + uncached->member.name.len;
+	return own->memory_used <= MEMORY_MAX ? cache_member(own, &uncached->member) : &uncached->member;
 }
 
 /* The member whose lead starts at `at`, which becomes the first guess; NULL if there is no valid lead. */
@@ -127,7 +127,7 @@ static NEVER_INLINE struct member *read_lead(struct jsonl *own, struct member *p
 	struct span name;
 	const char *const value = json_skip_name(quote, &name);
 	struct member *const member = value ? find_member(own, parent, span_between(at, value), name, depth) : NULL;
-	if (member && member->is_kept) {
+	if (member && member->is_cached) {
 		memmove(guesses + 1, guesses, (GUESSES - 1) * sizeof *guesses);
 		guesses[0] = member;
 	}
@@ -135,7 +135,7 @@ static NEVER_INLINE struct member *read_lead(struct jsonl *own, struct member *p
 }
 
 /* Finds the member's column. False if the line is bad, since such a line must not name any. */
-static NEVER_INLINE bool settle(struct jsonl *own, struct member *member)
+static NEVER_INLINE bool resolve_column(struct jsonl *own, struct member *member)
 {
 	if (!own->line_is_checked && json_check_line(own->line.text))
 		return false;
@@ -166,8 +166,7 @@ static const char *read_as_written(struct jsonl *own, const char *at, size_t dep
 {
 	const char *const end = json_skip_value(at, depth);
 	if (end && cell)
-		*cell = own->line.has_tabs ? escape_cell(span_between(at, end), &own->batch->scratch)
-		                           : span_between(at, end);
+		*cell = cell_encode(span_between(at, end), &own->batch->scratch);
 	return end;
 }
 
@@ -178,7 +177,7 @@ ALWAYS_INLINE const char *read_inner(struct jsonl *own, struct member *member, c
 {
 	const bool too_long = member->name.len > PREFIX_MAX;
 	if (UNLIKELY(too_long || own->parser->settings->columns)) {
-		if (member->column == UNSETTLED && !settle(own, member))
+		if (member->column == UNRESOLVED && !resolve_column(own, member))
 			return NULL;
 		struct span *const cell = cell_of(own->batch, member);
 		if (too_long)
@@ -209,7 +208,7 @@ ALWAYS_INLINE const char *put_bare(const char *at, const char *end, struct span 
 ALWAYS_INLINE const char *read_value(struct jsonl *own, struct batch *batch, struct member *member, const char *at,
                                      size_t depth)
 {
-	if (UNLIKELY(member->column == UNSETTLED) && *json_skip_space(at) != '{' && !settle(own, member))
+	if (UNLIKELY(member->column == UNRESOLVED) && *json_skip_space(at) != '{' && !resolve_column(own, member))
 		return NULL;
 	struct span *const cell = cell_of(batch, member);
 	/* There may be more space than the lead had. */
@@ -234,14 +233,16 @@ ALWAYS_INLINE const char *read_members(struct jsonl *own, struct batch *batch, s
 	struct member **guesses = object->first;
 	for (at++; *at != '}';) {
 		struct member *member = guesses[0];
-		if (UNLIKELY(!leads_to(member, at)) && !leads_to(member = guesses[1], at)) {
+		if (UNLIKELY(!leads_to(member, at))) {
 			if (*json_skip_space(at) == '}')
 				return json_skip_space(at) + 1;
-			if (!(member = read_lead(own, object, guesses, at, depth)))
+			member = leads_to(guesses[1], at) ? guesses[1] : read_lead(own, object, guesses, at, depth);
+			if (!member)
 				return NULL;
 		}
 		guesses = member->next;
-		if (!(at = read_value(own, batch, member, at + member->lead.len, depth)))
+		at = read_value(own, batch, member, at + member->lead.len, depth);
+		if (!at)
 			return NULL;
 	}
 	return at + 1;
@@ -261,7 +262,7 @@ static void forget_members(struct jsonl *own)
 	arena_reset(&own->memory);
 }
 
-ALWAYS_INLINE void take_row(struct jsonl *own, struct batch *batch, struct line line)
+ALWAYS_INLINE void parse_line(struct jsonl *own, struct batch *batch, struct line line)
 {
 	if (UNLIKELY(own->memory_used > MEMORY_MAX))
 		forget_members(own);
@@ -290,22 +291,32 @@ static void parse_jsonl(struct parser *parser, struct batch *batch)
 			LIST_ADD(own->vectors, batch->cells[column]);
 	struct line line;
 	while (batch->count < batch->capacity && !batch->worker->stopped && parser_next_line(parser, batch, &line))
-		take_row(own, batch, line);
+		parse_line(own, batch, line);
 }
 
 static void release_parser(void *state)
 {
 	struct jsonl *const own = state;
-	for (size_t depth = 0; depth < COUNT_OF(own->passing); depth++)
-		buf_free(&own->passing[depth].name);
+	for (size_t depth = 0; depth < COUNT_OF(own->uncached); depth++)
+		buf_free(&own->uncached[depth].name);
 	free(own->members.at);
 	free(own->slots.at);
 	free(own->vectors.at);
 	arena_free(&own->memory);
 }
 
+static enum line_fit probe(struct span line, const struct time_form *form)
+{
+	(void)form;
+	if (!json_check_line(line))
+		return LINE_TYPICAL;
+	const char *const start = json_skip_space(line.ptr);
+	return *start == '{' && *json_skip_space(start + 1) == '"' ? LINE_READABLE : LINE_FOREIGN;
+}
+
 const struct format jsonl_format = { .name = "jsonl",
 	                             .names_in_rows = true,
 	                             .parser_size = sizeof(struct jsonl),
+	                             .probe = probe,
 	                             .parse = parse_jsonl,
 	                             .release_parser = release_parser };

@@ -1,176 +1,205 @@
-/* The format log: a line that starts with a date and time starts a message, and any other continues it.
+/* The format log: a line with a date and time starts a message, and any other continues it.
  *
- * Blocks are cut before a line with a time, so each holds whole messages. A time that is there but cannot be
- * accepted starts a message too, and makes a bad row when its cell is read. */
-#include "input/fixed.h"
+ * The times start the lines, or follow a prefix; log_style.c learns which. A time that is there but cannot be read
+ * starts a message too, and makes a bad row when its cell is read. */
+#include "input/formats/log.h"
 
-enum { TIME, MESSAGE };
+#include "input/formats/records.h"
 
-static const struct fixed_column columns[] = { { "time", TYPE_TIME }, { "message", TYPE_TEXT }, { NULL, TYPE_TEXT } };
+enum { PREFIX, TIME, MESSAGE };
+
+/* A log without a prefix has the same columns but the first. */
+static const struct fixed_column columns[] = {
+	{ "prefix", TYPE_TEXT },
+	{ "time", TYPE_TIME },
+	{ "message", TYPE_TEXT },
+	{ NULL, TYPE_TEXT },
+};
 CHECK_FIXED_COLUMNS(columns);
 
-static const struct line_fault no_message_above = { "has no time, and continues no message", NULL };
-
-/* Finds the times that lines start with. Empty when zeroed. */
-struct starts {
-	struct time_reader *reader;
+struct log_reader {
+	struct time_finder *finder;
+	struct log_style style;
+	bool format_has_bracket; /* -F starts with one, so that it belongs to the time */
 };
 
-struct log_framer {
-	struct starts starts;
-	size_t lines_left_out;
-	struct shown first_left_out;
-};
-
-/* The length of the time that the line starts with, or 0. */
-ALWAYS_INLINE size_t time_length(struct starts *starts, const struct time_form *form, struct span line)
+static struct log_reader reader_of(void *own, const struct input_settings *settings, const struct time_form *form)
 {
-	enum { SHORTEST_TIME = sizeof "Jun 1 9:00" - 1 };
-	if (!form->format && (line.len < SHORTEST_TIME || (unsigned char)line.ptr[0] <= ' '))
-		return 0;
-	if (UNLIKELY(!starts->reader))
-		starts->reader = time_reader_new(form);
-	size_t len;
-	(void)time_reader_measure(starts->reader, line, &len);
-	return len;
+	return (struct log_reader){ time_finder_start(&((struct record_state *)own)->finder, form), settings->log_style,
+		                    form->format && form->format[0] == '[' };
 }
 
-/* A #ts-error line counts, so that it reaches the parser. */
+bool log_line_is_indented(struct span line)
+{
+	const char *at = line.ptr;
+	if (line.len > 0 && !is_blank_byte(*at))
+		return false;
+	return line.len == 0 || *at == '\t' || !is_level_word(next_word(&at, span_end(line)));
+}
+
+/* For a line that does not start with a time in the usual way. */
+static NEVER_INLINE struct span other_leading_time(const struct log_reader *reader, struct span line)
+{
+	const size_t len = measure_any_spelling(line);
+	if (len > 0 && line.ptr[0] == '[') {
+		/* The brackets hold more than the time. */
+		const struct span inner = { line.ptr + 1, measure_time(reader->finder, span_after(line, 1)) };
+		if (inner.len > 0)
+			return inner;
+	}
+	return (struct span){ line.ptr, len };
+}
+
+/* The time that the line starts with, which is empty if there is none. */
+ALWAYS_INLINE struct span leading_time(const struct log_reader *reader, struct span line)
+{
+	enum { SHORTEST_UNIX_TIME = 9 };
+	struct span time = { line.ptr, 0 };
+	if (UNLIKELY((unsigned char)line.ptr[0] <= ' ') && !reader->finder->form->format)
+		return time;
+	time.len = measure_time(reader->finder, line);
+	if (UNLIKELY(reader->style.unix_digits > 0) && time.len < SHORTEST_UNIX_TIME)
+		time.len = 0;
+	return LIKELY(time.len > 0) ? time : other_leading_time(reader, line);
+}
+
+/* A time in another spelling than the records have, which counts only where theirs stand. */
+static struct span time_in_usual_place(const struct log_reader *reader, struct span line)
+{
+	const char *const end = span_end(line), *place = line.ptr;
+	struct time_form built_in = *reader->finder->form;
+	built_in.format = NULL;
+	const struct span readable = find_time(&built_in, line);
+	/* Each container has its own way of writing. */
+	if (readable.ptr && skip_container_name(line.ptr, end) > line.ptr)
+		return readable;
+	size_t len = measure_any_spelling(line);
+	if (len == 0) {
+		for (size_t i = 0; i < reader->style.prefix_words; i++)
+			next_word(&place, end);
+		place = skip_blanks(place, end);
+		len = measure_any_spelling(span_between(place, end));
+	}
+	if (readable.ptr && (readable.ptr == line.ptr || readable.ptr == place || readable.ptr < place + len) &&
+	    (readable.ptr >= place || readable.ptr == line.ptr))
+		return readable;
+	return (struct span){ place, len };
+}
+
+/* `shaped` is the first time in the usual spelling, if there is one. Another may come before it. */
+static NEVER_INLINE struct span other_inner_time(const struct log_reader *reader, struct span line, struct span shaped)
+{
+	const struct time_form *const form = reader->finder->form;
+	if (form->format && reader->style.unix_digits == 0) {
+		const struct span fitting = find_time(form, line);
+		if (fitting.ptr)
+			return fitting;
+	}
+	const struct span other = has_clock(line) ? time_in_usual_place(reader, line) : leading_time(reader, line);
+	return shaped.ptr && (other.len == 0 || other.ptr > shaped.ptr) ? shaped : other;
+}
+
+/* The time of a line in a log with prefixes, which is empty if there is none. */
+ALWAYS_INLINE struct span inner_time(const struct log_reader *reader, struct span line)
+{
+	if (UNLIKELY((unsigned char)line.ptr[0] <= ' ') && log_line_is_indented(line))
+		return (struct span){ line.ptr, 0 };
+	if (reader->style.unix_digits > 0) {
+		const struct span time = find_unix_time(line, reader->style.unix_digits);
+		return time.ptr ? time : other_inner_time(reader, line, time);
+	}
+	const struct span time = find_time_of_shape(reader->finder, line, reader->style.time_shape);
+	enum { SHORTEST_TIME = sizeof "Jun 1 9:0:0" - 1 };
+	if (LIKELY(time.ptr && (time.ptr - line.ptr < SHORTEST_TIME || !has_clock(span_between(line.ptr, time.ptr)))))
+		return time;
+	return other_inner_time(reader, line, time);
+}
+
+static char closing_mark(char opening)
+{
+	switch (opening) {
+	case '[':
+		return ']';
+	case '(':
+		return ')';
+	case '<':
+		return '>';
+	case '"':
+		return '"';
+	default:
+		return '\0';
+	}
+}
+
+/* Puts the time without its brackets, and the message after it. A log without a prefix has no `first` column. */
+ALWAYS_INLINE void put_time_and_message(const struct log_reader *reader, const struct row_slots *slots, size_t first,
+                                        struct span time, const char *after, const char *end)
+{
+	const bool in_brackets = time.ptr[0] == '[' && span_end(time)[-1] == ']' && !reader->format_has_bracket;
+	put_cell(slots, TIME - first, time.ptr + in_brackets, span_end(time) - in_brackets);
+	if (!slots->vectors[MESSAGE - first])
+		return;
+	after += *after == ',' || *after == ':';
+	while (*after == ' ')
+		after++;
+	put_cell(slots, MESSAGE - first, after, end);
+}
+
+ALWAYS_INLINE const struct line_fault *split_line(void *reader, const struct row_slots *slots, const char *at,
+                                                  const char *end)
+{
+	const struct span time = leading_time(reader, span_between(at, end));
+	if (UNLIKELY(time.len == 0))
+		return &continues_record;
+	put_time_and_message(reader, slots, TIME, time, span_end(time), end);
+	return NULL;
+}
+
+ALWAYS_INLINE const struct line_fault *split_prefixed_line(void *reader, const struct row_slots *slots, const char *at,
+                                                           const char *end)
+{
+	const struct span time = inner_time(reader, span_between(at, end));
+	if (UNLIKELY(time.len == 0))
+		return &continues_record;
+	const char closing = time.ptr > at ? closing_mark(time.ptr[-1]) : '\0';
+	const bool is_enclosed = closing && *span_end(time) == closing;
+	if (slots->vectors[PREFIX])
+		slots->vectors[PREFIX][slots->row] = trim_blanks(at, time.ptr - is_enclosed);
+	put_time_and_message(reader, slots, PREFIX, time, span_end(time) + is_enclosed, end);
+	return NULL;
+}
+
 static bool starts_record(struct framer *framer, struct span line)
 {
-	struct log_framer *const own = framer->own;
-	if (UNLIKELY(line.ptr[0] == '\0' || line.ptr[0] == '\xef'))
-		line = without_bom_or_nul(line);
-	return time_length(&own->starts, &framer->schema->form, line) > 0 ||
-	       (line.ptr[0] == '#' && is_error_line(line) && memchr(line.ptr, '\t', line.len));
-}
-
-static bool begin_log(struct framer *framer, struct span *text, bool at_end)
-{
-	struct log_framer *const own = framer->own;
-	struct span line;
-	for (struct span rest = *text; next_line(&rest, &line); *text = rest) {
-		if (starts_record(framer, line)) {
-			if (own->lines_left_out > 0)
-				FRAMER_REPORT(framer, EXIT_OK,
-				              "left out %zu line%s before the first time, from \"%s\" on",
-				              own->lines_left_out, own->lines_left_out == 1 ? "" : "s",
-				              own->first_left_out.text);
-			return true;
-		}
-		line = without_bom_or_nul(line);
-		if (!is_blank(line, ' ') && own->lines_left_out++ == 0)
-			own->first_left_out = show(line);
-	}
-	if (at_end && own->lines_left_out > 0)
-		FRAMER_REPORT(framer, EXIT_DATA, "no line starts with %s; the first is \"%s\"%s",
-		              framer->schema->form.format ? "a time in the format of -F" : "a date and time",
-		              own->first_left_out.text,
-		              framer->schema->form.format ? "" : " (-F gives the form of the time)");
-	return at_end;
-}
-
-/* Goes back through the lines that have been finished since the last call. */
-static size_t cut_log(struct framer *framer, struct span text)
-{
-	size_t after = through_new_line_end(text, framer->examined);
-	while (after > framer->examined) {
-		const size_t end = after - 1;
-		for (after = end; after > 0 && !is_line_end(text.ptr[after - 1]);)
-			after--;
-		if (end > after && starts_record(framer, (struct span){ text.ptr + after, end - after }))
-			return after;
-	}
-	return 0;
-}
-
-/* The lines as one cell, with \n for each line end of whatever kind. */
-static struct span join_lines(struct span text, struct arena *arena)
-{
-	char *const start = arena_alloc(arena, 2 * text.len), *to = start;
-	const char *const end = span_end(text);
-	for (const char *at = text.ptr; at < end;) {
-		const uint64_t controls = mask16_between(at, '\t', '\r') | 1 << 16;
-		const size_t plain = MIN(first_bit(controls), (size_t)(end - at));
-		memcpy(to, at, 16);
-		to += plain;
-		at += plain;
-		if (plain == 16 || at == end)
-			continue;
-		const bool ends_line = is_line_end(*at);
-		to = write_escaped(to, ends_line ? SPAN("\n") : (struct span){ at, 1 });
-		at += memcmp(at, "\r\n", 2) == 0 ? 2 : 1;
-		if (ends_line)
-			at = without_bom_or_nul(span_between(at, end)).ptr;
-	}
-	return span_between(start, to);
-}
-
-/* Puts the time, and the message as far as this line has it. */
-ALWAYS_INLINE void start_message(const struct row_slots *slots, const char *format, struct span line, size_t time_len)
-{
-	const char *at = line.ptr + time_len;
-	const bool in_brackets = line.ptr[0] == '[' && at[-1] == ']' && !(format && format[0] == '[');
-	put_cell(slots, TIME, line.ptr + in_brackets, at - in_brackets);
-	at += *at == ',' || *at == ':';
-	while (*at == ' ')
-		at++;
-	put_cell(slots, MESSAGE, at, span_end(line));
-}
-
-/* Makes a cell of the last row's message, which has tabs or further lines. */
-static void finish_message(const struct row_slots *slots, struct batch *batch)
-{
-	if (!slots->vectors[MESSAGE])
-		return;
-	struct span *const message = &slots->vectors[MESSAGE][slots->row - 1];
-	*message = join_lines(span_between(message->ptr, span_end(batch->lines[slots->row - 1])), &batch->scratch);
+	const struct log_reader reader = reader_of(framer->own, framer->settings, &framer->schema->form);
+	line = records_clean_line(framer, line);
+	const bool has_prefix = framer->settings->format == &prefixed_log_format;
+	return (has_prefix ? inner_time(&reader, line) : leading_time(&reader, line)).len > 0;
 }
 
 static void parse_log(struct parser *parser, struct batch *batch)
 {
-	const struct time_form *const form = &parser->schema->form;
-	struct row_slots slots = slots_of_batch(batch);
-	bool is_unfinished = false;
-	struct line line;
-	while (!batch->worker->stopped && parser_next_line(parser, batch, &line)) {
-		const size_t time_len = time_length(parser->own, form, line.text);
-		if (time_len > 0 && slots.row == batch->capacity) {
-			parser_unread_line(parser, line);
-			break;
-		}
-		if (time_len > 0) {
-			if (is_unfinished)
-				finish_message(&slots, batch);
-			start_message(&slots, form->format, line.text, time_len);
-			batch->lines[slots.row++] = line.text;
-			is_unfinished = line.has_tabs;
-		} else if (slots.row == batch->count) {
-			reject_unless_blank(batch, line.text, &no_message_above);
-		} else if (!is_blank(line.text, ' ')) {
-			struct span *const lines = &batch->lines[slots.row - 1];
-			*lines = span_between(lines->ptr, span_end(line.text));
-			is_unfinished = true;
-		}
-	}
-	if (is_unfinished)
-		finish_message(&slots, batch);
-	batch->count = slots.row;
+	struct log_reader reader = reader_of(parser->own, parser->settings, &parser->schema->form);
+	parse_records(parser, batch, split_line, &reader, MESSAGE - TIME);
 }
 
-/* The framer's state starts with the parser's. */
-static void release_starts(void *own)
+static void parse_prefixed_log(struct parser *parser, struct batch *batch)
 {
-	time_reader_free(((struct starts *)own)->reader);
+	struct log_reader reader = reader_of(parser->own, parser->settings, &parser->schema->form);
+	parse_records(parser, batch, split_prefixed_line, &reader, MESSAGE);
 }
 
 const struct format log_format = { .name = "log",
-	                           .columns = columns,
-	                           .framer_size = sizeof(struct log_framer),
-	                           .parser_size = sizeof(struct starts),
-	                           .begin = begin_log,
-	                           .cut = cut_log,
+	                           .columns = columns + TIME,
+	                           .probe = log_probe,
+	                           .learn = log_learn,
 	                           .starts_record = starts_record,
 	                           .parse = parse_log,
-	                           .release_framer = release_starts,
-	                           .release_parser = release_starts };
+	                           MULTI_LINE_RECORDS };
+
+const struct format prefixed_log_format = { .name = "log",
+	                                    .columns = columns,
+	                                    .learn = log_learn,
+	                                    .starts_record = starts_record,
+	                                    .parse = parse_prefixed_log,
+	                                    MULTI_LINE_RECORDS };

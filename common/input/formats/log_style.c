@@ -1,0 +1,205 @@
+/* Learns from a log's first lines where its records have their time, and in which spelling. */
+#include "input/formats/log.h"
+#include "input/formats/records.h"
+
+#include "base/digits.h"
+
+static const struct unix_unit {
+	const char *format;
+	size_t digits; /* from 2001 to 2286 */
+} unix_units[] = { { "s", 10 }, { "ms", 13 }, { "us", 16 }, { "ns", 19 } };
+
+/* The lines whose first time follows a prefix, and has one shape. */
+struct spelling {
+	uint64_t shape;
+	size_t lines;
+	struct span first_line, first_time;
+};
+
+struct survey {
+	const struct span *lines;
+	size_t line_count, unindented;
+	size_t leading;    /* lines that start with a time */
+	bool first_leads;  /* the first line with a time is one of those */
+	struct span *rest; /* of each line with a time, from the time on */
+	size_t timed;
+	struct spelling spellings[16];
+};
+
+static size_t leading_length(const struct time_form *form, struct span line)
+{
+	struct timestamp stamp;
+	size_t len;
+	(void)timestamp_parse_start(form, line, &stamp, &len);
+	return len;
+}
+
+static void count_spelling(struct survey *survey, struct span line, struct span time)
+{
+	const uint64_t shape = time_shape(time);
+	for (size_t i = 0; i < COUNT_OF(survey->spellings); i++) {
+		struct spelling *const spelling = &survey->spellings[i];
+		if (spelling->lines == 0)
+			*spelling = (struct spelling){ shape, 0, line, time };
+		if (spelling->shape == shape) {
+			spelling->lines++;
+			return;
+		}
+	}
+}
+
+static void survey_line(struct survey *survey, const struct time_form *form, struct span line)
+{
+	const bool leads = leading_length(form, line) > 0;
+	if (!leads && log_line_is_indented(line))
+		return;
+	survey->unindented++;
+	const struct span time = leads ? line : find_time(form, line);
+	/* A time that only -F would read outweighs one further on in its message. */
+	const size_t unread = leads || form->format ? 0 : measure_any_spelling(line);
+	if (leads || (unread > 0 && (!time.ptr || time.ptr >= line.ptr + unread))) {
+		survey->first_leads |= survey->timed == 0;
+		survey->leading++;
+		survey->rest[survey->timed++] = line;
+	} else if (time.ptr) {
+		count_spelling(survey, line, time);
+		survey->rest[survey->timed++] = span_between(time.ptr, span_end(line));
+	}
+}
+
+static const struct spelling *commonest_spelling(const struct survey *survey)
+{
+	const struct spelling *best = survey->spellings;
+	for (size_t i = 1; i < COUNT_OF(survey->spellings); i++)
+		if (survey->spellings[i].lines > best->lines)
+			best = &survey->spellings[i];
+	return best;
+}
+
+/* A few lines that start with a time do not outweigh a log of prefixed ones, which would all be taken for their
+ * continuation or for bad rows. The lines of one long message, after the first record, must not pass for that. */
+static bool has_prefixes(const struct survey *survey, const struct spelling *best)
+{
+	enum { MAJORITY = 4 };
+	return best->lines > MAJORITY * survey->leading &&
+	       (!survey->first_leads || measure_any_spelling(best->first_line) > 0);
+}
+
+static size_t whole_words_before(struct span line, struct span time)
+{
+	size_t count = 0;
+	const char *at = line.ptr;
+	while (next_word(&at, time.ptr).len > 0 && at < time.ptr)
+		count++;
+	return count;
+}
+
+/* How many digits the line's first likely Unix time has, or 0. A count or an id is seldom in that range. */
+static size_t likely_unix_digits(struct span line, instant now)
+{
+	const int128 latest = now / SECOND + 366 * 86400;
+	for (struct span time = find_unix_time(line, 0); time.ptr; time = find_unix_time(line, 0)) {
+		const size_t digits = (size_t)(skip_digits(time.ptr) - time.ptr);
+		const bool is_likely = digits_value_up_to((struct span){ time.ptr, 10 }, latest) <= latest;
+		for (size_t i = 0; i < COUNT_OF(unix_units) && is_likely; i++)
+			if (digits == unix_units[i].digits)
+				return digits;
+		line = span_between(span_end(time), span_end(line));
+	}
+	return 0;
+}
+
+/* The unit of the Unix times that half of the lines have, if those are a better guide than the written times. */
+static const char *guess_unix_format(const struct survey *survey, const struct spelling *best,
+                                     const struct time_form *form)
+{
+	struct timestamp stamp;
+	const bool lacks_year = best->lines > 0 && !timestamp_parse(form, best->first_time, &stamp) && stamp.yearless;
+	if (survey->leading > 0 || (2 * best->lines > survey->unindented && !lacks_year))
+		return NULL;
+	for (const struct unix_unit *unit = unix_units; unit < unix_units + COUNT_OF(unix_units); unit++) {
+		size_t lines = 0;
+		for (size_t i = 0; i < survey->line_count; i++)
+			lines += !log_line_is_indented(survey->lines[i]) &&
+			         likely_unix_digits(survey->lines[i], form->now) == unit->digits;
+		if (lines > 0 && 2 * lines >= survey->unindented && lines >= (lacks_year ? 1 : 2) * best->lines)
+			return unit->format;
+	}
+	return NULL;
+}
+
+/* Returns whether any line has a Unix time of so many digits, which are then the log's times. */
+static bool learn_unix_times(struct input_settings *settings, const struct survey *survey, size_t digits)
+{
+	size_t leading = 0, inner = 0;
+	for (size_t i = 0; i < survey->line_count; i++) {
+		const struct span line = survey->lines[i], time = find_unix_time(line, digits);
+		if (!time.ptr || log_line_is_indented(line))
+			continue;
+		if (leading + inner == 0)
+			settings->log_style =
+			        (struct log_style){ .unix_digits = (size_t)(skip_digits(time.ptr) - time.ptr),
+				                    .prefix_words = whole_words_before(line, time) };
+		if (time.ptr == line.ptr || (time.ptr == line.ptr + 1 && *line.ptr == '[' && *span_end(time) == ']'))
+			leading++;
+		else
+			inner++;
+	}
+	if (inner > 0)
+		settings->format = leading > 0 ? &log_format : &prefixed_log_format;
+	return leading + inner > 0;
+}
+
+static bool learn_unix_format(struct input_settings *settings, const struct survey *survey, const char *format)
+{
+	for (size_t i = 0; format && i < COUNT_OF(unix_units); i++)
+		if (strcmp(format, unix_units[i].format) == 0)
+			return learn_unix_times(settings, survey, unix_units[i].digits) ||
+			       learn_unix_times(settings, survey, 0);
+	return false;
+}
+
+void log_learn(struct input_settings *settings, struct time_form *form, struct span head)
+{
+	struct arena arena = { 0 };
+	struct survey survey = { 0 };
+	survey.lines = first_log_lines(head, &arena, &survey.line_count);
+	survey.rest = arena_alloc(&arena, survey.line_count * sizeof *survey.rest);
+	for (size_t i = 0; i < survey.line_count; i++)
+		survey_line(&survey, form, survey.lines[i]);
+	time_form_learn(form, survey.rest, survey.timed);
+
+	const struct spelling *const best = commonest_spelling(&survey);
+	settings->format = &log_format;
+	settings->log_style = (struct log_style){ 0 };
+	if (!form->format)
+		form->format = guess_unix_format(&survey, best, form);
+	if (!learn_unix_format(settings, &survey, form->format) && has_prefixes(&survey, best)) {
+		settings->format = &prefixed_log_format;
+		settings->log_style =
+		        (struct log_style){ .time_shape = best->shape,
+			                    .prefix_words = whole_words_before(best->first_line, best->first_time) };
+	}
+	arena_free(&arena);
+}
+
+static bool has_letter(struct span line)
+{
+	for (size_t i = 0; i < line.len; i++)
+		if (is_letter(line.ptr[i]))
+			return true;
+	return false;
+}
+
+enum line_fit log_probe(struct span line, const struct time_form *form)
+{
+	if (leading_length(form, line) > 0)
+		return LINE_TYPICAL;
+	if (log_line_is_indented(line))
+		return LINE_FOREIGN;
+	if (find_time(form, line).ptr)
+		return LINE_READABLE;
+	if (measure_any_spelling(line) > 0 || (is_digit(line.ptr[0]) && !form->format && time_line_hint(form, line)))
+		return LINE_TYPICAL;
+	return has_letter(line) && likely_unix_digits(line, form->now) > 0 ? LINE_READABLE : LINE_FOREIGN;
+}
