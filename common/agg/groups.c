@@ -179,11 +179,8 @@ void groups_expect_keys(struct groups *groups, size_t count)
 
 size_t groups_bytes(const struct groups *groups)
 {
-	const struct keymap *const keys = &groups->keys;
-	const size_t slots = keys->slots.mask + groups->index.mask;
-	return groups->memory.bytes - groups->memory.left + keys->copies.bytes - keys->copies.left +
-	       groups->all.count * sizeof *groups->all.at + slots * sizeof(struct slot) +
-	       keys->keys.count * (sizeof(struct span) + keys->value_size);
+	return groups->memory.bytes - groups->memory.left + groups->all.count * sizeof *groups->all.at +
+	       groups->index.mask * sizeof(struct slot) + keymap_bytes(&groups->keys);
 }
 
 void groups_free(struct groups *groups)

@@ -42,6 +42,12 @@ static inline void *keymap_value_of(struct keymap *map, struct span key)
 	return keymap_value(map, keymap_add(map, key));
 }
 
+static inline size_t keymap_bytes(const struct keymap *map) /* that are in use */
+{
+	return map->copies.bytes - map->copies.left + map->slots.mask * sizeof(struct slot) +
+	       map->keys.count * (sizeof(struct span) + map->value_size);
+}
+
 /* An item for each key, in the order of their bytes. The caller frees them. */
 struct sort_item *keymap_sorted(const struct keymap *map);
 
