@@ -1,5 +1,6 @@
 # For users: all, demo, install, uninstall. For work on the code: the targets from `check` down.
-PREFIX ?= /usr/local
+prefix ?= /usr/local
+PREFIX ?= $(prefix)
 BINDIR ?= $(PREFIX)/bin
 MANDIR ?= $(PREFIX)/share/man
 BASHDIR ?= $(PREFIX)/share/bash-completion/completions
@@ -7,7 +8,7 @@ ZSHDIR ?= $(PREFIX)/share/zsh/site-functions
 CFLAGS ?= -O2
 BUILD ?= build
 
-VERSION = 0.1.0
+VERSION = 0.2.0
 FILTERS = tsbucket tsagg tssuppress tstop tscalc
 TOOLS = $(FILTERS) tstier
 PAGES = $(notdir $(wildcard man/*.[1-9]))
@@ -24,7 +25,7 @@ LIBRARY = $(BUILD)/libcommon.a
 all: $(TOOLS:%=$(BUILD)/bin/%)
 
 # Changes only when the commands do, the version included, and then has everything built again.
-$(BUILD)/commands: export COMMANDS = $(COMPILE) $(LINK) $(foreach variant,$(VARIANTS),$($(variant)_FLAGS))
+$(BUILD)/commands: export COMMANDS = $(COMPILE) $(LINK) $(LDLIBS) $(foreach variant,$(VARIANTS),$($(variant)_FLAGS))
 $(BUILD)/commands: always
 	@mkdir -p $(@D)
 	@echo "$$COMMANDS" | cmp -s - $@ || echo "$$COMMANDS" >$@
@@ -40,7 +41,7 @@ $(LIBRARY): $(COMMON_OBJECTS)
 .SECONDEXPANSION:
 $(BUILD)/bin/%: $$(call objects_of,$$*) $(LIBRARY)
 	@mkdir -p $(@D)
-	$(LINK) -o $@ $^
+	$(LINK) -o $@ $^ $(LDLIBS)
 
 # The same tools with another scanner and small blocks, which must give the same bytes.
 VARIANTS = portable baseline avx2
@@ -56,7 +57,7 @@ $(BUILD)/$1/obj/%.o: %.c $(BUILD)/commands
 
 $(BUILD)/$1/bin/%: $$$$(call objects_of,$$$$*) $(VARIED:%=$(BUILD)/$1/obj/%) $(LIBRARY)
 	@mkdir -p $$(@D)
-	$$(LINK) -o $$@ $$^
+	$$(LINK) -o $$@ $$^ $$(LDLIBS)
 
 variants: $(FILTERS:%=$(BUILD)/$1/bin/%)
 -include $(VARIED:%.o=$(BUILD)/$1/obj/%.d)

@@ -96,10 +96,10 @@ bash_offers() {
 
 @test "bash completes options, their values and tstier's verbs" {
 	[ "$(bash_offers tsagg --o)" = '--origin --output --omit-header' ]
-	[ "$(bash_offers tsbucket --s)" = '--since --skip-bad' ]
+	[ "$(bash_offers tsbucket --ti)" = '--time-out --time --time-format' ]
 	[ "$(bash_offers tstop -f js)" = jsonl ]
 	[ "$(bash_offers tsagg --fill = '')" = 'null 0 prev linear' ]
-	[ "$(bash_offers tsagg -o '')" = 'tsv table chart' ]
+	[ "$(bash_offers tsagg -o '')" = 'tsv csv jsonl table chart prom' ]
 	[ "$(bash_offers tsagg sum met)" = '' ] # which leaves it to bash's file names
 	[ "$(bash_offers tstier '')" = 'init put roll get status check' ]
 	[ "$(bash_offers tstier roll store --dr)" = --dry-run ]

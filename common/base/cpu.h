@@ -6,7 +6,7 @@
 #include "base/compiler.h"
 
 #if defined(__x86_64__) && !defined(SCAN_PORTABLE)
-#include <immintrin.h>
+#include <emmintrin.h> /* and not immintrin.h, which takes longer to compile than most files here */
 #define HAS_SSE2
 
 #ifndef SCAN_BASELINE

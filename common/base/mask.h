@@ -22,19 +22,6 @@ ALWAYS_INLINE uint64_t mask16_between(const char *bytes, char lowest, char highe
 	return (uint32_t)_mm_movemask_epi8(_mm_cmpeq_epi8(above, capped));
 }
 
-#ifdef WITH_AVX2
-WITH_AVX2 ALWAYS_INLINE uint64_t mask32_avx2(const char *bytes, char wanted)
-{
-	const __m256i loaded = _mm256_loadu_si256((const __m256i *)(const void *)bytes);
-	return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(loaded, _mm256_set1_epi8(wanted)));
-}
-
-WITH_AVX2 ALWAYS_INLINE uint64_t mask64_avx2(const char *bytes, char wanted)
-{
-	return mask32_avx2(bytes, wanted) | mask32_avx2(bytes + 32, wanted) << 32;
-}
-#endif
-
 #elif defined(HAS_NEON)
 ALWAYS_INLINE uint64_t mask_of_lanes(uint8x16_t lanes)
 {

@@ -44,6 +44,25 @@ void platform_widen_pipe(int fd, int bytes)
 #endif
 }
 
+struct timespec platform_modified(const struct stat *status)
+{
+#ifdef __APPLE__
+	return status->st_mtimespec;
+#else
+	return status->st_mtim;
+#endif
+}
+
+int platform_sync(int fd)
+{
+#ifdef F_FULLFSYNC
+	/* Some file systems, such as those on a network, have only fsync. */
+	if (fcntl(fd, F_FULLFSYNC) == 0)
+		return 0;
+#endif
+	return fsync(fd);
+}
+
 size_t platform_terminal_width(int fd)
 {
 	struct winsize size;

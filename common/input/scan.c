@@ -5,6 +5,21 @@
 
 #include <stdlib.h>
 
+#ifdef WITH_AVX2
+#include <immintrin.h>
+
+WITH_AVX2 ALWAYS_INLINE uint64_t mask32_avx2(const char *bytes, char wanted)
+{
+	const __m256i loaded = _mm256_loadu_si256((const __m256i *)(const void *)bytes);
+	return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(loaded, _mm256_set1_epi8(wanted)));
+}
+
+WITH_AVX2 ALWAYS_INLINE uint64_t mask64_avx2(const char *bytes, char wanted)
+{
+	return mask32_avx2(bytes, wanted) | mask32_avx2(bytes + 32, wanted) << 32;
+}
+#endif
+
 enum {
 	CHUNK = 64,
 	STRETCH = 16 << 10, /* keeps the text and its marks in the first cache */

@@ -3,6 +3,7 @@
 #include "base/cpu.h"
 
 #ifdef WITH_AVX2
+#include <immintrin.h>
 _Static_assert(offsetof(struct number, scale) == 8 && offsetof(struct number, kind) == 12, "written as two words");
 
 #define WORDS(word) _mm256_set1_epi64x(word)
