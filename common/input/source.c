@@ -36,7 +36,7 @@ uint64_t sources_total_bytes(const struct source *sources, size_t count)
 
 static instant past_modification_time(const struct stat *status)
 {
-	const instant modified = status->st_mtim.tv_sec * SECOND + status->st_mtim.tv_nsec;
+	const instant modified = instant_of(status->st_mtim);
 	return S_ISREG(status->st_mode) && modified <= instant_now() ? modified : 0;
 }
 
@@ -59,7 +59,8 @@ static void open_stated(struct source_file *file)
 {
 	const struct source *const source = file->source;
 	struct stat status;
-	if (!source->text.ptr && fstat(source->fd, &status) == 0)
+	/* By its path, since `fd` may be a fresh copy of a pipe or of a compressed file. */
+	if (!source->text.ptr && source_stat(source, &status))
 		file->modified = past_modification_time(&status);
 	file->fd = source->text.ptr ? -1 : source->fd;
 	file->size = stated_size(source);
