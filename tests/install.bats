@@ -101,7 +101,7 @@ bash_offers() {
 	[ "$(bash_offers tsagg --fill = '')" = 'null 0 prev linear' ]
 	[ "$(bash_offers tsagg -o '')" = 'tsv csv jsonl table chart prom' ]
 	[ "$(bash_offers tsagg sum met)" = '' ] # which leaves it to bash's file names
-	[ "$(bash_offers tstier '')" = 'init put roll get status check' ]
+	[ "$(bash_offers tstier '')" = 'init put roll get status check repair' ]
 	[ "$(bash_offers tstier roll store --dr)" = --dry-run ]
 	[ "$(bash_offers tstier get store --dr)" = '' ]
 }

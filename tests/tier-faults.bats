@@ -102,7 +102,7 @@ survives() {
 
 @test "a writer removes only what is the store's own" {
 	busy_store
-	touch db/notes db/raw/2031-03-01.tsv db/raw/2031-03-01.00000999.tsv.bak db/raw/2031-03-01.00000999.tsv db/manifest.new
+	touch db/notes db/raw/2031-03-01.tsv db/raw/2031-03-01.00000999.tsv.bak db/raw/2031-03-01.00000001.tsv db/manifest.new
 	tstier put db log
 	rm db/notes db/raw/2031-03-01.tsv db/raw/2031-03-01.00000999.tsv.bak
 	is_tidy db

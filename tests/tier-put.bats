@@ -123,53 +123,26 @@ export -f numbered log_of
 	tstier put db log
 	numbered 40001 60000 >>log
 	tstier put db log
-	before=$(fingerprint db)
+	before=$(fingerprint db/raw)
 	for lines in 2 17 1000 39999 40001 59999; do
 		gives "head -n $lines log | tstier put db"
 	done
 	gives 'mv log log.1 && gzip log.1 && gzip -dc log.1.gz | tstier put db'
-	[ "$(fingerprint db)" = "$before" ]
+	gives 'tstier put db log.1.gz'
+	[ "$(fingerprint db/raw)" = "$before" ]
 	holds 60000 1800030000
 	[ "$(cat db/ledger/* | wc -c)" -lt 1000 ]
 }
 
-@test "inputs that part ways are different, shorter or longer" {
-	tstier init db -a count,sum raw:forever
-	log_of 1 100 | tstier put db
-	{ log_of 1 50 && numbered 201 220; } | tstier put db
-	{ log_of 1 99 && numbered 301 302; } | tstier put db
-	holds 271 16088
-}
-
-@test "a shorter input is a copy only if it is one to its last byte" {
-	tstier init base -a count,sum raw:forever
-	log_of 1 3000 >log
-	tstier put base log
-	for last in 1 15 17 2000 2500 2997; do
-		for ending in "$((1930000001 + last))\t0\n" '2031-03-04T00:00:00Z\t0'; do
-			rm -rf db && cp -R base db
-			gives "log_of 1 $((last + 1)) | tstier put db"
-			holds 3000 4501500
-			gives "{ log_of 1 $last; printf '$ending'; } | tstier put db"
-			holds $((3001 + last)) $((4501500 + last * (last + 1) / 2))
-		done
-	done
-	rm -r db && tstier init db -a count,sum raw:forever
-	gives 'tstier put db log <(log_of 1 2900) <(log_of 1 2900; numbered 2900 2900)'
-	holds 5901 8710850
-}
-
-@test "a copy that is cut at any byte adds nothing, and where there is no telling it is refused" {
+@test "a copy that is cut at any byte adds nothing, however often it is put" {
 	tstier init db -a count,sum raw:forever
 	log_of 1001 1100 | tee log | tstier put db
-	for cut in {1..33}; do
-		gives "head -c $(($(wc -c <log) - cut)) log | tstier put db"
+	for cut in 1 2 5 6 9 15 17 17 16 30; do
+		notes "head -c $(($(wc -c <log) - cut)) log | tstier put db" "$( ((cut == 16)) || echo '*left out its last line*')"
 	done
-	bad_data '{ log_of 1001 1098; printf "1930001099\t7"; } | tstier put db' 'cannot tell*last line may be cut'
-	log_of 1 100 | tstier put db -w 'v > 50'
-	gives "log_of 1 99 | tstier put db -w 'v > 50'"
-	bad_data 'log_of 1 99 | tstier put db' 'cannot tell*other options'
-	holds 150 108825
+	holds 100 105050
+	notes '{ log_of 1001 1050; rows "1930002000|1"; printf "1930002001\t2"; } | tstier put db' '*left out 50 rows*'
+	holds 102 105053
 }
 
 @test "a shorter copy adds nothing after its rows have expired, but what differs from it is not lost" {
@@ -177,31 +150,21 @@ export -f numbered log_of
 	log_of 1 100 | tstier put db
 	roll 09T00:00
 	gives 'log_of 1 99 | tstier put db'
-	bad_data "{ log_of 1 97; rows '2031-03-09|1'; } | tstier put db" 'raw rows were dropped'
-	holds 100 5050
+	notes "{ log_of 1 97; rows '2031-03-09|1'; } | tstier put db" '*97 rows*kept in db/aside*'
+	holds 101 5051
 }
 
-@test "old entries of the ledger lose their trails, and still know their inputs" {
-	tstier init db -a count,sum raw:forever
-	log_of 1 100 | tstier put db
-	awk 'BEGIN { for (i = 1; i <= 1000; i++) { printf "ts\tv\n%d\t0\n", 1931000000 + i >("in." i); close("in." i) } }'
-	tstier put db in.*
-	[ "$(cat db/ledger/* | awk '{ print length }' | sort -n | tail -n 1)" -lt 64 ]
-	gives 'tstier put db <(log_of 1 100) <(log_of 1 5) <(log_of 1 1) <(log_of 1 101) <(log_of 1 50)'
-	holds 1101 5151
-}
-
-@test "an input that holds an earlier one further in is refused, but not one that repeats a row" {
+@test "logs that are joined newest first are refused, but not one that repeats a row" {
 	tstier init db -a count,sum raw:forever
 	log_of 1 30 >old
 	tstier put db old
-	bad_data 'log_of 31 32 | cat - old | tstier put db' 'from "1930000001\\t1" on it holds an input that was put before'
-	bad_data '{ log_of 31 32; numbered 1 40; } | tstier put db' 'put before'
-	gives '{ log_of 31 31; numbered 1 1; } | tstier put db'
+	rows 'ts|v' '1930200000|1' >new
+	bad_data 'cat new old | tstier put db' 'from "1930000001\\t1" on it holds an input that was put before'
+	notes '{ log_of 31 31; numbered 1 1; } | tstier put db' '*stored 1 row at*--unique*'
 	log_of 50 50 >log
 	tstier put db log
 	numbered 50 50 >>log
-	tstier put db log
+	gives 'tstier put db log'
 	holds 34 597
 }
 
@@ -240,15 +203,6 @@ export -f numbered log_of
 	echo '4 2031-03-04 12:00:00' >>log
 	gives 'tstier put db log'
 	holds 3 7
-}
-
-@test "later JSON may lack members, and a new one is named" {
-	tstier init db -a count,sum raw:forever
-	echo '{"ts":1930000000,"v":1,"w":1}' >log
-	tstier put db -f jsonl log
-	echo '{"x":0,"v":2,"ts":1930000001}' >>log
-	notes 'tstier put db -f jsonl log' '*log: "x" is none of the store*'
-	holds 2 3
 }
 
 @test "an unfinished line waits while its file is fresh, and never makes a log count twice" {

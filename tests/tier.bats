@@ -7,7 +7,7 @@ load tier/helpers
 BINS='bucket|resolution|count|sum_v'
 
 @test "each verb has its help, and a wrong call says what is wrong" {
-	for verb in init put roll get status check; do
+	for verb in init put roll get status check repair; do
 		tstier --help | grep -q "^  $verb DIR"
 		tstier "$verb" --help | grep -q "^usage: tstier $verb "
 		usage_error "tstier $verb" 'DIR is missing'
@@ -26,6 +26,8 @@ BINS='bucket|resolution|count|sum_v'
 	usage_error 'tstier init db 5m:1d' 'must be raw'
 	usage_error 'tstier init db raw:1d raw:2d' 'only the first'
 	usage_error 'tstier init db raw' 'needs a retention'
+	usage_error 'tstier init db raw:14d 1h:6m' 'under a day (6m is minutes; for months write 6mo)'
+	usage_error 'tstier init db raw:23h' 'under a day'
 	usage_error 'tstier init db raw:20' 'needs a retention'
 	usage_error 'tstier init db raw:1d soon:1y' 'neither raw nor an interval'
 	usage_error 'tstier init db raw:1d 7m:1y' 'does not divide a day'
@@ -44,19 +46,24 @@ BINS='bucket|resolution|count|sum_v'
 	gives "tstier init db -a 'COUNT, sum(%user), e=sum(s>=500)' raw:30d 5m:1mo 1h:1.5GiB"
 }
 
-@test "init leaves a folder of other files alone, and follows the umask" {
+@test "init leaves a folder of other files alone, and makes a private one" {
 	mkdir mine
 	touch mine/notes
 	usage_error 'tstier init mine raw:1d' 'not empty: it holds notes'
 	[ "$(ls mine)" = notes ]
-	(umask 027 && tstier init db raw:1d && put '04T10:00|1')
-	[ -z "$(find db ! -perm 640 ! -perm 750)" ]
+	umask 022
+	tstier init db raw:1d
+	notes "rows 'ts|v' '2031-03-04|1' 'soon|2' | tstier put db --reject bad" '*left out 1 bad row*'
+	gives 'find db bad -prune -perm 700 -o -perm 600' db bad
+	mkdir -m 750 shared
+	(umask 027 && tstier init shared raw:1d && rows ts 2031-03-04 | tstier put shared)
+	[ -z "$(find shared ! -perm 640 ! -perm 750)" ]
 }
 
 @test "init on a store changes retentions and purposes, and nothing else" {
 	tstier init db -t ts -a count,sum raw:1d 1h:1y
 	put '04T10:00|1' '04T11:30|2'
-	for change in '-t v' '-g v' '--series v' '-a count' '--delay 1h'; do
+	for change in '-t v' '-g v' '--series v' '-a count' '--delay 1h' --unique; do
 		usage_error "tstier init db $change raw:2d 1h:1y" 'but not --'
 	done
 	usage_error 'tstier init db raw:2d 2h:1y' 'but not the resolutions'
@@ -126,7 +133,7 @@ BINS='bucket|resolution|count|sum_v'
 	tstier init db -a count,sum raw:1d 1h:forever
 	put '01T10:00|1' '03T10:00|2'
 	roll 20T00:00
-	bad_data "put '02T10:00|4' '03T23:59|8'" 'input:3: column ts: *raw rows were dropped*--skip-bad'
+	bad_data "put '03T23:59|8'" 'input: 1 row from 2031-03-03T23:59:00Z on *raw rows of that day were dropped*--skip-bad'
 	put '02T10:00|4'
 	holds 3 7
 	roll 20T00:00
@@ -173,7 +180,7 @@ BINS='bucket|resolution|count|sum_v'
 	gives 'tstier get db -i 1d' "${want[@]}"
 	roll 20T00:00
 	gives 'tstier get db -i 1d' "${want[@]}"
-	bad_data "put '02T10:00|1'" 'would change its counters'
+	bad_data "put '02T10:00|1'" 'of that day or a later one were dropped'
 }
 
 @test "a counter keeps its base through jitter and drops, also with only a raw tier" {
@@ -191,9 +198,13 @@ BINS='bucket|resolution|count|sum_v'
 	usage_error "rows 'ts|pod|v' '2031-03-01|a|1' | tstier put db" 'counters need --series'
 	bad_data "put '01T10:00|1' '01T10:00|2'" 'two different readings'
 	put '01T10:00|10' '01T10:01|30'
-	put '01T10:01|20' '01T10:02|35'
+	bad_data "put '01T10:01|20' '01T10:02|35'" 'two different readings'
+	rows 'ts|v' '2031-03-01T10:01Z|20' '2031-03-01T10:02Z|35' | tstier put db --skip-bad
 	notes 'roll 01T12:00' '*two different readings at 2031-03-01T10:01:00Z*'
-	for minute in {10..59}; do put "02T10:$minute|$((minute % 2 * 80))"; done
+	put '01T10:03|35'
+	for minute in {10..29}; do put "02T10:$minute|$((minute % 2 * 80))"; done
+	bad_data "put '02T10:30|0'" 'drops in 10 of its 20 steps'
+	for minute in {30..59}; do rows "2031-03-02T10:${minute}Z|$((minute % 2 * 80))"; done | tstier put db -c ts,v --skip-bad
 	roll 09T00:00
 	gives 'tstier get db' 'bucket|resolution|increase_v' '2031-03-01T10:00:00Z|1h|25' '2031-03-02T10:00:00Z|1h|2000'
 }
@@ -250,10 +261,10 @@ BINS='bucket|resolution|count|sum_v'
 @test "a store of a newer version is refused by every verb, and left as it is" {
 	mkdir db
 	touch db/lock
-	rows 'version|2' 'anything' >db/manifest
+	rows 'version|3' 'anything' >db/manifest
 	before=$(fingerprint db)
-	for verb in 'init db raw:1d' 'put db </dev/null' 'roll db' 'get db' 'status db' 'check db'; do
-		bad_data "tstier $verb" 'format version 2, and needs a newer tstier'
+	for verb in 'init db raw:1d' 'put db </dev/null' 'roll db' 'get db' 'status db' 'check db' 'repair db'; do
+		bad_data "tstier $verb" 'format version 3, and needs a newer tstier'
 	done
 	[ "$(fingerprint db)" = "$before" ]
 }

@@ -2,8 +2,6 @@
 
 #include "base/io.h"
 #include "base/lines.h"
-#include "base/threads.h"
-#include "input/scan.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,238 +11,164 @@
 
 enum { PORTION_BYTES = 128 << 10 };
 
-static void add_names(struct buf *line, const field_list *fields, bool keys)
+field_list folder_columns(const struct store *store, enum contents contents)
 {
-	for (size_t i = 0; i < fields->count; i++)
-		if (fields->at[i].role != ROLE_JOINED && (fields->at[i].role == ROLE_KEY) == keys)
-			buf_printf(line, "%s\t", fields->at[i].name);
+	field_list columns = { 0 };
+	for (size_t i = 0; contents == HOLDS_ROWS && i < store->columns.count; i++)
+		if (store->columns.at[i].role != ROLE_JOINED)
+			LIST_ADD(columns, store->columns.at[i]);
+	if (contents != HOLDS_BINS)
+		return columns;
+	size_t i = 0;
+	for (; i < store->binned.count && store->binned.at[i].role == ROLE_KEY; i++)
+		LIST_ADD(columns, store->binned.at[i]);
+	LIST_ADD(columns, (struct field){ "bucket", TYPE_TIME, ROLE_TIME });
+	LIST_ADD(columns, (struct field){ "resolution", TYPE_TEXT, ROLE_VALUE });
+	for (; i < store->binned.count; i++)
+		LIST_ADD(columns, store->binned.at[i]);
+	return columns;
 }
 
-/* In the place of the last tab. */
-static void end_line(struct buf *line)
+void header_write(const field_list *columns, struct buf *line)
 {
-	line->len--;
-	buf_add_byte(line, '\n');
-}
-
-void bins_header(const struct store *store, struct buf *line)
-{
-	add_names(line, &store->binned, true);
-	buf_add(line, SPAN("bucket\tresolution\t"));
-	add_names(line, &store->binned, false);
-	end_line(line);
-}
-
-void segments_header(const struct store *store, const struct segment_list *segments, struct buf *line)
-{
-	if (segments == &store->tiers.at[0].segments) {
-		add_names(line, &store->columns, false);
-		end_line(line);
-	} else if (segments->is_table) {
-		bins_header(store, line);
+	for (size_t i = 0; i < columns->count; i++) {
+		buf_add(line, span_of(columns->at[i].name));
+		buf_add_byte(line, i + 1 < columns->count ? '\t' : '\n');
 	}
 }
 
-struct segment_writer segment_writer_start(struct store *store, struct segment_list *segments, struct window range)
+void padding_write(const field_list *columns, size_t width, struct buf *line)
 {
-	struct segment_writer writer = { .store = store, .segments = segments };
-	writer.file = (struct file){ .serial = store->next_serial++, .range = range, .is_verified = true };
-	segments_header(store, segments, &writer.unwritten);
+	for (size_t i = width; i < columns->count; i++)
+		buf_add(line, columns->at[i].role == ROLE_COUNT ? SPAN("\t0") : SPAN("\t"));
+}
+
+struct file_writer file_writer_start(struct store *store, struct folder *folder, struct window range,
+                                     const char *source)
+{
+	struct file_writer writer = { .store = store, .folder = folder };
+	writer.file = (struct file){
+		.serial = store_new_serial(store), .range = range, .source = source, .is_verified = true
+	};
+	const field_list columns = folder_columns(store, folder->contents);
+	header_write(&columns, &writer.unwritten);
+	free(columns.at);
 	return writer;
 }
 
-static void write_out(struct segment_writer *writer, struct span bytes)
+static void write_out(struct file_writer *writer, struct span bytes)
 {
 	const struct store *const store = writer->store;
-	const struct file_name name = file_name(writer->segments, &writer->file);
-	if (!writer->segments->has_new_files && mkdirat(store->folder_fd, writer->segments->name, 0777) != 0 &&
-	    errno != EEXIST)
-		store_fail(store, writer->segments->name);
-	writer->segments->has_new_files = true;
-	const int fd = openat(store->folder_fd, name.text,
-	                      O_WRONLY | (writer->checksum.bytes == 0 ? O_CREAT | O_TRUNC : O_APPEND), 0666);
+	const struct file_name name = file_name(writer->folder, &writer->file);
+	const int flags = O_WRONLY | (writer->checksum.bytes == 0 ? O_CREAT | O_EXCL : O_APPEND);
+	int fd = openat(store->fd, name.text, flags, 0666);
+	if (fd < 0 && errno == ENOENT && mkdirat(store->fd, writer->folder->name, 0777) == 0)
+		fd = openat(store->fd, name.text, flags, 0666);
 	if (fd < 0 || !write_all(fd, bytes) || close(fd) != 0)
 		store_fail(store, name.text);
 	checksum_add(&writer->checksum, bytes);
 }
 
-void segment_writer_add(struct segment_writer *writer, struct span lines)
+void file_writer_flush(struct file_writer *writer)
 {
-	writer->file.rows += count_line_ends(lines);
-	const bool is_large = lines.len >= PORTION_BYTES;
-	if (!is_large)
-		buf_add(&writer->unwritten, lines);
-	if (writer->unwritten.len >= (is_large ? 1 : PORTION_BYTES)) {
+	if (writer->unwritten.len > 0)
 		write_out(writer, buf_span(&writer->unwritten));
-		buf_free(&writer->unwritten);
-	}
-	if (is_large)
-		write_out(writer, lines);
+	buf_free(&writer->unwritten);
 }
 
-uint64_t segment_writer_bytes(const struct segment_writer *writer)
+void file_writer_add(struct file_writer *writer, struct span lines)
+{
+	writer->file.rows += count_line_ends(lines);
+	if (lines.len >= PORTION_BYTES) {
+		file_writer_flush(writer);
+		write_out(writer, lines);
+		return;
+	}
+	buf_add(&writer->unwritten, lines);
+	if (writer->unwritten.len >= PORTION_BYTES)
+		file_writer_flush(writer);
+}
+
+void file_writer_add_line(struct file_writer *writer, struct span line)
+{
+	buf_add(&writer->unwritten, line);
+	file_writer_add(writer, SPAN("\n"));
+}
+
+uint64_t file_writer_bytes(const struct file_writer *writer)
 {
 	return writer->checksum.bytes + writer->unwritten.len;
 }
 
-void segment_writer_finish(struct segment_writer *writer, size_t index, size_t replaced)
+void file_writer_finish(struct file_writer *writer, size_t index, size_t replaced)
 {
-	struct segment_list *const segments = writer->segments;
-	if (writer->file.rows > 0 && writer->unwritten.len > 0)
-		write_out(writer, buf_span(&writer->unwritten));
-	buf_free(&writer->unwritten);
-	segments_remove(segments, index, replaced);
-	if (writer->file.rows == 0)
+	folder_remove(writer->folder, index, replaced);
+	if (writer->file.rows == 0) {
+		buf_free(&writer->unwritten);
 		return;
+	}
+	file_writer_flush(writer);
 	writer->file.bytes = writer->checksum.bytes;
 	writer->file.checksum = checksum_value(&writer->checksum);
-	LIST_RESERVE(segments->files, 1);
-	memmove(segments->files.at + index + 1, segments->files.at + index,
-	        (segments->files.count++ - index) * sizeof writer->file);
-	segments->files.at[index] = writer->file;
+	folder_insert(writer->folder, index, writer->file);
 }
 
-void segments_remove(struct segment_list *segments, size_t index, size_t count)
+void folder_insert(struct folder *folder, size_t index, struct file file)
+{
+	LIST_RESERVE(folder->files, 1);
+	memmove(folder->files.at + index + 1, folder->files.at + index, (folder->files.count++ - index) * sizeof file);
+	folder->files.at[index] = file;
+}
+
+void folder_remove(struct folder *folder, size_t index, size_t count)
 {
 	if (count == 0)
 		return;
-	segments->files.count -= count;
-	memmove(segments->files.at + index, segments->files.at + index + count,
-	        (segments->files.count - index) * sizeof(struct file));
+	folder->files.count -= count;
+	memmove(folder->files.at + index, folder->files.at + index + count,
+	        (folder->files.count - index) * sizeof(struct file));
 }
 
-uint64_t files_bytes(const struct segment_list *segments, size_t first, size_t end)
+uint64_t folder_bytes(const struct folder *folder, size_t first, size_t end)
 {
 	uint64_t bytes = 0;
 	for (size_t i = first; i < end; i++)
-		bytes += segments->files.at[i].bytes;
+		bytes += folder->files.at[i].bytes;
 	return bytes;
 }
 
-struct window segments_range(const struct segment_list *segments)
+uint64_t folder_rows(const struct folder *folder)
+{
+	uint64_t rows = 0;
+	for (size_t i = 0; i < folder->files.count; i++)
+		rows += folder->files.at[i].rows;
+	return rows;
+}
+
+struct window folder_range(const struct folder *folder)
 {
 	struct window range = { END_OF_TIME, NO_TIME };
-	for (size_t i = 0; i < segments->files.count; i++)
-		range = window_hull(range, segments->files.at[i].range);
+	for (size_t i = 0; i < folder->files.count; i++)
+		range = window_hull(range, folder->files.at[i].range);
 	return range;
 }
 
-struct window segments_partition(const struct segment_list *segments, size_t first, size_t *end)
+struct window folder_partition(const struct folder *folder, size_t first, size_t *end)
 {
-	const struct window days = window_widened(segments->files.at[first].range, DAY);
-	for (*end = first + 1; *end < segments->files.count && segments->files.at[*end].range.start < days.end;)
+	const struct window days = window_widened(folder->files.at[first].range, DAY);
+	for (*end = first + 1; *end < folder->files.count && folder->files.at[*end].range.start < days.end;)
 		++*end;
 	return days;
 }
 
-size_t segments_after_day(const struct segment_list *segments, instant time)
+size_t folder_place_for(const struct folder *folder, const struct file *file)
 {
-	const instant midnight = window_around(time, DAY).end;
-	size_t index = segments->files.count;
-	while (index > 0 && segments->files.at[index - 1].range.start >= midnight)
-		index--;
-	return index;
-}
-
-/* A file to read to its end, on any thread, and what came of that. */
-struct inspection {
-	const struct file *file;
-	struct file_name name;
-	int folder_fd, error;
-	struct buf *kept; /* for its bytes, or NULL */
-	struct checksum checksum;
-};
-
-static void inspect(void *inspections, size_t index, size_t thread)
-{
-	(void)thread;
-	struct inspection *const inspection = (struct inspection *)inspections + index;
-	struct buf portion = { 0 }, *const to = inspection->kept ? inspection->kept : &portion;
-	const int fd = openat(inspection->folder_fd, inspection->name.text, O_RDONLY | O_NONBLOCK);
-	ssize_t got = fd < 0 ? -1 : PORTION_BYTES;
-	while (got == PORTION_BYTES && inspection->checksum.bytes <= inspection->file->bytes) {
-		char *const at = buf_reserve(to, PORTION_BYTES);
-		got = read_at(fd, at, PORTION_BYTES, (off_t)inspection->checksum.bytes);
-		checksum_add(&inspection->checksum, (struct span){ at, (size_t)MAX(got, 0) });
-		to->len += inspection->kept ? (size_t)MAX(got, 0) : 0;
-	}
-	inspection->error = got < 0 ? errno : 0;
-	if (fd >= 0)
-		(void)close(fd);
-	buf_free(&portion);
-}
-
-static bool passes(const struct store *store, const struct inspection *inspection, bool must)
-{
-	const struct file *const file = inspection->file;
-	const char *const damage = inspection->error                           ? strerror(inspection->error)
-	                           : inspection->checksum.bytes != file->bytes ? "its size has changed"
-	                           : checksum_value(&inspection->checksum) != file->checksum
-	                                   ? "its checksum does not match"
-	                                   : NULL;
-	if (!damage)
-		return true;
-	struct buf text = { 0 };
-	buf_printf(&text, "%s/%s is %s: %s (restore it from a backup)", show_name(store->path).text,
-	           inspection->name.text, inspection->error ? "unreadable" : "damaged", damage);
-	if (must)
-		fail(EXIT_DATA, "%s", buf_string(&text));
-	note("%s", buf_string(&text));
-	buf_free(&text);
-	return false;
-}
-
-static bool verify(const struct store *store, struct segment_list *segments, size_t first, size_t end,
-                   struct window range, bool must)
-{
-	enum { BYTES_WORTH_THREADS = 1 << 20 };
-	LIST(struct inspection) inspections = { 0 };
-	uint64_t bytes = 0;
-	for (size_t i = first; i < end; i++) {
-		const struct file *const file = &segments->files.at[i];
-		if (file->is_verified || window_is_empty(window_overlap(file->range, range)))
-			continue;
-		LIST_ADD(inspections,
-		         (struct inspection){ file, file_name(segments, file), .folder_fd = store->folder_fd });
-		bytes += file->bytes;
-	}
-	parallel_for(bytes < BYTES_WORTH_THREADS ? 1 : store->threads, inspections.count, inspect, inspections.at);
-	bool all_pass = true;
-	for (size_t i = 0; i < inspections.count; i++) {
-		struct file *const file = &segments->files.at[inspections.at[i].file - segments->files.at];
-		file->is_verified = passes(store, &inspections.at[i], must);
-		all_pass &= file->is_verified;
-	}
-	free(inspections.at);
-	return all_pass;
-}
-
-bool files_verify(const struct store *store, struct segment_list *segments, size_t first, size_t end)
-{
-	return verify(store, segments, first, end, ALL_TIME, false);
-}
-
-bool segments_verify(const struct store *store, struct segment_list *segments, struct window range)
-{
-	return verify(store, segments, 0, segments->files.count, range, false);
-}
-
-void segments_require(const struct store *store, struct segment_list *segments, struct window range)
-{
-	verify(store, segments, 0, segments->files.count, range, true);
-}
-
-void file_read(const struct store *store, const struct segment_list *segments, const struct file *file,
-               struct buf *lines)
-{
-	const size_t start = lines->len;
-	struct inspection inspection = { file, file_name(segments, file), .folder_fd = store->folder_fd,
-		                         .kept = lines };
-	inspect(&inspection, 0, 0);
-	passes(store, &inspection, true);
-	struct span rest = span_after(buf_span(lines), start), header;
-	if (!segments->is_table || !next_line(&rest, &header))
-		return;
-	memmove(lines->ptr + start, rest.ptr, rest.len);
-	lines->len = start + rest.len;
+	const struct window day = window_around(file->range.start, DAY);
+	size_t end = folder->files.count;
+	while (end > 0 && folder->files.at[end - 1].range.start >= day.end)
+		end--;
+	for (size_t i = end; i > 0 && folder->files.at[i - 1].range.start >= day.start; i--)
+		if (strcmp(folder->files.at[i - 1].source, file->source) == 0)
+			return i;
+	return end;
 }

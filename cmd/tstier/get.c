@@ -1,5 +1,6 @@
 /* tstier get: cuts a range into stretches, each of which one tier answers for. */
-#include "bins.h"
+#include "listing.h"
+#include "query.h"
 #include "verbs.h"
 
 #include <stdlib.h>
@@ -41,7 +42,7 @@ static size_t named_tier(const struct store *store)
 		if (is_read && resolution.months == 0 && resolution.length == store->tiers.at[i].resolution.length)
 			return i;
 	for (size_t i = 0; i < store->tiers.count; i++)
-		buf_printf(&names, "%s%s", i > 0 ? ", " : "", store->tiers.at[i].segments.name);
+		buf_printf(&names, "%s%s", i > 0 ? ", " : "", store->tiers.at[i].folder.name);
 	fail(EXIT_USAGE, "no tier \"%s\" (the tiers are %s; -i makes other windows)", show_name(tier_name).text,
 	     buf_string(&names));
 }
@@ -98,18 +99,23 @@ static instant next_boundary(instant time)
 	return grid_pane(&grid, time - 1).end;
 }
 
-static stretch_list cut_stretches(const struct store *store, struct window range)
+static instant window_start(instant time)
+{
+	const struct grid grid = cli_grid(&options, interval);
+	return grid_pane(&grid, time).start;
+}
+
+static stretch_list cut_stretches(const struct store *store, size_t tier, struct window range)
 {
 	const struct window windows = { next_boundary(range.start), next_boundary(range.end) };
-	const size_t tier = choose_tier(store, range);
 	stretch_list stretches = { 0 };
 	for (struct window rest = window_hull(range, windows); !window_is_empty(rest);) {
 		struct stretch stretch = first_stretch(store, tier, rest);
 		const struct tier *const source = &store->tiers.at[stretch.tier];
 		rest.start = stretch.range.end;
 		stretch.range = window_overlap(stretch.range, can_roll_up(source) ? windows : range);
-		stretch.range = window_overlap(stretch.range, window_widened(segments_range(&source->segments), DAY));
-		if (source->segments.files.count > 0 && !window_is_empty(stretch.range))
+		stretch.range = window_overlap(stretch.range, window_widened(folder_range(&source->folder), DAY));
+		if (source->folder.files.count > 0 && !window_is_empty(stretch.range))
 			LIST_ADD(stretches, stretch);
 	}
 	return stretches;
@@ -120,6 +126,8 @@ static void write_stretch(struct query query)
 {
 	const struct tier *const tier = &query.store->tiers.at[query.tier];
 	const struct window range = query.range;
+	if (window_is_empty(range))
+		return;
 	if (can_roll_up(tier) && (interval.months != 0 || interval.length != tier->resolution.length)) {
 		query_bins(&query);
 		return;
@@ -128,49 +136,113 @@ static void write_stretch(struct query query)
 		query_copy(&query);
 		return;
 	}
-	for (size_t first = 0, end; first < tier->segments.files.count; first = end) {
-		query.range = window_overlap(range, segments_partition(&tier->segments, first, &end));
+	for (size_t first = 0, end; first < tier->folder.files.count; first = end) {
+		query.range = window_overlap(range, folder_partition(&tier->folder, first, &end));
 		if (!window_is_empty(query.range))
 			query_bins(&query);
 	}
 }
 
-static void write_stretches(struct store *store, const stretch_list *stretches, struct sink to_output)
+/* The parts of a window of -i that lies in several stretches, after a header. */
+struct window_parts {
+	struct buf table;
+	size_t header_len;
+};
+
+static void write_parts(struct store *store, struct window_parts *parts, struct sink sink)
 {
-	/* A window of -i may have parts in several stretches. */
-	const bool combines = interval_is_set(interval) && stretches->count > 1;
-	struct buf parts = { 0 };
+	if (parts->table.len > parts->header_len)
+		bins_combine(store, buf_span(&parts->table), sink);
+	parts->table.len = parts->header_len;
+}
+
+/* The windows of -i that lie wholly within the stretch go straight to the sink, and those at its ends are held. */
+static void write_in_windows(struct query query, struct window_parts *parts)
+{
+	const struct window range = query.range;
+	const struct window whole = { next_boundary(range.start), window_start(range.end) };
+	const struct sink sink = query.sink, to_parts = sink_to_buf(&parts->table);
+	query.sink = to_parts;
+	if (window_is_empty(whole)) {
+		write_stretch(query);
+		return;
+	}
+	query.range = (struct window){ range.start, whole.start };
+	write_stretch(query);
+	write_parts(query.store, parts, sink);
+	query.range = whole;
+	query.sink = sink;
+	write_stretch(query);
+	query.range = (struct window){ whole.end, range.end };
+	query.sink = to_parts;
+	write_stretch(query);
+}
+
+static void write_range(struct store *store, size_t tier, struct window range, struct sink sink)
+{
+	const stretch_list stretches = cut_stretches(store, tier, range);
+	const field_list columns = folder_columns(store, HOLDS_BINS);
+	struct window_parts parts = { 0 };
+	header_write(&columns, &parts.table);
+	parts.header_len = parts.table.len;
 	struct counter_bases bases = { 0 };
-	bins_header(store, &parts);
-	for (size_t i = 0; i < stretches->count; i++)
-		write_stretch((struct query){ store, stretches->at[i].tier, stretches->at[i].range, interval, &bases,
-		                              .sink = combines ? sink_to_buf(&parts) : to_output });
-	if (combines)
-		bins_combine(store, buf_span(&parts), to_output);
+	for (const struct stretch *stretch = stretches.at; stretch < stretches.at + stretches.count; stretch++) {
+		const struct query query = { store, stretch->tier, stretch->range, interval, &bases, .sink = sink };
+		if (interval_is_set(interval) && stretches.count > 1)
+			write_in_windows(query, &parts);
+		else
+			write_stretch(query);
+	}
+	write_parts(store, &parts, sink);
 	buf_free(&bases.lines);
-	buf_free(&parts);
+	buf_free(&parts.table);
+	free(columns.at);
+	free(stretches.at);
 }
 
-static void list_raw_columns(const struct store *store, struct listing *listing)
+/* Passes lines on, and knows whether there were any. */
+struct watched_sink {
+	struct sink sink;
+	bool has_lines;
+};
+
+static void write_watched(void *target, struct span lines)
 {
-	if (store->columns.count == 0)
+	struct watched_sink *const watched = target;
+	watched->has_lines |= lines.len > 0;
+	watched->sink.write(watched->sink.target, lines);
+}
+
+/* For a range in which no bin starts: no output would pass for no rows. */
+static void note_bins_around(struct store *store, size_t tier, struct window range)
+{
+	const struct tier *const source = &store->tiers.at[first_stretch(store, tier, range).tier];
+	const bool is_of_windows = can_roll_up(source);
+	const struct interval resolution = is_of_windows ? interval : source->resolution;
+	if (range.start == NO_TIME || !interval_is_set(resolution))
+		return;
+	const instant start =
+	        is_of_windows ? window_start(range.start) : window_around(range.start, resolution.length).start;
+	struct watched_sink earlier = { sink_to_nothing(), false };
+	write_range(store, tier, (struct window){ start, range.start }, (struct sink){ write_watched, &earlier });
+	char text[INTERVAL_TEXT_MAX];
+	if (earlier.has_lines)
+		note("no bin starts in the range, which begins within the %.*s bins of %s (--since that time gives "
+		     "them)",
+		     (int)interval_write(resolution, text), text, time_text(start).text);
+}
+
+static void list_columns(const struct store *store, struct listing *listing)
+{
+	const field_list columns = folder_columns(store, raw_rows ? HOLDS_ROWS : HOLDS_BINS);
+	for (size_t i = 0; i < columns.count; i++)
+		listing_add(listing, span_of(columns.at[i].name),
+		            columns.at[i].type == TYPE_UNKNOWN ? TYPE_TEXT : columns.at[i].type);
+	free(columns.at);
+	if (store->columns.count == 0 && raw_rows)
 		listing_add(listing, SPAN("time"), TYPE_TIME);
-	for (size_t i = 0; i < store->columns.count; i++)
-		if (store->columns.at[i].role != ROLE_JOINED)
-			listing_add(listing, span_of(store->columns.at[i].name), store->columns.at[i].type);
-}
-
-static void list_bin_columns(const struct store *store, struct listing *listing)
-{
-	size_t i = 0;
-	for (; i < store->binned.count && store->binned.at[i].role == ROLE_KEY; i++)
-		listing_add(listing, span_of(store->binned.at[i].name), store->binned.at[i].type);
-	listing_add(listing, SPAN("bucket"), TYPE_TIME);
-	listing_add(listing, SPAN("resolution"), TYPE_TEXT);
-	if (store->columns.count == 0)
+	else if (store->columns.count == 0)
 		listing_add(listing, SPAN("count"), TYPE_NUMBER);
-	for (; i < store->binned.count; i++)
-		listing_add(listing, span_of(store->binned.at[i].name), store->binned.at[i].type);
 }
 
 int verb_get(int argc, char **argv)
@@ -181,16 +253,15 @@ int verb_get(int argc, char **argv)
 		fail(EXIT_USAGE, "--tier, -i and --raw do not go together");
 	tier_name = raw_rows ? "raw" : tier_name;
 	output_check(&options.output, false);
-	struct store *const store = store_open(path, TO_READ, options.settings.threads);
-	const stretch_list stretches =
-	        cut_stretches(store, (struct window){ options.settings.since, options.settings.until });
+	struct store *const store = store_open(path, TO_READ, &options.settings);
+	const struct window range = { options.settings.since, options.settings.until };
+	const size_t tier = choose_tier(store, range);
 	struct listing listing = { 0 };
-	if (raw_rows)
-		list_raw_columns(store, &listing);
-	else
-		list_bin_columns(store, &listing);
-	write_stretches(store, &stretches, listing_open(&listing, &options.output));
-	free(stretches.at);
+	list_columns(store, &listing);
+	struct watched_sink output = { listing_open(&listing, &options.output), false };
+	write_range(store, tier, range, (struct sink){ write_watched, &output });
+	if (!output.has_lines && !window_is_empty(range))
+		note_bins_around(store, tier, range);
 	listing_close(&listing);
 	return EXIT_OK;
 }

@@ -1,21 +1,22 @@
 /* tstier init: a store's policy. */
 #include "agg/aggregate.h"
-#include "store.h"
+#include "tier.h"
 #include "verbs.h"
 
 #include <stdlib.h>
 
 static struct options options;
 
-static struct recipe recipe;
+static struct query_text query;
 static duration delay = -1;
+static bool is_unique;
 
 static const struct option_spec own_options[] = {
-	{ 't', "time", "COL", option_text, OWN(&recipe.time), "the time column; date,time joins two" },
-	{ 'g', "group", "KEYS", option_list, OWN(&recipe.keys), "a bin for each key: host, or name=EXPR" },
-	{ 0, "series", "COLS", option_list, OWN(&recipe.series), "the columns that tell a counter's sources apart" },
-	{ 'a', "aggregates", "LIST", option_list, OWN(&recipe.aggregates),
-	  "of count sum min max increase hist rollup" },
+	{ 't', "time", "COL", option_text, OWN(&query.time), "the time column; date,time joins two" },
+	{ 'g', "group", "KEYS", option_list, OWN(&query.keys), "a bin for each key: host, or name=EXPR" },
+	{ 0, "series", "COLS", option_list, OWN(&query.series), "the columns that tell a counter's sources apart" },
+	{ 'a', "aggregates", "LIST", option_list, OWN(&query.aggregates), "of count sum min max increase hist rollup" },
+	{ 0, "unique", NULL, option_flag, OWN(&is_unique), "a row replaces the one with its time, keys and series" },
 	{ 0, "delay", "D", option_duration, OWN(&delay), "how long a bin waits for late rows; 5m if not given" },
 	{ 0 },
 };
@@ -30,7 +31,19 @@ static const struct command command = {
 	.tables = { own_options },
 };
 
-static struct tier *take_tiers(struct arena *arena, size_t *count)
+/* Whole days are dropped, so less is a slip: most likely m for mo. */
+static void refuse_short_retention(const struct tier *tier, const char *text)
+{
+	if (tier->keeps_for.length == 0 || tier->keeps_for.length >= DAY)
+		return;
+	const struct shown retention = show_name(tier->retention);
+	if (strcmp(tier->retention + strspn(tier->retention, "0123456789"), "m") == 0)
+		fail(EXIT_USAGE, "the tier \"%s\" has a retention under a day (%s is minutes; for months write %so)",
+		     show_name(text).text, retention.text, retention.text);
+	fail(EXIT_USAGE, "the tier \"%s\" has a retention under a day (the least is 1d)", show_name(text).text);
+}
+
+static struct tier *parse_tiers(struct arena *arena, size_t *count)
 {
 	struct tier *const tiers = arena_alloc(arena, options.operands.count * sizeof *tiers);
 	*count = 0;
@@ -41,8 +54,10 @@ static struct tier *take_tiers(struct arena *arena, size_t *count)
 		span_split(&rest, ':', &retention);
 		const char *problem =
 		        tier_parse(&tiers[*count], resolution, keep_text(retention), rest.ptr ? rest.ptr : "");
-		if (!problem)
+		if (!problem) {
+			refuse_short_retention(&tiers[*count], text);
 			problem = tier_misfit(tiers, (*count)++);
+		}
 		if (problem)
 			fail(EXIT_USAGE, "the tier \"%s\" %s", show_name(text).text, problem);
 	} while (options.operands_taken < options.operands.count);
@@ -111,14 +126,14 @@ static const char *on_one_line(const char *text)
 	return copy;
 }
 
-static void check_recipe(struct arena *arena)
+static void check_query(struct arena *arena)
 {
-	recipe = (struct recipe){ on_one_line(recipe.time), on_one_line(recipe.keys), on_one_line(recipe.series),
-		                  on_one_line(recipe.aggregates) };
-	free(parse_list("--group", recipe.keys, true, arena).at);
-	free(parse_list("--series", recipe.series, true, arena).at);
-	if (recipe.aggregates)
-		check_aggregates(recipe.aggregates, arena);
+	query = (struct query_text){ on_one_line(query.time), on_one_line(query.keys), on_one_line(query.series),
+		                     on_one_line(query.aggregates) };
+	free(parse_list("--group", query.keys, true, arena).at);
+	free(parse_list("--series", query.series, true, arena).at);
+	if (query.aggregates)
+		check_aggregates(query.aggregates, arena);
 }
 
 static bool differs(const char *asked, const char *kept)
@@ -126,27 +141,37 @@ static bool differs(const char *asked, const char *kept)
 	return asked && (!kept || strcmp(asked, kept) != 0);
 }
 
-/* An option that is left out stays as it is. */
+/* What the call would change that it cannot, or NULL. An option that is left out stays as it is. */
+static const char *forbidden_change(const struct store *store, const struct tier *tiers, size_t count)
+{
+	if (differs(query.time, store->given.time))
+		return "--time";
+	if (differs(query.keys, store->given.keys))
+		return "--group";
+	if (differs(query.series, store->given.series))
+		return "--series";
+	if (differs(query.aggregates, store->given.aggregates))
+		return "--aggregates";
+	if (delay >= 0 && delay != store->delay.length)
+		return "--delay";
+	if (is_unique && !store->is_unique)
+		return "--unique";
+	for (size_t i = 0; i < count; i++)
+		if (count != store->tiers.count || tiers[i].resolution.length != store->tiers.at[i].resolution.length)
+			return "the resolutions";
+	return NULL;
+}
+
 static void change_retentions(struct store *store, const struct tier *tiers, size_t count)
 {
-	const char *changed = differs(recipe.time, store->given.time)               ? "--time"
-	                      : differs(recipe.keys, store->given.keys)             ? "--group"
-	                      : differs(recipe.series, store->given.series)         ? "--series"
-	                      : differs(recipe.aggregates, store->given.aggregates) ? "--aggregates"
-	                      : delay >= 0 && delay != store->delay.length          ? "--delay"
-	                                                                            : NULL;
-	for (size_t i = 0; i < count && !changed; i++) {
-		if (count != store->tiers.count || tiers[i].resolution.length != store->tiers.at[i].resolution.length) {
-			changed = "the resolutions";
-			break;
-		}
-		struct tier *const tier = &store->tiers.at[i];
-		tier->retention = tiers[i].retention;
-		tier->purpose = tiers[i].purpose;
-	}
-	if (changed)
+	const char *const change = forbidden_change(store, tiers, count);
+	if (change)
 		fail(EXIT_USAGE, "%s is a store already, so init can change its retentions and purposes, but not %s",
-		     show_name(store->path).text, changed);
+		     show_name(store->path).text, change);
+	for (size_t i = 0; i < count; i++) {
+		store->tiers.at[i].retention = tiers[i].retention;
+		store->tiers.at[i].purpose = tiers[i].purpose;
+	}
 }
 
 int verb_init(int argc, char **argv)
@@ -155,15 +180,16 @@ int verb_init(int argc, char **argv)
 	cli_parse(&options, &command, argc, argv);
 	const char *const path = cli_operand(&options, "DIR");
 	size_t count;
-	const struct tier *const tiers = take_tiers(&arena, &count);
-	check_recipe(&arena);
+	const struct tier *const tiers = parse_tiers(&arena, &count);
+	check_query(&arena);
 
-	struct store *const store = store_open(path, TO_CREATE, options.settings.threads);
+	struct store *const store = store_open(path, TO_CREATE, &options.settings);
 	if (store->tiers.count > 0) {
 		change_retentions(store, tiers, count);
 	} else {
-		store->given = recipe;
-		store->given.aggregates = recipe.aggregates ? recipe.aggregates : "rollup";
+		store->given = query;
+		store->is_unique = is_unique;
+		store->given.aggregates = query.aggregates ? query.aggregates : "rollup";
 		store->delay.length = delay >= 0 ? delay : 5 * 60 * SECOND;
 		for (size_t i = 0; i < count; i++)
 			LIST_ADD(store->tiers, tiers[i]);

@@ -1,30 +1,27 @@
-/* Knows the inputs that were put, also after their rows have expired.
- *
- * An input counts from its first row on. Its entry has a 128-bit digest of all that. The newest entries also have
- * a trail of short checksums that reach from there to a line's end: to each of the first lines, and then in steps
- * of an eighth. The trail tells most shorter inputs from copies, and recall.h tells the rest. */
+/* The records of the inputs that were put under one source, which outlast their rows. input/seen.h compares an input
+ * with them; this keeps them in the store, each with the checksum of its input's first row. */
 #pragma once
 
-#include "input_file.h"
+#include "input/seen.h"
+#include "store.h"
 
-struct ledger;
+struct ledger *ledger_open(struct store *store, const char *source);
 
-struct ledger *ledger_open(struct store *store);
-
-/* What the ledger can say of an input. Offsets count from the start of its file. */
-struct prefix_match {
-	off_t known;      /* the end of an earlier input that it starts with, or 0 */
-	bool may_be_copy; /* of the beginning of a longer one, from which it differs after `alike` if at all */
-	off_t alike;
-};
-
-struct prefix_match ledger_find(struct ledger *ledger, struct input_file *input_file, struct span first_row);
-
-/* Enters the input that was looked for last. One that holds an earlier input further in ends the run. */
-void ledger_enter(struct ledger *ledger);
-
-/* Ends the run unless the input that was looked for last still starts as it did, and so has not been rotated. */
-void ledger_confirm(const struct ledger *ledger);
-
-/* Writes what has changed, for the next commit, and says whether anything has. */
+/* Writes what has changed, for the next commit, and frees the ledger. Returns whether anything has. */
 bool ledger_close(struct ledger *ledger);
+
+/* See seen_find. Sets *first_row if the input starts with a known one, and else to 0. */
+struct seen_match ledger_find(struct ledger *ledger, struct input_file *file, uint64_t *first_row);
+
+uint64_t first_row_checksum(struct span line);
+
+/* If the input starts with one that version 1 recorded, moves the match past that. */
+void ledger_find_in_version_1(struct ledger *ledger, struct input_file *file, uint64_t first_row,
+                              struct seen_match *match);
+
+bool ledger_has_longer(const struct ledger *ledger, uint64_t first_row, off_t size); /* with the same first row */
+
+/* The offset of the first row of a known input that this one holds whole, after its own first row; or -1. */
+off_t ledger_find_further_in(const struct ledger *ledger, struct input_file *file, uint64_t first_row);
+
+void ledger_enter(struct ledger *ledger, const struct seen_match *match, uint64_t first_row);

@@ -1,14 +1,13 @@
 /* tstier: keep raw rows for days, and bins of them for months and years. */
+#include "output/stdout.h"
 #include "verbs.h"
-
-#include <stdlib.h>
 
 static const struct {
 	const char *name;
 	int (*run)(int argc, char **argv);
 } verbs[] = {
-	{ "init", verb_init }, { "put", verb_put },       { "roll", verb_roll },
-	{ "get", verb_get },   { "status", verb_status }, { "check", verb_check },
+	{ "init", verb_init },     { "put", verb_put },     { "roll", verb_roll },     { "get", verb_get },
+	{ "status", verb_status }, { "check", verb_check }, { "repair", verb_repair },
 };
 
 static const struct command command = {
@@ -21,6 +20,7 @@ static const struct command command = {
 	           "  get DIR                   write the bins of a range, or the rows\n"
 	           "  status DIR                list each tier's policy, range, rows and bytes\n"
 	           "  check DIR                 verify every file\n"
+	           "  repair DIR                make a damaged store sound again, and list what is lost\n"
 	           "tstier VERB --help lists the options of a verb.\n",
 	.example = "tstier init db -g host raw:14d 1h:forever; tstier put db cpu.tsv; tstier roll db",
 };
@@ -34,45 +34,14 @@ const char *sole_folder_operand(struct options *options)
 	return folder;
 }
 
-void listing_add(struct listing *listing, struct span name, enum type type)
-{
-	const size_t column = schema_add(&listing->schema, name);
-	typing_declare(listing->schema.columns.at[column].typing, type);
-}
-
-struct sink listing_open(struct listing *listing, const struct output_options *options)
-{
-	schema_freeze(&listing->schema);
-	listing->writer = writer_new(options, &listing->schema, 1);
-	stage_open(listing->writer);
-	return writer_sink(listing->writer);
-}
-
-void listing_close(struct listing *listing)
-{
-	stage_finish(listing->writer);
-	stage_free(listing->writer);
-	schema_free(&listing->schema);
-}
-
-void write_listing(const struct fixed_column *columns, struct span lines, const struct output_options *options)
-{
-	struct listing listing = { 0 };
-	for (; columns->name; columns++)
-		listing_add(&listing, span_of(columns->name), columns->type);
-	const struct sink sink = listing_open(&listing, options);
-	sink.write(sink.target, lines);
-	listing_close(&listing);
-}
-
 int main(int argc, char **argv)
 {
 	static struct options options;
 	tool_name = command.name;
 	for (size_t i = 0; argc > 1 && i < COUNT_OF(verbs); i++)
 		if (strcmp(argv[1], verbs[i].name) == 0)
-			return verbs[i].run(argc - 1, argv + 1);
+			return stdout_status(verbs[i].run(argc - 1, argv + 1));
 	cli_parse(&options, &command, MIN(argc, 2), (char *[]){ argv[0], argc > 1 ? argv[1] : NULL, NULL });
-	fail(EXIT_USAGE, "\"%s\" is no verb (they are init, put, roll, get, status and check)",
+	fail(EXIT_USAGE, "\"%s\" is no verb (they are init, put, roll, get, status, check and repair)",
 	     show_name(cli_operand(&options, "VERB")).text);
 }

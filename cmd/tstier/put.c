@@ -1,16 +1,23 @@
 /* tstier put: stores what is new in each input, all or none. */
-#include "bins.h"
-#include "dedup.h"
-#include "ingest.h"
-#include "ledger.h"
+#include "pending.h"
+#include "put_input.h"
 #include "verbs.h"
 
 #include <stdlib.h>
 
 static struct options options;
 
+static const char *source = "";
+
+static const char *option_source(void *target, const char *argument)
+{
+	*(const char **)target = argument;
+	return *argument && !has_control_character(argument) ? NULL : "is empty, or has a control character";
+}
+
 static const struct option_spec own_options[] = {
 	{ 't', "time", "COL", option_text, SETTING(time_names), "the time column, unless init named it" },
+	{ 0, "source", "NAME", option_source, OWN(&source), "compare only with what was put under this name" },
 	{ 0 },
 };
 
@@ -18,124 +25,133 @@ static const struct command command = {
 	.name = "tstier put",
 	.operands = "DIR [FILE...]",
 	.summary = "Store the rows of each FILE that an earlier put has not: a log may grow and be renamed.",
-	.example = "tstier put db -f access /var/log/nginx/access.log.1 /var/log/nginx/access.log",
+	.example = "tstier put db /var/log/nginx/access.log*",
 	.tables = { own_options, READING_OPTIONS, zone_options, now_options, thread_options },
 };
 
-struct refusal {
-	struct stage stage;
-	const char *input_name;
-};
-
-static void refuse_rows(struct stage *stage, struct batch *batch)
+/* Does with some of the rows all that roll and get will, so that columns which they cannot take are not fixed. */
+static void rehearse(struct store *store, instant time)
 {
-	(void)batch;
-	fail(EXIT_DATA, "%s: its first 1,000 rows are all bad, so it cannot be known again (remove them)",
-	     ((const struct refusal *)stage)->input_name);
-}
-
-/* For an input in which no row was found: it may still have bad ones, or a #ts-error line. */
-static void read_no_rows(struct run *run, struct input_file *input_file)
-{
-	static const struct stage_ops ops = { .push = refuse_rows };
-	struct refusal refusal = { { .ops = &ops }, input_file->name.text };
-	run_rows(run, &refusal.stage);
-}
-
-/* Enters the input in the ledger, unless it is a copy. Returns the offset of what is new in it. */
-static off_t enter(struct ingest *ingest, struct ledger *ledger, struct input_file *input_file,
-                   struct prefix_match prefix_match)
-{
-	if (prefix_match.known == input_file->size ||
-	    (prefix_match.may_be_copy && dedup_is_copy(ingest, input_file, prefix_match.alike)))
-		return input_file->size;
-	ledger_enter(ledger);
-	return prefix_match.known > 0 ? dedup_resume(ingest, input_file, prefix_match.known) : 0;
-}
-
-static void put_input(struct ingest *ingest, struct ledger *ledger, struct input_file *input_file)
-{
-	const struct store *const store = ingest->store;
-	/* A log that has just been rotated is empty. An empty pipe may mean failure, which the run knows about. */
-	if (input_file->size == 0 && !input_file_is_standard_input(input_file))
-		return;
-	struct run *run = input_file_rows(input_file, store, 0, input_file->size, TO_STORE);
-	const struct batch *const sample = run_await_sample(run, 1);
-	if (sample->count == 0) {
-		read_no_rows(run, input_file);
-		run_close(run);
-		return;
-	}
-	const struct prefix_match prefix_match = ledger_find(ledger, input_file, sample->lines[0]);
-	run_close(run);
-	const off_t new_from = enter(ingest, ledger, input_file, prefix_match);
-	if (new_from < input_file->size) {
-		run = input_file_rows(input_file, store, new_from, input_file->size, TO_STORE);
-		if (store->columns.count > 0 || run_await_sample(run, 1)->count > 0)
-			ingest_read(ingest, run, input_file->name.text);
-		else
-			read_no_rows(run, input_file);
-		run_close(run);
-	}
-	ledger_confirm(ledger);
-}
-
-/* Does with some of the first rows all that roll and get will, so that columns which they cannot take are not fixed. */
-static void rehearse(struct store *store)
-{
-	const struct window range = window_around(store->tiers.at[0].segments.files.at[0].range.start, SECOND);
+	const field_list columns = folder_columns(store, HOLDS_BINS);
 	struct buf bins = { 0 };
-	bins_header(store, &bins);
-	query_bins(&(struct query){ store, 0, range, .only_new = true, .sink = sink_to_buf(&bins) });
+	header_write(&columns, &bins);
+	query_bins(
+	        &(struct query){ store, 0, window_around(time, SECOND), .only_new = true, .sink = sink_to_buf(&bins) });
 	bins_combine(store, buf_span(&bins), sink_to_nothing());
 	buf_free(&bins);
+	free(columns.at);
 }
 
-/* Mixed series are refused here, where the input can be mended, as a roll must take whatever is stored. */
-static void refuse_mixed_series(struct store *store)
+static size_t count_typed_columns(const struct store *store)
 {
-	const struct segment_list *const raw = &store->tiers.at[0].segments;
-	for (size_t first = 0, end; first < raw->files.count; first = end)
-		query_bins(&(struct query){ store,
-		                            0,
-		                            segments_partition(raw, first, &end),
-		                            { .length = DAY },
-		                            .only_new = true,
-		                            .is_strict = true,
-		                            .sink = sink_to_nothing() });
+	size_t count = 0;
+	for (size_t i = 0; i < store->columns.count; i++)
+		count += store->columns.at[i].type != TYPE_UNKNOWN;
+	return count;
+}
+
+static struct window range_of_new_files(const struct store *store, size_t first, size_t end)
+{
+	const struct folder *const raw = store_raw(store);
+	struct window range = NO_RANGE;
+	for (size_t i = first; i < end; i++)
+		if (raw->files.at[i].serial >= store->first_new_serial)
+			range = window_hull(range, raw->files.at[i].range);
+	return range;
+}
+
+/* Mixed series are refused here, where the input can be mended, as a roll must take whatever is stored. The new rows of
+ * a day are judged with the stored ones around them, of which a megabyte tells as much as all. */
+static void refuse_mixed_series(struct store *store, size_t first, size_t end)
+{
+	enum { CONTEXT_BYTES = 1 << 20 };
+	const struct folder *const raw = store_raw(store);
+	const struct window new_rows = range_of_new_files(store, first, end);
+	if (window_is_empty(new_rows))
+		return;
+	struct query query = { store, 0, new_rows, { .length = DAY }, .is_strict = true, .sink = sink_to_nothing() };
+	uint64_t bytes = 0;
+	for (size_t i = end; i > first && bytes < CONTEXT_BYTES; i--) {
+		if (raw->files.at[i - 1].serial >= store->first_new_serial)
+			continue;
+		query.range = window_hull(query.range, raw->files.at[i - 1].range);
+		bytes += raw->files.at[i - 1].bytes;
+	}
+	query.range.start = MAX(query.range.start, store->unchecked_before);
+	if (!window_is_empty(query.range))
+		query_bins(&query);
+	query.range = new_rows;
+	query.only_new = true;
+	if (new_rows.start < store->unchecked_before)
+		query_bins(&query);
+}
+
+static void check_counters(struct store *store)
+{
+	const struct folder *const raw = store_raw(store);
+	if (options.settings.skip_bad) {
+		store->unchecked_before =
+		        MAX(store->unchecked_before, range_of_new_files(store, 0, raw->files.count).end);
+		return;
+	}
+	for (size_t first = 0, end; first < raw->files.count; first = end) {
+		folder_partition(raw, first, &end);
+		refuse_mixed_series(store, first, end);
+	}
+}
+
+/* With no good row at all, the call is more likely a mistake than a log with a stray. */
+static void report_rows_aside(const struct put *put)
+{
+	for (struct span rest = buf_span(&put->aside_notes), line; next_line(&rest, &line);) {
+		if (!put->has_good_rows && !options.settings.skip_bad)
+			fail(EXIT_DATA, "%.*s (--skip-bad keeps such rows aside)", (int)line.len, line.ptr);
+		note("%.*s; kept in %s/aside, and in no bin", (int)line.len, line.ptr,
+		     show_name(put->store->path).text);
+	}
+}
+
+static void put_inputs(struct put *put, struct input_file *files, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (!files[i].path)
+			input_file_open(&files[i], options.settings.input.sources[i].path, put->store->path);
+		put_input(put, &files[i]);
+		input_file_close(&files[i]);
+	}
+	report_rows_aside(put);
 }
 
 int verb_put(int argc, char **argv)
 {
 	cli_parse(&options, &command, argc, argv);
-	struct store *const store = store_peek(cli_operand(&options, "DIR"));
+	options.settings.skip_bad |= options.settings.reject_path != NULL;
+	struct store *const store = store_find(cli_operand(&options, "DIR"), TO_WRITE, &options.settings);
 	cli_use_files(&options);
 	const size_t count = options.settings.input.source_count;
-	struct input_file *const input_files = NEW(struct input_file, count);
-	for (size_t i = 0; i < count; i++) {
-		input_files[i].given = &options.settings;
-		input_files[i].path = options.settings.input.sources[i].path;
-		input_file_copy_stream(&input_files[i], store);
-	}
+	struct input_file *const files = NEW(struct input_file, count);
+	/* A stream takes as long as it likes, so it is copied before the store is locked. */
+	for (size_t i = 0; i < count; i++)
+		if (input_is_stream(options.settings.input.sources[i].path))
+			input_file_open(&files[i], options.settings.input.sources[i].path, store->path);
 
-	store_open(store->path, TO_WRITE, options.settings.threads);
-	const bool is_first = store->columns.count == 0;
-	struct ledger *const ledger = ledger_open(store);
-	struct ingest ingest = { .store = store };
-	for (size_t i = 0; i < count; i++) {
-		input_file_open(&input_files[i], store->delay.length);
-		put_input(&ingest, ledger, &input_files[i]);
-		input_file_close(&input_files[i]);
-	}
-	free(input_files);
-	ingest_finish(&ingest);
-	if (store_has_counters(store) && !options.settings.skip_bad && !options.settings.reject_path)
-		refuse_mixed_series(store);
-	if (is_first && store->columns.count > 0)
-		rehearse(store);
-	if (ledger_close(ledger)) {
-		segments_join_within_days(store, &store->tiers.at[0].segments, NO_TIME);
+	store_load(store, TO_WRITE);
+	const size_t typed_columns = count_typed_columns(store);
+	struct put put = { store, &options.settings, source, .ledger = ledger_open(store, source) };
+	put_inputs(&put, files, count);
+	free(files);
+	const struct window new_rows = range_of_new_files(store, 0, store_raw(store)->files.count);
+	mark_pending(store, &put.touched);
+	if (store_has_counters(store))
+		check_counters(store);
+	if (count_typed_columns(store) > typed_columns && !window_is_empty(new_rows))
+		rehearse(store, new_rows.start);
+	if (ledger_close(put.ledger) || store->has_intent) {
+		folder_join_within_days(store, store_raw(store), NO_TIME);
+		folder_join_within_days(store, &store->aside, NO_TIME);
 		store_commit(store);
 	}
+	free(put.touched.at);
+	buf_free(&put.aside_notes);
 	return EXIT_OK;
 }

@@ -52,6 +52,12 @@ void ranges_remove(range_set *set, struct window range)
 		        (struct window){ range.end, set->at[end - 1].end });
 }
 
+void ranges_subtract(range_set *set, const range_set *other)
+{
+	for (size_t i = 0; i < other->count; i++)
+		ranges_remove(set, other->at[i]);
+}
+
 struct window ranges_first_in(const range_set *set, struct window range)
 {
 	const size_t first = first_ending_after(set, range.start);
@@ -84,4 +90,12 @@ struct time_text time_text(instant time)
 	struct time_text kept = { "" };
 	memcpy(kept.text, written.ptr, MIN(written.len, sizeof kept.text - 1));
 	return kept;
+}
+
+void buf_add_range(struct buf *line, struct window range)
+{
+	if (window_is_empty(range))
+		buf_add(line, SPAN("\t\t"));
+	else
+		buf_printf(line, "\t%s\t%s", time_text(range.start).text, time_text(range.end).text);
 }

@@ -1,15 +1,18 @@
 /* Sets of time, as half-open ranges in ascending order that neither overlap nor touch. Empty when zeroed. */
 #pragma once
 
+#include "base/buf.h"
 #include "base/memory.h"
 #include "time/grid.h"
 
 typedef LIST(struct window) range_set; /* the owner frees `at` */
 
 #define ALL_TIME ((struct window){ NO_TIME, END_OF_TIME })
+#define NO_RANGE ((struct window){ END_OF_TIME, NO_TIME }) /* changes no hull */
 
 void ranges_add(range_set *set, struct window range);
 void ranges_remove(range_set *set, struct window range);
+void ranges_subtract(range_set *set, const range_set *other);
 
 /* The earliest part of `range` that is in the set; empty if there is none. */
 struct window ranges_first_in(const range_set *set, struct window range);
@@ -25,6 +28,11 @@ static inline struct window window_overlap(struct window a, struct window b)
 	return (struct window){ MAX(a.start, b.start), MIN(a.end, b.end) };
 }
 
+static inline bool windows_overlap(struct window a, struct window b)
+{
+	return !window_is_empty(window_overlap(a, b));
+}
+
 static inline struct window window_hull(struct window a, struct window b)
 {
 	return (struct window){ MIN(a.start, b.start), MAX(a.end, b.end) };
@@ -38,3 +46,4 @@ struct time_text {
 	char text[48];
 };
 struct time_text time_text(instant time);
+void buf_add_range(struct buf *line, struct window range); /* two cells, each after a tab; empty if the range is */

@@ -1,24 +1,29 @@
-/* Locks, the commit, and the removal of files that no manifest lists.
+/* Opening a store, its locks, and the commit.
  *
  * A writer locks byte 0 of the file `lock`. A reader shares the bytes numbered like the files that it may need,
  * and a writer leaves those files for a later one to remove. So a reader never waits, and holds one file open. */
 #include "store.h"
 
 #include "base/io.h"
+#include "files.h"
+#include "manifest.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char manifest[] = "manifest", next_manifest[] = "manifest.new", lock[] = "lock";
-static const char scratch_pattern[] = "scratch.XXXXXX";
-
-static struct store the_store = { .folder_fd = -1, .ledger.name = "ledger", .bases.name = "bases" };
+static struct store the_store = {
+	.last_roll = NO_TIME,
+	.unrecorded_before = NO_TIME,
+	.unchecked_before = NO_TIME,
+	.aside = { "aside", HOLDS_ROWS },
+	.ledger.name = "ledger",
+	.bases.name = "bases",
+	.copy.name = "copy",
+};
 
 void store_fail(const struct store *store, const char *name)
 {
@@ -34,16 +39,23 @@ char *keep_text(struct span text)
 	return kept;
 }
 
-size_t store_segment_list_count(const struct store *store)
+bool has_control_character(const char *text)
 {
-	return store->tiers.count + 2;
+	for (; *text; text++)
+		if ((unsigned char)*text < ' ' || *text == 0x7f)
+			return true;
+	return false;
 }
 
-struct segment_list *store_segments(struct store *store, size_t index)
+size_t store_folder_count(const struct store *store)
 {
-	if (index < store->tiers.count)
-		return &store->tiers.at[index].segments;
-	return index == store->tiers.count ? &store->ledger : &store->bases;
+	return store->tiers.count + 4;
+}
+
+struct folder *store_folder(struct store *store, size_t index)
+{
+	struct folder *const others[] = { &store->aside, &store->ledger, &store->bases, &store->copy };
+	return index < store->tiers.count ? &store->tiers.at[index].folder : others[index - store->tiers.count];
 }
 
 bool store_has_counters(const struct store *store)
@@ -54,238 +66,290 @@ bool store_has_counters(const struct store *store)
 	return false;
 }
 
-struct file_name file_name(const struct segment_list *segments, const struct file *file)
-{
-	struct file_name name;
-	(void)snprintf(name.text, sizeof name.text, "%s/%.10s.%08" PRIu64 ".%s", segments->name,
-	               time_text(file->range.start).text, file->serial, segments->is_table ? "tsv" : "txt");
-	return name;
-}
-
-/* The serial in a name that file_name could have given, else 0. */
-static uint64_t serial_in(const struct segment_list *segments, const char *name)
-{
-	for (const char *shape = "0000-00-00."; *shape; shape++, name++)
-		if (*shape == '0' ? !is_digit(*name) : *name != *shape)
-			return 0;
-	const size_t digits = strspn(name, "0123456789");
-	const bool fits =
-	        digits >= 8 && digits <= 18 && strcmp(name + digits, segments->is_table ? ".tsv" : ".txt") == 0;
-	return fits ? strtoull(name, NULL, 10) : 0;
-}
-
-static bool is_scratch(const char *name)
-{
-	return strlen(name) == strlen(scratch_pattern) && span_starts(span_of(name), SPAN("scratch."));
-}
-
-int store_scratch_file(const struct store *store)
-{
-	struct buf path = { 0 };
-	buf_printf(&path, "%s/%s", store->path, scratch_pattern);
-	const int fd = mkstemp(path.ptr);
-	if (fd < 0)
-		store_fail(store, scratch_pattern);
-	(void)unlink(path.ptr);
-	buf_free(&path);
-	return fd;
-}
-
 /* A count of 0 stands for all bytes from the first on. */
-static void set_lock(const struct store *store, short type, uint64_t first, off_t count)
+static struct flock lock_on(short type, uint64_t first, off_t count)
 {
-	struct flock bytes = { .l_type = type, .l_whence = SEEK_SET, .l_start = (off_t)first, .l_len = count };
-	while (store->lock_fd >= 0 && fcntl(store->lock_fd, F_SETLKW, &bytes) != 0)
+	return (struct flock){ .l_type = type, .l_whence = SEEK_SET, .l_start = (off_t)first, .l_len = count };
+}
+
+static void await_lock(const struct store *store, struct flock lock)
+{
+	while (store->lock_fd >= 0 && fcntl(store->lock_fd, F_SETLKW, &lock) != 0)
 		if (errno != EINTR)
-			store_fail(store, lock);
+			store_fail(store, LOCK);
 }
 
-static bool may_be_read(const struct store *store, uint64_t serial)
+bool store_is_being_read(const struct store *store, uint64_t serial)
 {
-	struct flock byte = { .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = (off_t)serial, .l_len = 1 };
-	return fcntl(store->lock_fd, F_GETLK, &byte) != 0 || byte.l_type != F_UNLCK;
+	struct flock lock = lock_on(F_WRLCK, serial, 1);
+	return fcntl(store->lock_fd, F_GETLK, &lock) != 0 || lock.l_type != F_UNLCK;
 }
 
-static DIR *open_listing(const struct store *store, const char *name)
+void store_sync(const struct store *store, const char *name)
 {
-	const int fd = openat(store->folder_fd, name, O_RDONLY | O_DIRECTORY);
-	return fd >= 0 ? fdopendir(fd) : NULL;
-}
-
-static int by_value(const void *a, const void *b)
-{
-	return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
-/* Removes the files that no commit has listed, and unless `only_new` those that the latest no longer does. */
-static void sweep_shelf(const struct store *store, const struct segment_list *segments, bool only_new)
-{
-	const size_t count = only_new ? 0 : segments->files.count;
-	uint64_t *const listed = only_new ? NULL : NEW(uint64_t, count + 1);
-	for (size_t i = 0; i < count; i++)
-		listed[i] = segments->files.at[i].serial;
-	if (listed)
-		qsort(listed, count, sizeof *listed, by_value);
-	DIR *const folder = open_listing(store, segments->name);
-	for (const struct dirent *entry; folder && (entry = readdir(folder));) {
-		const uint64_t serial = serial_in(segments, entry->d_name);
-		if (serial >= store->first_new_serial ||
-		    (serial > 0 && listed && !bsearch(&serial, listed, count, sizeof *listed, by_value) &&
-		     !may_be_read(store, serial)))
-			(void)unlinkat(dirfd(folder), entry->d_name, 0);
-	}
-	if (folder)
-		(void)closedir(folder);
-	free(listed);
-}
-
-/* What cannot be removed stays for the next writer to try. */
-static void sweep(struct store *store, bool only_new)
-{
-	for (size_t i = 0; i < store_segment_list_count(store); i++)
-		sweep_shelf(store, store_segments(store, i), only_new);
-	DIR *const folder = open_listing(store, ".");
-	for (const struct dirent *entry; folder && (entry = readdir(folder));)
-		if (is_scratch(entry->d_name) || strcmp(entry->d_name, next_manifest) == 0)
-			(void)unlinkat(store->folder_fd, entry->d_name, 0);
-	if (folder)
-		(void)closedir(folder);
-}
-
-static void remove_new_files(void)
-{
-	sweep(&the_store, true);
-}
-
-static void sync_file(const struct store *store, const char *name)
-{
-	const int fd = openat(store->folder_fd, name, O_RDONLY);
+	const int fd = openat(store->fd, name, O_RDONLY);
 	/* Some file systems cannot sync a folder, and say so with EINVAL. */
 	if (fd < 0 || (fsync(fd) != 0 && errno != EINVAL))
 		store_fail(store, name);
 	(void)close(fd);
 }
 
-static bool has_manifest(const struct store *store)
+static bool has_file(const struct store *store, const char *name)
 {
-	return faccessat(store->folder_fd, manifest, F_OK, 0) == 0 || errno != ENOENT;
+	return faccessat(store->fd, name, F_OK, 0) == 0 || errno != ENOENT;
+}
+
+/* Replaces the text; a file that is not there has none. */
+static void read_whole(const struct store *store, const char *name, struct buf *text)
+{
+	text->len = 0;
+	const int fd = openat(store->fd, name, O_RDONLY);
+	if (fd < 0 && errno == ENOENT)
+		return;
+	struct stat status;
+	if (fd < 0 || fstat(fd, &status) != 0)
+		store_fail(store, name);
+	const ssize_t got = read_at(fd, buf_reserve(text, (size_t)status.st_size), (size_t)status.st_size, 0);
+	if (got < 0)
+		store_fail(store, name);
+	(void)close(fd);
+	text->len = (size_t)got;
 }
 
 /* Files that a lost manifest once listed must not be taken for garbage, nor anyone else's mixed with a store's. */
 static void require_empty(const struct store *store)
 {
-	static const char *const harmless[] = { ".", "..", "lost+found", lock, next_manifest };
-	DIR *const folder = open_listing(store, ".");
-	if (!folder)
-		store_fail(store, ".");
-	for (const struct dirent *entry; (entry = readdir(folder));) {
-		bool is_harmless = false;
-		for (size_t i = 0; i < COUNT_OF(harmless); i++)
-			is_harmless |= strcmp(entry->d_name, harmless[i]) == 0;
-		if (!is_harmless && !has_manifest(store))
-			fail(EXIT_USAGE,
-			     "%s is no store, and not empty: it holds %s (init needs a new or empty folder)",
-			     show_name(store->path).text, show_name(entry->d_name).text);
-	}
-	(void)closedir(folder);
+	const char *const name = foreign_name(store);
+	if (name && !has_file(store, MANIFEST))
+		fail(EXIT_USAGE, "%s is no store, and not empty: it holds %s (init needs a new or empty folder)",
+		     show_name(store->path).text, show_name(name).text);
 }
 
-static void open_folder(struct store *store, const char *path, bool creates)
+static void require_manifest(const struct store *store, enum access access)
 {
-	store->path = path;
-	if ((creates && mkdir(path, 0777) != 0 && errno != EEXIST) ||
-	    (store->folder_fd = open(path, O_RDONLY | O_DIRECTORY)) < 0) {
-		const char *const cause = strerror(errno), *const hint = !creates && errno == ENOENT
-		                                                                 ? " (tstier init makes a store)"
-		                                                                 : "";
-		fail(EXIT_DATA, "%s: %s%s", show_name(path).text, cause, hint);
-	}
-	if (creates)
-		require_empty(store);
-	else if (!has_manifest(store))
-		fail(EXIT_DATA, "%s is no store: it has no manifest (tstier init makes a store)", show_name(path).text);
+	if (has_file(store, MANIFEST))
+		return;
+	if (!has_file(store, store->copy.name))
+		fail(EXIT_DATA, "%s is no store: it has no manifest (tstier init makes a store)",
+		     show_name(store->path).text);
+	if (access != TO_REPAIR)
+		fail(EXIT_DATA, "%s/manifest is missing " REPAIR_HINT, show_name(store->path).text);
 }
 
-struct store *store_peek(const char *path)
-{
-	open_folder(&the_store, path, false);
-	return &the_store;
-}
-
-static void load_manifest(struct store *store)
-{
-	const int fd = openat(store->folder_fd, manifest, O_RDONLY);
-	struct stat status;
-	if (fd < 0 || fstat(fd, &status) != 0)
-		store_fail(store, manifest);
-	struct buf text = { 0 };
-	const ssize_t got = read_at(fd, buf_reserve(&text, (size_t)status.st_size), (size_t)status.st_size, 0);
-	if (got < 0)
-		store_fail(store, manifest);
-	(void)close(fd);
-	text.len = (size_t)got;
-	manifest_read(store, buf_span(&text));
-	buf_free(&text);
-}
-
-struct store *store_open(const char *path, enum access access, size_t threads)
+struct store *store_find(const char *path, enum access access, const struct run_settings *settings)
 {
 	struct store *const store = &the_store;
-	store->threads = threads;
-	if (store->folder_fd < 0)
-		open_folder(store, path, access == TO_CREATE);
-	store->lock_fd = openat(store->folder_fd, lock, access == TO_READ ? O_RDONLY : O_RDWR | O_CREAT, 0666);
-	if (store->lock_fd < 0 && (access != TO_READ || errno != ENOENT))
-		store_fail(store, lock);
-	if (access == TO_READ)
-		set_lock(store, F_RDLCK, 1, 0);
-	else
-		set_lock(store, F_WRLCK, 0, 1);
-
-	store->next_serial = 1;
-	if (access != TO_CREATE || has_manifest(store))
-		load_manifest(store);
-	else if (faccessat(store->folder_fd, "..", R_OK, 0) == 0)
-		sync_file(store, "..");
-	store->first_new_serial = store->next_serial;
-	if (access == TO_READ) {
-		set_lock(store, F_UNLCK, store->next_serial, 0);
-		return store;
+	store->path = path;
+	store->threads = settings->threads;
+	store->memory = settings->memory;
+	const bool may_exist = access != TO_CREATE || mkdir(path, 0700) == 0 || errno == EEXIST;
+	store->fd = may_exist ? open(path, O_RDONLY | O_DIRECTORY) : -1;
+	if (store->fd < 0) {
+		const char *const hint = access != TO_CREATE && errno == ENOENT ? " (tstier init makes a store)" : "";
+		const char *const cause = strerror(errno);
+		fail(EXIT_DATA, "%s: %s%s", show_name(path).text, cause, hint);
 	}
-	/* A writer that was killed may not have made its rename last, and the old manifest needs the old files. */
-	sync_file(store, ".");
-	sweep(store, false);
-	fail_set_hook(remove_new_files);
+	if (access == TO_CREATE)
+		require_empty(store);
+	else
+		require_manifest(store, access);
 	return store;
+}
+
+/* The first serial number of a writer that did not finish, or UINT64_MAX. */
+static uint64_t read_intent(const struct store *store)
+{
+	struct buf text = { 0 };
+	read_whole(store, NEXT_MANIFEST, &text);
+	const uint64_t first_serial = manifest_intent(buf_span(&text));
+	buf_free(&text);
+	return first_serial;
+}
+
+/* Returns whether a copy of a later state, or of a damaged manifest, took the place of the text. */
+static bool prefer_copy(const struct store *store, struct buf *text)
+{
+	const uint64_t next_serial = manifest_next_serial(store, buf_span(text));
+	const entry_list copies = entries_between(store, &store->copy, next_serial, read_intent(store));
+	struct buf copy = { 0 };
+	bool is_found = false;
+	for (size_t i = copies.count; i > 0 && !is_found; i--) {
+		read_whole(store, copies.at[i - 1].name.text, &copy);
+		is_found = manifest_next_serial(store, buf_span(&copy)) > 0;
+	}
+	if (is_found) {
+		text->len = 0;
+		buf_add(text, buf_span(&copy));
+	} else if (next_serial == 0) {
+		fail(EXIT_DATA, "%s/manifest is damaged, and has no sound copy (restore it from a backup, then repair)",
+		     show_name(store->path).text);
+	}
+	buf_free(&copy);
+	free(copies.at);
+	return is_found;
+}
+
+/* Returns false if a copy was taken instead. */
+static bool load_manifest(struct store *store, enum access access)
+{
+	struct buf text = { 0 };
+	read_whole(store, MANIFEST, &text);
+	const bool is_current = access != TO_REPAIR || !prefer_copy(store, &text);
+	manifest_read(store, buf_span(&text));
+	buf_free(&text);
+	store->first_new_serial = store->next_serial;
+	return is_current;
+}
+
+/* Notes a stray file, if there is any below this serial number. */
+static bool note_stray(struct store *store, uint64_t end)
+{
+	bool is_found = false;
+	for (size_t i = 0; i < store_folder_count(store) && !is_found; i++) {
+		const entry_list strays = entries_between(store, store_folder(store, i), store->next_serial, end);
+		is_found = strays.count > 0;
+		if (is_found)
+			note("%s/%s is newer than the manifest, which may be from a backup (tstier repair takes such "
+			     "files in)",
+			     show_name(store->path).text, strays.at[0].name.text);
+		free(strays.at);
+	}
+	return is_found;
+}
+
+/* The new files of a writer at work look like strays, so those are sought only while there is none. */
+static bool load_to_read(struct store *store, enum access access)
+{
+	struct flock no_writer = lock_on(F_RDLCK, 0, 1);
+	const bool seeks_strays =
+	        access == TO_CHECK && (store->lock_fd < 0 || fcntl(store->lock_fd, F_SETLK, &no_writer) == 0);
+	await_lock(store, lock_on(F_RDLCK, 1, 0));
+	load_manifest(store, access);
+	await_lock(store, lock_on(F_UNLCK, store->next_serial, 0));
+	const bool has_stray = seeks_strays && note_stray(store, read_intent(store));
+	await_lock(store, lock_on(F_UNLCK, 0, 1));
+	return !has_stray;
+}
+
+static void remove_own_files(void)
+{
+	if (the_store.has_intent)
+		sweep_unfinished(&the_store, the_store.first_new_serial);
+}
+
+static bool load_to_write(struct store *store, enum access access)
+{
+	await_lock(store, lock_on(F_WRLCK, 0, 1));
+	bool is_current = true;
+	store->next_serial = store->first_new_serial = 1;
+	if (access != TO_CREATE || has_file(store, MANIFEST))
+		is_current = load_manifest(store, access);
+	else if (faccessat(store->fd, "..", R_OK, 0) == 0)
+		store_sync(store, "..");
+	/* A writer that was killed may not have made its rename last, and the old manifest needs the old files. */
+	store_sync(store, ".");
+	const uint64_t intent = read_intent(store);
+	if (!sweep_unfinished(store, MAX(intent, store->next_serial)))
+		store_fail(store, NEXT_MANIFEST);
+	fail_set_hook(remove_own_files);
+	if (access == TO_REPAIR)
+		return is_current;
+	if (note_stray(store, UINT64_MAX))
+		fail(EXIT_DATA, "%s: nothing was changed", show_name(store->path).text);
+	sweep_obsolete(store);
+	return true;
+}
+
+bool store_load(struct store *store, enum access access)
+{
+	const bool only_reads = access == TO_READ || access == TO_CHECK;
+	store->lock_fd = openat(store->fd, LOCK, only_reads ? O_RDONLY : O_RDWR | O_CREAT, 0666);
+	if (store->lock_fd < 0 && (!only_reads || errno != ENOENT))
+		store_fail(store, LOCK);
+	return only_reads ? load_to_read(store, access) : load_to_write(store, access);
+}
+
+struct store *store_open(const char *path, enum access access, const struct run_settings *settings)
+{
+	struct store *const store = store_find(path, access, settings);
+	store_load(store, access);
+	return store;
+}
+
+static void append_to_next_manifest(const struct store *store, struct span text)
+{
+	const int fd = openat(store->fd, NEXT_MANIFEST, O_WRONLY | O_CREAT | O_APPEND, 0666);
+	if (fd < 0 || !write_all(fd, text) || fsync(fd) != 0 || close(fd) != 0)
+		store_fail(store, NEXT_MANIFEST);
+}
+
+/* The intent is the start of the next manifest, so the rename that lists the new files also ends it. Were it left
+ * behind, it would doom them once an older manifest was restored. */
+static void record_intent(struct store *store)
+{
+	if (store->has_intent)
+		return;
+	store->has_intent = true;
+	struct buf text = { 0 };
+	manifest_write_intent(store, &text);
+	append_to_next_manifest(store, buf_span(&text));
+	buf_free(&text);
+	store_sync(store, ".");
+}
+
+uint64_t store_new_serial(struct store *store)
+{
+	record_intent(store);
+	return store->next_serial++;
+}
+
+static void write_copy(struct store *store)
+{
+	store->copy.files.count = 0;
+	struct file_writer writer = file_writer_start(store, &store->copy, window_around(instant_now(), SECOND), "");
+	struct buf text = { 0 };
+	manifest_write(store, &text);
+	file_writer_add(&writer, buf_span(&text));
+	file_writer_finish(&writer, 0, 0);
+	buf_free(&text);
 }
 
 static void sync_new_files(struct store *store)
 {
-	for (size_t i = 0; i < store_segment_list_count(store); i++) {
-		const struct segment_list *const segments = store_segments(store, i);
-		for (size_t file = 0; file < segments->files.count; file++)
-			if (segments->files.at[file].serial >= store->first_new_serial)
-				sync_file(store, file_name(segments, &segments->files.at[file]).text);
-		if (segments->has_new_files)
-			sync_file(store, segments->name);
+	for (size_t i = 0; i < store_folder_count(store); i++) {
+		const struct folder *const folder = store_folder(store, i);
+		bool has_new_files = false;
+		for (size_t file = 0; file < folder->files.count; file++) {
+			if (folder->files.at[file].serial < store->first_new_serial)
+				continue;
+			store_sync(store, file_name(folder, &folder->files.at[file]).text);
+			has_new_files = true;
+		}
+		if (has_new_files)
+			store_sync(store, folder->name);
 	}
-	sync_file(store, ".");
+	store_sync(store, ".");
 }
 
 void store_commit(struct store *store)
 {
+	/* Until the first manifest is in place the folder must stay empty, so that a killed init can be run again. */
+	if (has_file(store, MANIFEST) || store->next_serial > 1)
+		write_copy(store);
+	record_intent(store);
 	struct buf text = { 0 };
+	manifest_write_intent(store, &text);
+	const size_t written = text.len;
+	text.len = 0;
 	manifest_write(store, &text);
-	const int fd = openat(store->folder_fd, next_manifest, O_WRONLY | O_CREAT | O_TRUNC, 0666);
-	if (fd < 0 || !write_all(fd, buf_span(&text)) || fsync(fd) != 0 || close(fd) != 0)
-		store_fail(store, next_manifest);
+	append_to_next_manifest(store, span_after(buf_span(&text), written));
 	buf_free(&text);
 	sync_new_files(store);
 	/* On a network a rename that reports failure may have happened, so from here on nothing is taken back. */
-	fail_set_hook(NULL);
-	if (renameat(store->folder_fd, next_manifest, store->folder_fd, manifest) != 0)
-		store_fail(store, manifest);
+	store->has_intent = false;
+	if (renameat(store->fd, NEXT_MANIFEST, store->fd, MANIFEST) != 0)
+		store_fail(store, MANIFEST);
 	store->first_new_serial = store->next_serial;
-	sync_file(store, ".");
-	sweep(store, false);
+	store_sync(store, ".");
+	sweep_obsolete(store);
 }

@@ -4,7 +4,7 @@
  * shows until store_commit renames the new manifest into place. A process opens one store, and exits on failure.
  *
  * What always holds:
- * - A day that has rows is in each tier that has not dropped it, but for that tier's pending ranges.
+ * - A time that has rows is in each tier that has not dropped it, but for that tier's pending ranges.
  * - What is pending in a tier is pending in each coarser one, and no tier has dropped it. */
 #pragma once
 
@@ -12,94 +12,129 @@
 #include "base/arena.h"
 #include "base/fail.h"
 #include "ranges.h"
+#include "run/settings.h"
 #include "value/type.h"
 
-enum { STORE_VERSION = 1 };
+enum { STORE_VERSION = 2 };
 
 struct file {
 	uint64_t serial;     /* no two files that were ever listed share one */
 	struct window range; /* holds the times of its rows; within one day, or whole days that all have rows */
 	uint64_t rows, bytes, checksum;
+	const char *source; /* of put --source; empty without it, and for bins */
 	bool is_verified;
 };
 
-/* The files of one subfolder. Those of a tier are in the order of their days; within a day, raw ones are in the
- * order they were put, and the others in the order of their ranges, which do not overlap. */
-struct segment_list {
+/* The listed files of one subfolder, in the order of their days. Within a day, bins are in the order of their ranges,
+ * which do not overlap. Rows are in the order they were put, except that the files of one source are neighbours. */
+struct folder {
 	char name[INTERVAL_TEXT_MAX];
-	bool is_table; /* its files start with a header */
+	enum contents { HOLDS_LINES, HOLDS_ROWS, HOLDS_BINS } contents; /* rows and bins have a header */
 	LIST(struct file) files;
-	bool has_new_files;
 };
 
 struct tier {
-	struct segment_list segments; /* named after the resolution */
-	struct interval resolution;   /* unset for raw */
+	struct folder folder;       /* named after the resolution */
+	struct interval resolution; /* unset for raw */
 	const char *retention, *purpose;
 	struct interval keeps_for; /* unset for a size, and for forever */
 	uint64_t keeps_bytes;      /* or 0 */
 	range_set pending;         /* whole bins that are missing or out of date */
-	range_set dropped;         /* whole days */
+	range_set dropped;         /* whole days, and what repair found lost */
 };
 
+enum role {
+	ROLE_VALUE,
+	ROLE_TIME,
+	ROLE_JOINED, /* it goes into the time, and is not stored */
+	ROLE_KEY,
+	ROLE_COUNTER,
+	ROLE_COUNT, /* it is 0 in bins that were made without it */
+};
+
+/* A column of the rows or of the bins. Later ones are only ever appended, so an older file has the first few. */
 struct field {
 	const char *name;
-	enum type type;
-	enum role { ROLE_VALUE, ROLE_TIME, ROLE_JOINED, ROLE_KEY, ROLE_COUNTER } role;
+	enum type type; /* TYPE_UNKNOWN until it has a value */
+	enum role role;
 };
 
 typedef LIST(struct field) field_list;
 
+/* What a function with no column would take of a column that has no value yet, should that turn out a number. */
+struct deferred_statistic {
+	struct field field;
+	const char *column, *aggregate;
+};
+
 /* Arguments of tsagg's options; NULL where one is not given. */
-struct recipe {
+struct query_text {
 	const char *time, *keys, *series, *aggregates;
 };
 
 struct store {
 	const char *path;
-	int folder_fd, lock_fd;
-	size_t threads; /* for work on it */
+	int fd, lock_fd;
+	size_t threads, memory; /* for work on it */
 	uint64_t next_serial, first_new_serial;
+	bool has_intent; /* this writer has recorded that it makes files */
 
-	struct recipe given; /* to init */
+	struct query_text given; /* to init */
 	struct interval delay;
+	bool is_unique;
 	LIST(struct tier) tiers;
 
 	/* Empty until the first put. */
-	struct recipe fixed;      /* with every column spelled out */
-	struct agg_spec spec;     /* that recipe, once bins.c has parsed it */
-	struct schema spec_names; /* which holds its syntax */
-	syntax_list bin_keys;     /* the keys by their names in the bins */
-	field_list columns;       /* of the input; those joined to the time are not stored */
-	field_list binned;        /* the keys and statistics of a bin */
+	struct query_text fixed; /* with every column spelled out */
+	field_list columns;      /* of the input */
+	field_list binned;       /* the keys and statistics of a bin */
+	LIST(struct deferred_statistic) deferred;
+	bool has_old_keys; /* it began in version 1, which did not escape backslashes */
 
-	struct segment_list ledger; /* see ledger.h */
-	struct segment_list bases;  /* of the counters, each as of its range's end, in that order */
+	/* Each is NO_TIME where there is none. */
+	instant last_roll;         /* its now, to within a day */
+	instant unrecorded_before; /* earlier rows may be from inputs that the ledger has lost */
+	instant unchecked_before;  /* earlier rows may hold mixed series */
+
+	struct folder aside;  /* rows that came for days which were dropped */
+	struct folder ledger; /* see ledger.h */
+	struct folder bases;  /* of the counters, each as of its range's end, in that order */
+	struct folder copy;   /* of the manifest, for repair */
 };
 
-enum access { TO_READ, TO_WRITE, TO_CREATE };
+enum access {
+	TO_READ,
+	TO_CHECK, /* reads, and notes files that the manifest cannot account for */
+	TO_WRITE,
+	TO_CREATE,
+	TO_REPAIR, /* goes by the manifest's copy if that is newer or the only sound one, and refuses no stray file */
+};
 
-/* Waits for other writers, unless it is TO_READ. A store that has just been created has no tiers. */
-struct store *store_open(const char *path, enum access access, size_t threads);
+/* Refuses what is no store, and takes no lock. store_load must follow. */
+struct store *store_find(const char *path, enum access access, const struct run_settings *settings);
+
+/* Waits for other writers, unless it only reads. A store that has just been created has no tiers. Returns false where
+ * TO_CHECK or TO_REPAIR found the manifest out of date or damaged. */
+bool store_load(struct store *store, enum access access);
+struct store *store_open(const char *path, enum access access, const struct run_settings *settings); /* both steps */
+
+uint64_t store_new_serial(struct store *store); /* for a file that is about to be made */
 void store_commit(struct store *store);
-struct store *store_peek(const char *path); /* only refuses what is no store; store_open must follow */
 
 _Noreturn void store_fail(const struct store *store, const char *name); /* a file in it, with errno */
-int store_scratch_file(const struct store *store);                      /* open, and with no name */
+void store_sync(const struct store *store, const char *name);           /* a file or folder in it */
+bool store_is_being_read(const struct store *store, uint64_t serial);
 char *keep_text(struct span text); /* with a NUL after it, for as long as the process lasts */
 
-size_t store_segment_list_count(const struct store *store);
-struct segment_list *store_segments(struct store *store, size_t index); /* the tiers come first */
+bool has_control_character(const char *text); /* which a name in the manifest must not */
+
+size_t store_folder_count(const struct store *store);
+struct folder *store_folder(struct store *store, size_t index); /* the tiers come first */
 bool store_has_counters(const struct store *store);
 
-struct file_name {
-	char text[INTERVAL_TEXT_MAX + 64];
-};
-struct file_name file_name(const struct segment_list *segments, const struct file *file); /* within the store */
+static inline struct folder *store_raw(const struct store *store)
+{
+	return &store->tiers.at[0].folder;
+}
 
-/* Sets the tier from RESOLUTION, RETENTION and PURPOSE. Returns NULL, or what is wrong with them. */
-const char *tier_parse(struct tier *tier, struct span resolution, const char *retention, const char *purpose);
-const char *tier_misfit(const struct tier *tiers, size_t index); /* likewise, against the tiers before it */
-
-void manifest_read(struct store *store, struct span text);
-void manifest_write(struct store *store, struct buf *text);
+#define REPAIR_HINT "(restore it from a backup, or run tstier repair)"

@@ -1,5 +1,4 @@
-/* A tier's policy: reading it, and whether it fits the finer tiers. */
-#include "store.h"
+#include "tier.h"
 
 #include <stdlib.h>
 
@@ -21,22 +20,20 @@ static uint64_t parse_size(const char *text)
 
 const char *tier_parse(struct tier *tier, struct span resolution, const char *retention, const char *purpose)
 {
-	*tier = (struct tier){ .segments = { "raw", .is_table = true }, .retention = retention, .purpose = purpose };
+	*tier = (struct tier){ .folder = { "raw", HOLDS_ROWS }, .retention = retention, .purpose = purpose };
 	if (!span_equal(resolution, SPAN("raw"))) {
 		if (interval_parse(resolution, false, &tier->resolution))
 			return "has a resolution that is neither raw nor an interval such as 5m";
 		if (tier->resolution.months != 0 || DAY % tier->resolution.length != 0)
 			return "has a resolution that does not divide a day";
-		tier->segments.name[interval_write(tier->resolution, tier->segments.name)] = '\0';
+		tier->folder.contents = HOLDS_BINS;
+		tier->folder.name[interval_write(tier->resolution, tier->folder.name)] = '\0';
 	}
 	tier->keeps_bytes = parse_size(retention);
 	if (tier->keeps_bytes == 0 && strcmp(retention, "forever") != 0 &&
 	    interval_parse(span_of(retention), false, &tier->keeps_for))
 		return "needs a retention after its resolution, such as :14d, :13mo, :20GB or :forever";
-	for (; *purpose; purpose++)
-		if ((unsigned char)*purpose < ' ' || *purpose == 0x7f)
-			return "has a control character in its purpose";
-	return NULL;
+	return has_control_character(purpose) ? "has a control character in its purpose" : NULL;
 }
 
 /* Months vary, so against days they count in the coarser tier's favour: 30d and 1mo may come in either order. */

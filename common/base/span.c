@@ -2,6 +2,8 @@
 
 #include "base/platform.h"
 
+#include <stdlib.h>
+
 const char no_bytes[PADDING] = { 0 };
 
 int span_compare(struct span a, struct span b)
@@ -41,6 +43,16 @@ bool span_split(struct span *rest, char separator, struct span *piece)
 	*piece = found ? span_between(rest->ptr, found) : *rest;
 	*rest = found ? span_after(*rest, piece->len + 1) : (struct span){ NULL, 0 };
 	return true;
+}
+
+uint64_t span_split_number(struct span *rest, int base, bool *is_sound)
+{
+	struct span cell = EMPTY_SPAN;
+	span_split(rest, '\t', &cell);
+	char *end = NULL;
+	const uint64_t number = cell.len > 0 && cell.ptr[0] > ' ' ? strtoull(cell.ptr, &end, base) : 0;
+	*is_sound &= end == span_end(cell);
+	return number;
 }
 
 struct span span_cut_last(struct span *text, char separator)

@@ -72,6 +72,9 @@ const char *span_find(struct span text, struct span needle); /* or NULL */
 /* Cuts the next piece off *rest. After the last piece rest->ptr is NULL, and the next call returns false. */
 bool span_split(struct span *rest, char separator, struct span *piece);
 
+/* The same for a number between tabs. A line end must follow the text. A missing or other cell clears *is_sound. */
+uint64_t span_split_number(struct span *rest, int base, bool *is_sound);
+
 struct span span_cut_last(struct span *text, char separator); /* removes the last piece and its separator */
 struct span span_first_cells(struct span row, size_t count);  /* without the tab after them */
 

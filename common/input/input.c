@@ -347,6 +347,11 @@ bool input_is_by_name(const struct input *input)
 	return input->is_by_name;
 }
 
+const struct format *input_format(const struct input *input)
+{
+	return input->options.settings.format;
+}
+
 struct parser *input_new_parser(struct input *input)
 {
 	return parser_new(&input->options.settings, &input->columns);

@@ -28,6 +28,7 @@ void input_close(struct input *input);
 struct schema *input_schema(const struct input *input);
 struct projection *input_projection(struct input *input);
 bool input_is_by_name(const struct input *input); /* rows or #fields lines name the columns, so others may come */
+const struct format *input_format(const struct input *input); /* as given or recognised */
 struct parser *input_new_parser(struct input *input);
 uint64_t input_total_bytes(const struct input *input);
 

@@ -6,13 +6,6 @@
 #include "base/escape.h"
 #include "input/source.h"
 
-/* tstier has functions of its own with these names. */
-#define input_file_open common_input_file_open
-#define input_file_close common_input_file_close
-#define input_file_line_start common_input_file_line_start
-#define input_file_next_line common_input_file_next_line
-#define input_file_fail_truncated common_input_file_fail_truncated
-
 struct input_file {
 	const char *path; /* "-" is standard input */
 	struct shown name;
@@ -22,6 +15,8 @@ struct input_file {
 	uint64_t inode;   /* 0 for a pipe */
 	instant modified; /* NO_TIME for a pipe */
 	bool is_copy;     /* `fd` is the temporary file */
+
+	bool is_rewritten_in_place; /* for the caller to set: its inode and its two ends do not vouch for the rest */
 
 	struct buf window; /* the bytes that were read last */
 	off_t window_start;

@@ -4,12 +4,11 @@
 #include "base/lines.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 enum { CHUNK_BYTES = 4096 };
 
 /* The start of a file, with the checksum of each length of it that was asked for. */
-struct head {
+struct file_start {
 	struct input_file *file;
 	char bytes[CHUNK_BYTES];
 	uint64_t checksums[CHUNK_BYTES + 1]; /* or 0 */
@@ -20,14 +19,14 @@ static size_t chunk_within(off_t size)
 	return (size_t)MIN(size, CHUNK_BYTES);
 }
 
-static void read_head(struct head *head, struct input_file *file)
+static void read_head(struct file_start *head, struct input_file *file)
 {
-	*head = (struct head){ .file = file };
+	*head = (struct file_start){ .file = file };
 	const struct span bytes = input_file_read(file, 0, chunk_within(file->size));
 	memcpy(head->bytes, bytes.ptr, bytes.len);
 }
 
-static uint64_t head_checksum(struct head *head, off_t size)
+static uint64_t head_checksum(struct file_start *head, off_t size)
 {
 	const size_t len = chunk_within(size);
 	if (head->checksums[len] == 0)
@@ -35,14 +34,24 @@ static uint64_t head_checksum(struct head *head, off_t size)
 	return head->checksums[len];
 }
 
-static struct fingerprint fingerprint_of(struct head *head, off_t size)
+static uint64_t tail_checksum(struct input_file *file, off_t size, off_t end)
 {
 	const size_t len = chunk_within(size);
-	const uint64_t tail = checksum_of(input_file_read(head->file, size - (off_t)len, len));
-	return (struct fingerprint){ size, head_checksum(head, size), tail };
+	return checksum_of(input_file_read(file, end - (off_t)len, len));
 }
 
-static bool has_fingerprint(struct head *head, struct fingerprint wanted)
+static struct fingerprint fingerprint_of(struct file_start *head, off_t size)
+{
+	return (struct fingerprint){ size, head_checksum(head, size), tail_checksum(head->file, size, size) };
+}
+
+bool seen_ends_at(const struct seen_record *record, struct input_file *file, off_t end)
+{
+	return end >= record->text.size && end <= file->size &&
+	       tail_checksum(file, record->text.size, end) == record->text.tail;
+}
+
+static bool has_fingerprint(struct file_start *head, struct fingerprint wanted)
 {
 	if (wanted.size > head->file->size || head_checksum(head, wanted.size) != wanted.head)
 		return false;
@@ -50,7 +59,7 @@ static bool has_fingerprint(struct head *head, struct fingerprint wanted)
 }
 
 /* Takes the digest and the lines of a record on to a later end, by reading only what lies between. */
-static struct seen_record extend(struct seen_record record, struct head *head, off_t end)
+static struct seen_record extend(struct seen_record record, struct file_start *head, off_t end)
 {
 	off_t counted = record.text.size;
 	if (end == counted)
@@ -74,7 +83,7 @@ static bool is_own_file(const struct seen_record *record, const struct input_fil
 	return file->inode != 0 && record->inode == file->inode;
 }
 
-static size_t find_compressed(const seen_list *records, struct head *head)
+static size_t find_compressed(const seen_list *records, struct file_start *head)
 {
 	for (size_t i = 0; i < records->count; i++) {
 		const struct seen_record *const record = &records->at[i];
@@ -86,14 +95,15 @@ static size_t find_compressed(const seen_list *records, struct head *head)
 }
 
 /* The longest record that the file starts with. Its own comes first, since that needs no digest. */
-static size_t find_earlier(const seen_list *records, struct head *head)
+static size_t find_earlier(const seen_list *records, struct file_start *head)
 {
 	struct seen_record longest = { 0 };
 	size_t found = NO_RECORD;
 	for (int pass = 0; pass < 2; pass++) {
 		for (size_t i = records->count; i-- > 0;) {
 			const struct seen_record *const record = &records->at[i];
-			const bool is_trusted = is_own_file(record, head->file) && !head->file->is_copy;
+			const bool is_trusted = is_own_file(record, head->file) && !head->file->is_copy &&
+			                        !head->file->is_rewritten_in_place;
 			if (is_trusted != (pass == 0) || record->text.size <= longest.text.size ||
 			    !has_fingerprint(head, record->text))
 				continue;
@@ -106,7 +116,7 @@ static size_t find_earlier(const seen_list *records, struct head *head)
 	return found;
 }
 
-static bool starts_like_longer_text(const seen_list *records, struct head *head)
+static bool starts_like_longer_text(const seen_list *records, struct file_start *head)
 {
 	const off_t size = head->file->size;
 	for (size_t i = 0; size >= CHUNK_BYTES && i < records->count; i++)
@@ -116,29 +126,30 @@ static bool starts_like_longer_text(const seen_list *records, struct head *head)
 }
 
 /* A NUL within the first line means data that is no text, which a run refuses, and which waiting would not mend. */
-static off_t end_of_whole_lines(const struct head *head)
+static off_t end_of_whole_lines(const struct file_start *head)
 {
 	const off_t end = input_file_line_start(head->file, head->file->size);
 	const struct span start = without_bom_or_nul((struct span){ head->bytes, chunk_within(head->file->size) });
 	return end == 0 && memchr(start.ptr, '\0', start.len) ? head->file->size : end;
 }
 
-static void find_resume_point(struct seen_match *match, struct input_file *file)
+void seen_skip_to(struct seen_match *match, struct input_file *file, off_t known)
 {
-	match->resume_at = match->known;
+	match->lines_before += input_file_count_lines(file, match->resume_at, known);
+	match->known = match->resume_at = known;
 	if (match->known == 0 || match->known == match->end)
 		return;
 	match->resume_at = MIN(input_file_next_line(file, match->known - 1), match->end);
 	match->lines_before += input_file_count_lines(file, match->known, match->resume_at);
 }
 
-static struct seen_match match_text(const seen_list *records, struct head *head, instant fresh_after)
+static struct seen_match match_text(const seen_list *records, struct file_start *head, instant fresh_after)
 {
 	struct input_file *const file = head->file;
 	struct seen_match match = { .end = file->size, .earlier = find_earlier(records, head) };
 	if (match.earlier != NO_RECORD)
 		match.record = records->at[match.earlier];
-	match.known = match.record.text.size;
+	match.known = match.resume_at = match.record.text.size;
 	match.lines_before = match.record.lines;
 	if (match.known < file->size && !file->is_copy && file->modified > fresh_after) {
 		const off_t whole = end_of_whole_lines(head);
@@ -146,7 +157,7 @@ static struct seen_match match_text(const seen_list *records, struct head *head,
 	}
 	match.holds_back_line = match.end < file->size;
 	match.may_be_copy = match.known < match.end && starts_like_longer_text(records, head);
-	find_resume_point(&match, file);
+	seen_skip_to(&match, file, match.known);
 	match.record = extend(match.record, head, match.end);
 	return match;
 }
@@ -155,7 +166,7 @@ struct seen_match seen_find(const seen_list *records, struct input_file *file, i
 {
 	if (file->size == 0)
 		return (struct seen_match){ .earlier = NO_RECORD };
-	struct head head;
+	struct file_start head;
 	read_head(&head, file);
 	const size_t same = find_compressed(records, &head);
 	if (same != NO_RECORD) {
@@ -203,7 +214,7 @@ void seen_confirm(const struct seen_match *match, struct input_file *file)
 {
 	if (file->is_copy || match->known == match->end)
 		return;
-	struct head head;
+	struct file_start head;
 	read_head(&head, file);
 	if (!has_fingerprint(&head, match->record.text))
 		input_file_fail_truncated(file);
@@ -223,33 +234,22 @@ void seen_record_write(const struct seen_record *record, struct buf *text)
 	buf_printf(text, "\t%" PRId64, (int64_t)(record->last_seen / SECOND));
 }
 
-/* A cell that is missing or no number clears *is_sound. */
-static uint64_t parse_cell(struct span *cells, int base, bool *is_sound)
-{
-	struct span cell = EMPTY_SPAN;
-	span_split(cells, '\t', &cell);
-	char *end = NULL;
-	const uint64_t number = cell.len > 0 ? strtoull(cell.ptr, &end, base) : 0;
-	*is_sound &= end == span_end(cell);
-	return number;
-}
-
 static struct fingerprint parse_fingerprint(struct span *cells, bool *is_sound)
 {
-	const uint64_t size = parse_cell(cells, 10, is_sound);
-	const uint64_t head = parse_cell(cells, 16, is_sound);
+	const uint64_t size = span_split_number(cells, 10, is_sound);
+	const uint64_t head = span_split_number(cells, 16, is_sound);
 	*is_sound &= size <= INT64_MAX;
-	return (struct fingerprint){ (off_t)size, head, parse_cell(cells, 16, is_sound) };
+	return (struct fingerprint){ (off_t)size, head, span_split_number(cells, 16, is_sound) };
 }
 
 bool seen_record_parse(struct seen_record *record, struct span *cells)
 {
 	bool is_sound = true;
 	*record = (struct seen_record){ .text = parse_fingerprint(cells, &is_sound) };
-	record->digest = parse_cell(cells, 16, &is_sound);
-	record->lines = parse_cell(cells, 10, &is_sound);
-	record->inode = parse_cell(cells, 10, &is_sound);
+	record->digest = span_split_number(cells, 16, &is_sound);
+	record->lines = span_split_number(cells, 10, &is_sound);
+	record->inode = span_split_number(cells, 10, &is_sound);
 	record->compressed = parse_fingerprint(cells, &is_sound);
-	record->last_seen = (int64_t)parse_cell(cells, 10, &is_sound) * SECOND;
+	record->last_seen = (int64_t)span_split_number(cells, 10, &is_sound) * SECOND;
 	return is_sound;
 }

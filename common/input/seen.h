@@ -46,9 +46,15 @@ struct seen_match {
  * unless it is known as it lies. Where `known` is `end`, nothing is new, and the file is not to be read. */
 struct seen_match seen_find(const seen_list *records, struct input_file *file, instant fresh_after);
 
+/* For a caller that knows more of the input by other means: up to this offset, from `resume_at` on. */
+void seen_skip_to(struct seen_match *match, struct input_file *file, off_t known);
+
 /* Enters the input that was looked for last, so that later ones are compared with it too. Returns whether that
  * changed more than a time of last sight; the new record is then the last. */
 bool seen_enter(seen_list *records, const struct seen_match *match, instant now);
+
+/* Whether a record's text ends at this offset, judging by its last 4 KiB. */
+bool seen_ends_at(const struct seen_record *record, struct input_file *file, off_t end);
 
 /* After the new text was read: ends the run if the file was truncated and written again meanwhile. */
 void seen_confirm(const struct seen_match *match, struct input_file *file);

@@ -39,7 +39,7 @@ void report_open(struct report *report, const struct run_settings *settings, uin
 	report->next_progress = monotonic_now() + 2 * SECOND;
 	if (!settings->reject_path)
 		return;
-	report->reject_fd = open(settings->reject_path, O_WRONLY | O_CREAT | O_APPEND, 0666);
+	report->reject_fd = open(settings->reject_path, O_WRONLY | O_CREAT | O_APPEND, 0600);
 	if (report->reject_fd < 0)
 		fail_to_reject(report);
 	refuse_input_as_reject(report);
