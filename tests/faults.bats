@@ -207,6 +207,14 @@ starved() {
 	starved tsagg -j 3 -i 1d -g host 'sum, max' "$BIG"
 }
 
+@test "any allocation may fail: series functions, --wide and the output formats" {
+	needs_plain_build
+	starved tscalc -g host 'a=cumsum(v-prev(v)), b=moving_avg(v,"9s"), c=share(v)' "$SMALL"
+	starved tscalc -o csv 'a=moving_max(v,"9s"), b=prev(host,"1s")' "$SMALL" "$SMALL"
+	starved tsagg -i 10s -g host --wide -o jsonl max "$SMALL"
+	starved tsagg -g host -o prom max "$SMALL"
+}
+
 @test "any allocation may fail: aggregates and window kinds" {
 	needs_plain_build
 	starved tsagg -i 1m 'count, stddev, min, last, distinct, p90, hist, big=sum(v*1e40)/3' "$SMALL"

@@ -57,6 +57,11 @@ need() {
 	gives "printf 'a;b\n1\n' | tscalc -f tsv -c 'a;b' -o csv '' | tscalc -f csv -o jsonl ''" '{"a;b":1}'
 }
 
+@test "csv loses no row of spaces, nor a header that starts with #" {
+	printf '%s\n' '{"#a":"u","b":"v"}' '{"#a":" ","b":null}' '{"#a":"1","b":"2"}' >in
+	gives "tscalc -f jsonl -o csv '' in | tscalc -f csv ''" '#a|b' 'u|v' '|\N' '1|2'
+}
+
 @test "jsonl has numbers where the column and the spelling allow, and null for NULL" {
 	rows 'n|t' '1.50|12' ' -2e3 |-' '007|x' '-|\N' '.5|y' '|z' >in
 	gives "tscalc -o jsonl 'm=n*inf' in" '{"n":1.50,"t":"12","m":"inf"}' '{"n":-2e3,"t":"-","m":"-inf"}' \

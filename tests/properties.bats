@@ -50,6 +50,7 @@ every_tool_is_steady() {
 	is_steady "$1" tssuppress "${@:2}" -g host --id pod --count -w 'n > 0' 1h
 	is_steady "$1" tstop "${@:2}" -g pod -b n --ties 20
 	is_steady "$1" tscalc "${@:2}" --having 'm != 3' 'm=n/7, host=upper(host)'
+	is_steady "$1" tscalc "${@:2}" -o jsonl -g host 'd=n-prev(n), m=moving_avg(d,"1h")'
 }
 
 @test "the generator gives the same table in every awk" {

@@ -122,6 +122,14 @@ in_every_way() {
 	usage_error "tscalc -g 'k=prev(n)' '' in" --group
 }
 
+@test "without temporary files a job that fits succeeds, and another says why it cannot" {
+	generate count=30000 span=900000 late=100
+	tscalc -g host 'c=cumsum(n)' in >want
+	TMPDIR=missing tscalc -g host 'c=cumsum(n)' in | cmp - want
+	bad_data "TMPDIR=missing tscalc --memory 100KB -g host 'c=cumsum(n)' in" 'a temporary file in missing'
+	[ ! -s .stdout ]
+}
+
 @test "with no rows there is a header" {
 	rows 'ts|n' >in
 	gives "tscalc 'c=cumsum(prev(n))' in" 'ts|n|c'

@@ -2,6 +2,7 @@
 #include "base/cell_text.h"
 #include "base/fail.h"
 #include "input/error_line.h"
+#include "input/parser.h"
 #include "output/format.h"
 
 static bool is_formula(struct span text, struct arena *scratch)
@@ -73,8 +74,8 @@ static void begin(struct writer *writer, struct buf *out)
 	struct arena scratch = { 0 };
 	for (size_t i = 0; i < writer->shown.count && !writer->options.omit_header; i++) {
 		const struct span name = writer_name(writer, writer->shown.at[i], &scratch);
-		/* Readers tell the separator from the header. */
-		add_text(out, name, has_any(name, ",\"\n\r\t;"), &scratch);
+		/* Readers tell the separator from the header, and may take a first line with # for a comment. */
+		add_text(out, name, has_any(name, ",\"\n\r\t;") || (i == 0 && span_starts(name, SPAN("#"))), &scratch);
 		buf_add_byte(out, i + 1 < writer->shown.count ? ',' : '\n');
 	}
 	arena_free(&scratch);
@@ -97,6 +98,11 @@ static void write_rows(struct writer *writer, struct batch *batch, struct buf *o
 					add_odd_cell(out, cell, i == 0, &batch->scratch);
 			}
 			buf_add_byte(out, ',');
+		}
+		/* Cells of nothing but spaces are NULL too, and make a blank line just as empty ones do. */
+		if (UNLIKELY(out->ptr[start] <= ',') && is_blank(span_after(buf_span(out), start), ',')) {
+			memset(out->ptr + start, ',', width);
+			out->len = start + width;
 		}
 		writer_end_row(writer, out, start);
 	}

@@ -14,7 +14,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		{ tstop_main, { "--skip-bad", "--by=2", "99" } },
 		{ tsagg_main, { "-g1", "count,max,distinct" } },
 		{ tssuppress_main, { "--reject=/dev/null", "-g2", "1h" } },
-		{ tscalc_main, { "--skip-bad", "x=`2`+1, y=lower(`1`)" } },
+		{ tscalc_main, { "--skip-bad", "-ojsonl", "x=`2`+1, y=lower(`1`)" } },
+		{ tscalc_main, { "--skip-bad", "-ocsv", "x=prev(`2`), y=share(`2`)" } },
 	};
 	static struct outcome whole, pieces;
 	if (size < 3)
