@@ -50,6 +50,7 @@ static const struct option_spec own_options[] = {
 	{ 0, "having", "EXPR", option_condition, OWN(&post.having), "keep only the results for which this is true" },
 	{ 0, "wide", NULL, option_flag, OWN(&is_wide), "one row for each window, with columns for each key" },
 	{ 0, "fill", "HOW", option_fill, OWN(&post.fill), "write empty windows too: null, 0, prev or linear" },
+	{ 0, "session", "GAP", option_silence, OWN(&spec.session_gap), "a key's window ends after this silence" },
 	{ 0, "snapshot", "END", option_text, OWN(&spec.snapshot), "rows last until END: a column or an interval" },
 	{ 0, "series", "COLS", option_list, OWN(&text.series), "the columns that tell a counter's sources apart" },
 	{ 0, "stale-after", "D", option_silence, OWN(&spec.stale_after), "a series starts over after this silence" },
@@ -71,18 +72,28 @@ static const struct command command = {
 	            thread_options },
 };
 
+static void refuse_rival_windows(void)
+{
+	const char *rival = options.settings.ending ? "--ending" : NULL;
+	if (spec.grid || spec.ignores_bucket || spec.merge)
+		rival = spec.merge ? "--merge" : "-i";
+	if (spec.snapshot && spec.session_gap > 0)
+		rival = "--session";
+	if (rival && (spec.snapshot || spec.session_gap > 0))
+		fail(EXIT_USAGE, "%s makes its own windows, and does not go with %s",
+		     spec.snapshot ? "--snapshot" : "--session", rival);
+}
+
 static void refuse_misfits(void)
 {
 	const bool live = options.settings.live;
 	if (!spec.grid && (interval_is_set(options.hop) || options.origin))
 		fail(EXIT_USAGE, "%s needs -i here, or belongs to tsbucket", options.origin ? "--origin" : "--hop");
-	if (!spec.grid && (live || post.fill != FILL_NONE))
-		fail(EXIT_USAGE, "%s needs -i, which tells where each window ends", live ? "--live" : "--fill");
-	const char *rival = options.settings.ending ? "--ending" : NULL;
-	if (spec.grid || spec.ignores_bucket || spec.merge)
-		rival = spec.merge ? "--merge" : "-i";
-	if (spec.snapshot && rival)
-		fail(EXIT_USAGE, "--snapshot makes its own windows, and does not go with %s", rival);
+	if (!spec.grid && post.fill != FILL_NONE)
+		fail(EXIT_USAGE, "--fill needs -i, which tells where each window ends");
+	if (!spec.grid && spec.session_gap == 0 && live)
+		fail(EXIT_USAGE, "--live needs -i or --session, which tell where each window ends");
+	refuse_rival_windows();
 	if (interval_is_set(spec.resolution) && !spec.grid)
 		fail(EXIT_USAGE, "--resolution needs -i");
 	if (live && is_wide)
@@ -93,12 +104,12 @@ static void refuse_misfits(void)
 
 static instant first_window_end(const void *grid, instant time)
 {
-	return grid_first(grid, time).end;
+	return grid ? grid_first(grid, time).end : time + spec.session_gap;
 }
 
 static void set_live_defaults(struct run_settings *settings)
 {
-	const duration window = interval.length + interval.months * 31 * DAY;
+	const duration window = interval.length + interval.months * 31 * DAY + spec.session_gap;
 	if (options.delay < 0)
 		settings->delay = 20 * SECOND;
 	const duration least = settings->delay + window;

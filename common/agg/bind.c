@@ -1,6 +1,7 @@
 /* Fits a query to the columns of its input. */
 #include "agg/binder.h"
 #include "agg/inputs.h"
+#include "agg/windows/session_bounds.h"
 
 /* Under --merge, a row with a count of 0 was written by --fill. */
 struct filled_rows {
@@ -70,7 +71,9 @@ static void bind_windows(struct binder *binder, size_t bucket)
 	struct plan *const plan = binder->plan;
 	const struct agg_spec *const spec = plan->spec;
 	struct run *const run = binder->run;
-	const bool makes_windows = spec->grid || spec->snapshot;
+	plan->has_window_ends = spec->snapshot || spec->session_gap > 0;
+	plan->panes = spec->grid;
+	const bool makes_windows = spec->grid || plan->has_window_ends;
 	plan->bucket_column = makes_windows || spec->ignores_bucket ? NO_COLUMN : bucket;
 	plan->has_windows = makes_windows || plan->bucket_column != NO_COLUMN;
 	if (plan->bucket_column != NO_COLUMN) {
@@ -98,6 +101,17 @@ static void bind_snapshot_end(struct binder *binder)
 		return;
 	plan->end_column = schema_require(binder->input, argument);
 	plan->row_end = expr_of_column(run_scope(binder->run), plan->end_column);
+}
+
+static void bind_sessions(struct plan *plan)
+{
+	static struct agg_slot bounds = { .ops = &session_bounds_ops };
+	(void)grid_init(&plan->session_panes, (struct interval){ .length = plan->spec->session_gap },
+	                (struct interval){ 0 }, NULL, zone_utc(), plan->now);
+	plan->panes = &plan->session_panes;
+	plan->windowing = (struct windowing){ plan->panes, plan->time, .resolution_column = NO_COLUMN };
+	LIST_ADD(plan->slots, &bounds);
+	plan->state_size = session_bounds_ops.size;
 }
 
 static void add_window_column(struct binder *binder, struct span name, enum column_role role)
@@ -135,7 +149,7 @@ static void start_output(struct binder *binder)
 		add_key_column(binder, key, COLUMN_KEY);
 	if (plan->has_windows)
 		add_window_column(binder, settings->bucket, COLUMN_WINDOW);
-	if (plan->spec->snapshot) {
+	if (plan->has_window_ends) {
 		struct buf name = { 0 };
 		buf_add(&name, settings->bucket);
 		buf_add(&name, SPAN("_end"));
@@ -203,6 +217,8 @@ const struct plan *plan_bind(const struct agg_spec *spec, struct run *run)
 		suggest_merge(plan->input);
 	if (spec->snapshot)
 		bind_snapshot_end(&binder);
+	if (spec->session_gap > 0)
+		bind_sessions(plan);
 
 	/* A bare function takes the columns that the steps above have left. */
 	start_output(&binder);

@@ -40,6 +40,10 @@ static void check_fits_spec(const struct plan *plan, const struct request *reque
 		fail(EXIT_USAGE, "--snapshot takes count, sum, avg, min and max, and not %s",
 		     show(request->typed).text);
 	const bool holds = function->ops->takes == TAKES_HOLDS;
+	if (holds && spec->session_gap > 0)
+		fail(EXIT_USAGE,
+		     "%s holds each reading until the next, across any gap, so it does not go with --session",
+		     show(request->typed).text);
 	if (holds && plan->has_windows && !spec->grid)
 		fail(EXIT_USAGE, "%s must know where each window ends, so it needs -i, or no windows",
 		     show(request->typed).text);

@@ -3,6 +3,8 @@
 #include "agg/inputs.h"
 #include "agg/series/series.h"
 #include "agg/windows/hop.h"
+#include "agg/windows/open_sessions.h"
+#include "agg/windows/session.h"
 #include "agg/windows/snapshot.h"
 
 #include <stdlib.h>
@@ -24,7 +26,7 @@ struct engine {
 	struct spill *labels; /* of the windows of groups that are written out, if they keep theirs */
 	struct local *locals;
 	struct series_set *series;
-	struct snapshot *snapshot;
+	struct open_sessions *open_sessions;
 	struct hop *hop;
 	struct results *results;
 	instant due; /* the watermark that closes the next window */
@@ -52,7 +54,7 @@ static const instant *find_windows(const struct engine *engine, struct local *lo
 {
 	if (engine->plan->bucket_column != NO_COLUMN)
 		return read_buckets(engine, local, batch);
-	if (!engine->plan->spec->grid)
+	if (!engine->plan->panes)
 		return NULL;
 	const instant *const panes = windowing_panes(&engine->plan->windowing, &local->cursor, batch);
 	/* An aggregate sees the cells that tsbucket would have passed on. */
@@ -78,6 +80,15 @@ static void reject_late_rows(struct engine *engine, struct batch *batch, const i
 	}
 }
 
+/* A row from before the watermark could be of a session that is written. */
+static void reject_late_session_rows(struct engine *engine, struct batch *batch)
+{
+	for (size_t row = 0; row < batch->count; row++)
+		if (!batch->dropped[row] && run_admit_row(engine->run, batch, row, batch->times[row] + 1) &&
+		    engine->plan->spec->is_live)
+			engine->due = MIN(engine->due, batch->times[row] + engine->plan->spec->session_gap);
+}
+
 static void write_out_labels(struct engine *engine, size_t thread)
 {
 	if (engine->labels)
@@ -97,23 +108,23 @@ static void push(struct stage *stage, struct batch *batch)
 	const instant *const windows = find_windows(engine, local, batch);
 	const struct span *const keys = keys_join(&plan->keys, at);
 	const struct span *const series = engine->series ? series_keys(engine->series, keys, at) : NULL;
-	const instant *const ends = engine->snapshot ? snapshot_ends(engine->snapshot, at) : NULL;
 	struct agg_input *const inputs = agg_inputs_read(plan, at);
 	/* A live run closes windows between turns, so the groups may change only within one. */
 	if (plan->spec->is_live)
 		worker_await_turn(batch->worker);
-	if (plan->spec->is_incremental && plan->spec->grid)
+	if (engine->open_sessions)
+		reject_late_session_rows(engine, batch);
+	else if (plan->spec->is_incremental && plan->spec->grid)
 		reject_late_rows(engine, batch, windows);
 
 	const size_t groups_before = groups->all.count;
-	char *const *const states =
-	        ends ? snapshot_add_rows(groups, batch, keys, ends) : groups_find(groups, batch, keys, windows);
+	char *const *const states = groups_find(groups, batch, keys, windows);
 	const size_t grown = agg_inputs_add(plan, inputs, batch, states, groups->ignored);
 	if (series)
 		series_add(engine->series, series, inputs, windows, batch);
 	if (plan->bucket_column != NO_COLUMN && groups->all.count > groups_before)
 		bucket_labels_learn(&local->labels, batch, batch->cells[plan->bucket_column], windows);
-	if (plan->spec->is_live || ends)
+	if (plan->spec->is_live)
 		return;
 	if (group_tables_trim(engine->tables, batch->worker->index, windows, batch->count, grown))
 		write_out_labels(engine, batch->worker->index);
@@ -129,9 +140,12 @@ static void open_results(struct engine *engine)
 	             engine->plan->keeps_labels ? labels : NULL);
 }
 
-/* The end of the last window that ends by the watermark. No row before it can come any more. */
-static instant closed_before(const struct grid *grid, instant watermark)
+/* No row before this time can come any more. On a grid it is the end of the last window that ends by the watermark. */
+static instant final_before(const struct engine *engine, instant watermark)
 {
+	const struct grid *const grid = engine->plan->spec->grid;
+	if (!grid)
+		return engine->open_sessions ? watermark : END_OF_TIME;
 	instant bound = grid_pane(grid, watermark).start;
 	while (grid_first(grid, bound - 1).end > watermark)
 		bound = grid_pane(grid, bound - 1).start;
@@ -170,29 +184,34 @@ static void close_windows(struct engine *engine, instant watermark, instant boun
 		groups_free(&engine->parts[thread]);
 }
 
-/* Replaces the groups by the next of the merge. False after the last. */
-static bool read_merged(struct engine *engine, struct group_stretch *stretch, struct group_list *groups)
+static void add_to_hop(void *hop, const struct group_list *panes)
 {
-	const size_t count = group_tables_read(engine->tables, stretch);
-	if (count > 0)
-		group_tables_decode(engine->tables, stretch, count, groups);
-	return count > 0;
+	hop_add_panes(hop, panes, panes->items.count);
 }
 
-static void hop_over_merge(struct engine *engine)
+/* Returns the watermark at which another may close. */
+static instant close_sessions(struct engine *engine, instant watermark)
 {
-	struct group_stretch stretch = { 0 };
-	struct group_list panes = { 0 };
-	while (read_merged(engine, &stretch, &panes))
-		hop_add_panes(engine->hop, &panes, panes.items.count);
-	hop_close_through(engine->hop, END_OF_TIME);
-	group_stretch_release(&stretch);
-	group_list_free(&panes);
+	open_results(engine);
+	if (engine->open_sessions)
+		return open_sessions_advance(engine->open_sessions, engine->tables, watermark);
+	sessions_emit(engine->plan, engine->run, engine->tables, engine->results);
+	return END_OF_TIME;
 }
 
 static void close_all_windows(struct engine *engine)
 {
 	walk_series(engine, END_OF_TIME);
+	if (engine->plan->spec->session_gap > 0) {
+		close_sessions(engine, END_OF_TIME);
+		return;
+	}
+	if (engine->hop) {
+		open_results(engine);
+		group_tables_drain(engine->tables, add_to_hop, engine->hop);
+		hop_close_through(engine->hop, END_OF_TIME);
+		return;
+	}
 	if (!group_tables_start_merge(engine->tables)) {
 		close_windows(engine, END_OF_TIME, END_OF_TIME);
 		return;
@@ -200,10 +219,7 @@ static void close_all_windows(struct engine *engine)
 	for (size_t thread = 0; thread < engine->threads; thread++)
 		write_out_labels(engine, thread);
 	open_results(engine);
-	if (engine->hop)
-		hop_over_merge(engine);
-	else
-		results_emit_merged(engine->results, engine->tables, engine->labels);
+	results_emit_merged(engine->results, engine->tables, engine->labels);
 }
 
 static instant advance(struct stage *stage, instant watermark)
@@ -211,9 +227,12 @@ static instant advance(struct stage *stage, instant watermark)
 	struct engine *const engine = (struct engine *)stage;
 	if (watermark < engine->due)
 		return engine->due;
-	const instant bound = closed_before(engine->plan->spec->grid, watermark);
+	const instant bound = final_before(engine, watermark);
 	walk_series(engine, bound);
-	close_windows(engine, watermark, bound);
+	if (engine->open_sessions)
+		engine->due = close_sessions(engine, watermark);
+	else
+		close_windows(engine, watermark, bound);
 	if (engine->series && series_are_holding(engine->series))
 		engine->due = grid_first(engine->plan->spec->grid, watermark).end;
 	const instant later_due = stage_advance(stage->next, watermark);
@@ -221,22 +240,29 @@ static instant advance(struct stage *stage, instant watermark)
 	return engine->due;
 }
 
+struct saving {
+	struct engine *engine;
+	instant watermark;
+	struct buf *out;
+};
+
 /* Passes on the groups of the windows that have closed, and saves those that a window still open needs. A pane of a
  * hopping window may be both. The states are used up. */
-static void pass_on_and_save(struct engine *engine, const struct group_list *groups, instant watermark, struct buf *out)
+static void pass_on_and_save(void *context, const struct group_list *groups)
 {
+	const struct saving *const saving = context;
+	struct engine *const engine = saving->engine;
+	const instant watermark = saving->watermark;
 	const struct plan *const plan = engine->plan;
 	const struct grid *const grid = plan->spec->grid;
-	const instant bound = grid ? closed_before(grid, watermark) : END_OF_TIME;
+	const instant bound = final_before(engine, watermark);
 	const instant first_open = grid ? grid_first(grid, watermark).start : END_OF_TIME;
 	size_t closed = 0;
 	for (size_t i = 0; i < groups->items.count; i++) {
 		struct group *const group = group_at(groups, i);
-		if (group_window(group) >= first_open) {
-			encode_text(out, groups->keys.at[group->key]);
-			encode_wide(out, group_window(group));
-			plan_save(plan, group->state, out);
-		}
+		if (group_window(group) >= first_open)
+			plan_save_group(plan, groups->keys.at[group->key], group_window(group), group->state,
+			                saving->out);
 		if (group_window(group) < bound)
 			closed++;
 		else
@@ -251,25 +277,19 @@ static void pass_on_and_save(struct engine *engine, const struct group_list *gro
 static void save(struct stage *stage, instant watermark, struct buf *out)
 {
 	struct engine *const engine = (struct engine *)stage;
-	const struct grid *const grid = engine->plan->spec->grid;
 	encode_uint(out, engine->plan->slots.count);
-	walk_series(engine, grid ? closed_before(grid, watermark) : END_OF_TIME);
-	if (engine->series && grid)
+	walk_series(engine, final_before(engine, watermark));
+	if (engine->series && engine->plan->panes)
 		series_report(engine->series);
 	if (engine->series)
 		series_save(engine->series, out);
 	open_results(engine);
-	struct group_list groups = { 0 };
-	if (group_tables_start_merge(engine->tables)) {
-		struct group_stretch stretch = { 0 };
-		while (read_merged(engine, &stretch, &groups))
-			pass_on_and_save(engine, &groups, watermark, out);
-		group_stretch_release(&stretch);
+	if (engine->open_sessions) {
+		open_sessions_advance(engine->open_sessions, engine->tables, watermark);
+		open_sessions_save(engine->open_sessions, out);
 	} else {
-		groups = group_tables_order(engine->tables);
-		pass_on_and_save(engine, &groups, watermark, out);
+		group_tables_drain(engine->tables, pass_on_and_save, &(struct saving){ engine, watermark, out });
 	}
-	group_list_free(&groups);
 	if (engine->hop)
 		hop_close_through(engine->hop, watermark);
 	engine->is_saved = true;
@@ -294,14 +314,8 @@ static void restore(struct stage *stage, struct decoder *in)
 static void finish(struct stage *stage)
 {
 	struct engine *const engine = (struct engine *)stage;
-	if (engine->snapshot) {
-		struct group_list rows =
-		        groups_order(engine->parts, engine->threads, (struct combiner){ 0 }, engine->threads);
-		snapshot_sweep(engine->snapshot, &rows, engine->results);
-		group_list_free(&rows);
-	} else if (!engine->is_saved) {
+	if (!engine->is_saved)
 		close_all_windows(engine);
-	}
 	stage_finish(stage->next);
 }
 
@@ -317,7 +331,7 @@ static void release(struct stage *stage)
 	free(engine->locals);
 	series_free(engine->series);
 	hop_free(engine->hop);
-	snapshot_free(engine->snapshot);
+	open_sessions_free(engine->open_sessions);
 	results_free(engine->results);
 }
 
@@ -331,15 +345,16 @@ struct stage *engine_new(const struct plan *plan, struct run *run, struct counte
 		                              .restore = restore,
 		                              .save = save,
 		                              .release = release };
+	if (plan->spec->snapshot)
+		return snapshot_stage_new(plan, run);
 	struct engine *const engine = STAGE_NEW(struct engine, &ops);
 	engine->plan = plan;
 	engine->run = run;
 	engine->threads = run_threads(run);
 	engine->due = END_OF_TIME;
 	engine->results = results_new(plan, &engine->stage, engine->threads);
-	if (plan->spec->snapshot)
-		engine->snapshot = snapshot_new(plan, engine->threads);
-
+	if (plan->spec->session_gap > 0 && plan->spec->is_incremental)
+		engine->open_sessions = open_sessions_new(plan, engine->results);
 	if (plan->spec->grid && plan->spec->grid->hopping)
 		engine->hop = hop_new(plan, engine->results);
 	engine->locals = NEW(struct local, engine->threads);

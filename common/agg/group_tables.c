@@ -114,6 +114,14 @@ void group_tables_evict_all(struct group_tables *tables)
 	}
 }
 
+void group_tables_write(struct group_tables *tables, size_t thread, struct span key, instant window, const char *state)
+{
+	struct buf *const saved = &tables->usages[thread].saved;
+	saved->len = 0;
+	tables->ops.save(tables->ops.context, state, saved);
+	spill_add(tables->spill, thread, &(struct record){ window, 0, key, buf_span(saved) });
+}
+
 static void write_out(struct group_tables *tables, size_t thread)
 {
 	enum { AHEAD = 8 };
@@ -251,6 +259,24 @@ void group_tables_decode(const struct group_tables *tables, struct group_stretch
 			break;
 		}
 	}
+}
+
+void group_tables_drain(struct group_tables *tables, group_taker *take, void *context)
+{
+	struct group_list groups = { 0 };
+	struct group_stretch stretch = { 0 };
+	if (!group_tables_start_merge(tables)) {
+		groups = group_tables_order(tables);
+		take(context, &groups);
+	}
+	while (tables->next) {
+		group_tables_decode(tables, &stretch, group_tables_read(tables, &stretch), &groups);
+		take(context, &groups);
+	}
+	group_stretch_release(&stretch);
+	group_list_free(&groups);
+	for (size_t thread = 0; thread < tables->threads; thread++)
+		groups_free(&tables->parts[thread]);
 }
 
 void group_stretch_release(struct group_stretch *stretch)

@@ -36,6 +36,14 @@ bool group_tables_trim(struct group_tables *tables, size_t thread, const instant
 
 void group_tables_evict_all(struct group_tables *tables);
 
+/* Writes out a group, or a part of one, that is in no table. It is quickest if they come in order. */
+void group_tables_write(struct group_tables *tables, size_t thread, struct span key, instant window, const char *state);
+
+/* Hands over all groups in order, some at a time, and leaves the tables empty. The states are the taker's to release.
+ * More rows may follow only if no group was written out. */
+typedef void group_taker(void *context, const struct group_list *groups);
+void group_tables_drain(struct group_tables *tables, group_taker *take, void *context);
+
 /* After the last batch. If this is false, all groups are still in the tables, for group_tables_order. */
 bool group_tables_start_merge(struct group_tables *tables);
 struct group_list group_tables_order(struct group_tables *tables);

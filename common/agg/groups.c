@@ -152,15 +152,6 @@ char **groups_find(struct groups *groups, struct batch *batch, const struct span
 	return states;
 }
 
-char **groups_add_each(struct groups *groups, struct batch *batch, const struct span *keys, const instant *windows)
-{
-	const uint32_t *const ids = key_ids(groups, batch, keys);
-	char **const states = BATCH_VECTOR(batch, char *);
-	for (size_t row = 0; row < batch->count; row++)
-		states[row] = batch->dropped[row] ? groups->ignored : add_group(groups, ids[row], windows[row])->state;
-	return states;
-}
-
 char *groups_find_one(struct groups *groups, struct span key, instant window)
 {
 	uint32_t id;

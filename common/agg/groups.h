@@ -44,7 +44,6 @@ struct groups {
 
 /* The state for each row of the batch. Without keys or windows, every row has the same one of those. */
 char **groups_find(struct groups *groups, struct batch *batch, const struct span *keys, const instant *windows);
-char **groups_add_each(struct groups *groups, struct batch *batch, const struct span *keys, const instant *windows);
 char *groups_find_one(struct groups *groups, struct span key, instant window);
 void groups_expect_keys(struct groups *groups, size_t count); /* spares the index its growing */
 size_t groups_bytes(const struct groups *groups);             /* without what the states own */

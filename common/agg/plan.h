@@ -33,8 +33,12 @@ struct plan {
 	bool keeps_resolution; /* as the last of the keys, though it is written after the window */
 	struct time_column time;
 
-	/* Windows come from the spec's grid, from a column, or from the starts and ends of the rows. */
+	/* Windows come from the spec's grid, from a column, from the starts and ends of the rows, or from the gaps
+	 * between them. */
 	bool has_windows;
+	bool has_window_ends;     /* in the states, where window_end_in finds them */
+	const struct grid *panes; /* that rows are grouped in, or NULL */
+	struct grid session_panes;
 	struct windowing windowing;
 	size_t bucket_column;       /* or NO_COLUMN */
 	bool keeps_labels;          /* its windows are written as the input spells them */
@@ -44,8 +48,8 @@ struct plan {
 
 	LIST(struct operand *) operands;
 	LIST(struct agg_slot *) slots;
-	size_t state_size; /* a snapshot's states start with the instant of their end */
-	bool has_series;   /* for counters or time weights */
+	size_t state_size;
+	bool has_series; /* for counters or time weights */
 	bool needs_row_time;
 	bool states_grow, states_have_heap; /* those of some slot */
 
@@ -74,9 +78,10 @@ void plan_release(const struct plan *plan, char *states); /* leaves them as garb
 size_t plan_heap_bytes(const struct plan *plan, const char *states);
 void plan_save(const struct plan *plan, const char *states, struct buf *out);
 void plan_load(const struct plan *plan, char *zeroed_states, struct decoder *in);
+void plan_save_group(const struct plan *plan, struct span key, instant window, const char *states, struct buf *out);
 struct state_ops plan_state_ops(const struct plan *plan); /* the same, for tables of groups */
 
-static inline instant *window_end_in(char *snapshot_states)
+static inline instant *window_end_in(char *states)
 {
-	return (instant *)(void *)snapshot_states;
+	return (instant *)(void *)states;
 }

@@ -61,7 +61,7 @@ static void put_windows(const struct plan *plan, const struct bucket_labels *lab
 	instant *const starts = batch_instants(batch, column);
 	for (size_t row = 0; row < batch->count; row++)
 		starts[row] = group_window(items[row].item);
-	if (plan->spec->snapshot) {
+	if (plan->has_window_ends) {
 		instant *const ends = batch_instants(batch, column + 1);
 		for (size_t row = 0; row < batch->count; row++)
 			ends[row] = *window_end_in(((struct group *)items[row].item)->state);
@@ -179,6 +179,33 @@ void results_emit_merged(struct results *results, struct group_tables *tables, s
 		group_list_free(&merging.locals[thread].groups);
 	}
 	free(merging.locals);
+}
+
+struct claiming {
+	const struct plan *plan;
+	group_claimer *claim;
+	void *context;
+	const struct group_list **lists; /* of each thread */
+};
+
+static size_t claim_list(void *context, size_t thread)
+{
+	const struct claiming *const claiming = context;
+	claiming->lists[thread] = claiming->claim(claiming->context, thread);
+	return claiming->lists[thread] ? claiming->lists[thread]->items.count : 0;
+}
+
+static void make_claimed_batch(void *context, struct batch *batch, size_t first)
+{
+	const struct claiming *const claiming = context;
+	finish_groups(claiming->plan, claiming->lists[batch->worker->index], first, NULL, batch);
+}
+
+void results_emit_claimed(struct results *results, group_claimer *claim, void *context)
+{
+	struct claiming claiming = { results->plan, claim, context, NEW(const struct group_list *, results->threads) };
+	emit_claimed(results->emitter, claim_list, make_claimed_batch, &claiming);
+	free(claiming.lists);
 }
 
 void results_emit_built(struct results *results, struct group_list *built, bool at_end)

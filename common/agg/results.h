@@ -18,5 +18,11 @@ void results_emit(struct results *results, const struct group_list *groups, size
 /* The same for all groups of a merge. `labels` has those of their windows, or is NULL. */
 void results_emit_merged(struct results *results, struct group_tables *tables, struct spill *labels);
 
+/* The next groups, which must last until the thread's next call; none or NULL after the last. One thread at a time. */
+typedef const struct group_list *group_claimer(void *context, size_t thread);
+
+/* The same for groups that can only be made in order. Other threads finish those that came before meanwhile. */
+void results_emit_claimed(struct results *results, group_claimer *claim, void *context);
+
 /* Call it after each group that is added to a list, and `at_end`. It emits and clears the list when that is large. */
 void results_emit_built(struct results *results, struct group_list *built, bool at_end);

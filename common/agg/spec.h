@@ -17,6 +17,7 @@ struct agg_spec {
 	const struct grid *grid;
 	bool ignores_bucket; /* -i all: the input's windows are only times */
 	const char *snapshot;
+	duration session_gap;
 	bool merge;
 	struct interval resolution;   /* of the input's bins */
 	const char *resolution_label; /* for a resolution column before the results */

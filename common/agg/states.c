@@ -33,6 +33,13 @@ void plan_save(const struct plan *plan, const char *states, struct buf *out)
 	}
 }
 
+void plan_save_group(const struct plan *plan, struct span key, instant window, const char *states, struct buf *out)
+{
+	encode_text(out, key);
+	encode_wide(out, window);
+	plan_save(plan, states, out);
+}
+
 void plan_load(const struct plan *plan, char *zeroed_states, struct decoder *in)
 {
 	for (size_t i = 0; i < plan->slots.count; i++) {

@@ -36,9 +36,9 @@ void walk_change_window(struct walk *walk, size_t measure, struct track *track, 
 {
 	const struct plan *const plan = walk->plan;
 	struct window window = { NO_TIME, END_OF_TIME };
-	if (plan->spec->grid) {
+	if (plan->panes) {
 		if (time < walk->pane.start || time >= walk->pane.end)
-			walk->pane = grid_pane(plan->spec->grid, time);
+			walk->pane = grid_pane(plan->panes, time);
 		window = walk->pane;
 	} else if (plan->has_windows) {
 		/* With no end, so that each reading comes here. */

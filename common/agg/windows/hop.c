@@ -1,5 +1,7 @@
 #include "agg/windows/hop.h"
 
+#include "agg/windows/active_keys.h"
+
 #include <stdlib.h>
 
 /* One key's panes in the window at hand, oldest first.
@@ -107,12 +109,6 @@ static void write_lane(struct hop *hop, const struct lane *lane)
 	results_emit_built(hop->results, &hop->built, false);
 }
 
-static bool is_in_use(void *context, void *lane)
-{
-	(void)context;
-	return *(struct lane **)lane != NULL;
-}
-
 static void write_window(struct hop *hop)
 {
 	if (hop->has_new_lanes)
@@ -132,8 +128,7 @@ static void write_window(struct hop *hop)
 		free_lane(lane);
 	}
 	hop->lanes.count = kept;
-	if (hop->lanes_by_key.keys.count > 2 * kept + 1024)
-		keymap_retain(&hop->lanes_by_key, is_in_use, NULL);
+	active_keys_prune(&hop->lanes_by_key, kept);
 }
 
 static void write_windows_through(struct hop *hop, instant watermark)
