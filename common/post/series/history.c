@@ -56,10 +56,10 @@ void history_start_chunk(struct history *history, struct history_pool *pool, siz
 	}
 	if (history->first > history->chunks.count / 2)
 		close_gap_before_first(history);
-	/* Long histories get long chunks, as far as two for each history fit in the budget. */
+	/* Long histories get long chunks, as far as the two that each has in use take a quarter of the budget. */
 	const size_t suitable = (size_t)CHUNK_BYTES_LEAST
 	                        << MIN(history->chunks.count - history->first, DOUBLINGS_MOST);
-	const size_t affordable = MAX(pool->budget / 2 / pool->history_count, CHUNK_BYTES_LEAST);
+	const size_t affordable = MAX(pool->budget / 8 / pool->history_count, CHUNK_BYTES_LEAST);
 	struct chunk chunk = { 0 };
 	buf_reserve(&chunk.bytes, MAX(MIN(suitable, affordable), entry_size));
 	pool->resident += chunk.bytes.capacity;
