@@ -55,6 +55,14 @@ in_every_way() {
 		'd|h|s' '||1' '1|1|2' '2||4'
 }
 
+@test "without -z, days and months follow the offset of the windows, which must not change" {
+	rows 'bucket|n' '2031-06-01T00:00:00+02:00|1' '2031-07-01T00:00:00+02:00|2' >in
+	gives "tscalc --omit-header --only p 'p=prev(n,\"1mo\")' in" '' 1
+	rows '2031-11-01T00:00:00+01:00|3' >>in
+	usage_error "tscalc --skip-bad 'p=prev(n,\"1mo\")' in" 'in:4:*-z'
+	gives "tscalc --only c 'c=cumsum(n)' in" c 1 3 6
+}
+
 @test "the start of a span may go back: in a repeated hour, and at the end of a month" {
 	rows 'ts|n' '2031-10-25T02:15+02:00|1' '2031-10-25T02:30+02:00|9' '2031-10-26T02:45+02:00|2' \
 		'2031-10-26T02:15+01:00|4' >in

@@ -2,6 +2,7 @@
 
 #include "base/fail.h"
 #include "post/select.h"
+#include "window_zone.h"
 
 #include <stdlib.h>
 
@@ -95,15 +96,21 @@ static size_t last_pass(const struct calc *calc)
 	return last;
 }
 
-/* The stage that ends a pass. */
-static struct stage *series_stage(const struct calc *calc, size_t pass, size_t row_width, bool times_are_windows)
+/* `window` is the column of the rows' times if those are windows, and else NO_COLUMN. */
+static const struct zone *zone_of_spans(const struct calc *calc, size_t window)
 {
-	struct series_spec spec = { .schema = &calc->work,
-		                    .keys = calc->keys.at,
-		                    .key_count = calc->keys.count,
-		                    .zone = run_settings(calc->run)->zone,
-		                    .refuses_equal_times = times_are_windows,
-		                    .row_width = row_width };
+	bool follows_calendar = false;
+	for (size_t i = 0; i < calc->calls.count; i++)
+		follows_calendar |= calc->calls.at[i].span.days != 0 || calc->calls.at[i].span.months != 0;
+	const struct run_settings *const settings = run_settings(calc->run);
+	if (!follows_calendar || window == NO_COLUMN || settings->zone_is_given)
+		return settings->zone;
+	return window_zone_bind(calc->run, window);
+}
+
+/* The stage that ends a pass. The spec has what all passes share. */
+static struct stage *series_stage(const struct calc *calc, size_t pass, struct series_spec spec)
+{
 	for (size_t i = 0; i < calc->calls.count; i++) {
 		const struct series_call call = calc->calls.at[i];
 		const size_t own_pass = calc->columns.at[call.argument].first_pass;
@@ -117,8 +124,14 @@ static struct stage *series_stage(const struct calc *calc, size_t pass, size_t r
 	return series_stage_new(spec, calc->run);
 }
 
-static struct stage *pass_stages(const struct calc *calc, size_t row_width, bool times_are_windows)
+static struct stage *pass_stages(const struct calc *calc, size_t row_width, size_t window)
 {
+	const struct series_spec shared = { .schema = &calc->work,
+		                            .keys = calc->keys.at,
+		                            .key_count = calc->keys.count,
+		                            .zone = zone_of_spans(calc, window),
+		                            .refuses_equal_times = window != NO_COLUMN,
+		                            .row_width = row_width };
 	const struct selection from_input = { calc->sources.at, calc->sources.count, row_width };
 	struct stage *chain = select_stage_new(from_input, run_threads(calc->run));
 	for (size_t pass = 0, last = last_pass(calc); pass <= last; pass++) {
@@ -126,7 +139,7 @@ static struct stage *pass_stages(const struct calc *calc, size_t row_width, bool
 			if (calc->columns.at[calc->steps.at[i].column].first_pass == pass)
 				stage_append(&chain, compute_stage_new(calc->steps.at[i]));
 		if (pass < last)
-			stage_append(&chain, series_stage(calc, pass, row_width, times_are_windows));
+			stage_append(&chain, series_stage(calc, pass, shared));
 	}
 	return chain;
 }
@@ -165,7 +178,7 @@ struct stage *calc_stages_bind(struct calc *calc, const struct calc_spec *spec, 
 	const size_t row_width = projection->whole_rows ? calc->input_names.count : 0;
 	keep_to_the_end(calc, &shown, row_width);
 
-	struct stage *chain = pass_stages(calc, row_width, times_are_windows);
+	struct stage *chain = pass_stages(calc, row_width, times_are_windows ? window : NO_COLUMN);
 	stage_append(&chain, round_stage_new(&calc->work, spec->precision));
 	stage_append(&chain, having);
 	stage_append(&chain,
