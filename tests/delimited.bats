@@ -172,10 +172,11 @@ reads_clean() {
 	gives "printf 'k\t2030\t2031\na\t1\t2\n' | tsagg sum" 'sum_2030|sum_2031' '1|2'
 }
 
-@test "commas or semicolons in place of tabs are a usage error" {
-	usage_error "printf 'k,n\na,1\n' | tsagg count" csv
-	usage_error "printf '\"k\",\"n\"\na,1\n' | tsagg sum" csv
-	usage_error "printf 'k;n\na;1\n' | tstop -b n 1" ';'
+@test "a header of another format than that of -f is a usage error" {
+	usage_error "printf 'k,n\na,1\n' | tsagg -f tsv count" '-f csv'
+	usage_error "printf '\"k\";\"n\"\na;1\n' | tsagg -f tsv sum" '-f csv'
+	usage_error "echo '{\"k\":1,\"n\":2}' | tsagg -f csv count" '-f jsonl'
+	usage_error "echo '2031-03-04 05:06:07 up' | tsagg -f tsv count" '-f log'
 }
 
 @test "another header and UTF-16 are bad data, even with --skip-bad" {

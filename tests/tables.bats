@@ -41,7 +41,8 @@ awkward_table() {
 	awk -v seed="$1" 'BEGIN {
 		srand(seed)
 		n = split("k~v~#chan~#~# a~#ts-error~#fields~#Fields: a b~#path~\\\"q\\\"~\\\"~\\ufeffx~\\u0000y~\\\\&~\\\\&k~a\\tb~a\\nb~" \
-			"\\r~C:\\\\temp~\\\\~a,b~a;b~sep=,~2031-03-04~7~-1.5", pool, "~")
+			"\\r~C:\\\\temp~\\\\~a,b~a;b~sep=,~2031-03-04~7~-1.5~{\\\"a\\\":1}~2031-03-04 05:06:07 INFO up~" \
+			"Mar  4 05:06:07 h p: m~a=1 b=2", pool, "~")
 		width = 1 + int(rand() * 3)
 		for (c = 1; c <= width; c++) {
 			do name[c] = pool[1 + int(rand() * (c == 1 && seed % 3 == 0 ? 3 : n))]; while (name[c] in used)
@@ -168,4 +169,16 @@ awkward_table() {
 	gives 'tsbucket -z Asia/Tokyo 1h local' 'bucket|n' '2031-03-04T10:00:00+09:00|1'
 	gives 'tsbucket -z Asia/Tokyo 1h utc' 'bucket|n' '2031-03-04T19:00:00+09:00|1'
 	bad_data 'tsbucket -z Asia/Tokyo 1h local utc' 'utc*Time Format'
+}
+
+@test "escapes read in a column that has other backslashes too are warned of" {
+	rows 'user|n' 'CORP\tom|1' 'CORP\ann|2' '\N|4' >in
+	notes "tsagg -w 'user ~ \"tom\"' count in" '*column user*-d tab*' count 0
+	gives "tsagg -d tab -w 'user ~ \"tom\"' count in" count 1
+	gives "grep -v ann in | tsagg -w 'user ~ \"om\"' count" count 1
+	gives 'tsagg -g user sum in' 'user|sum_n' 'CORP\ann|2' 'CORP\tom|1' '\N|4'
+}
+
+@test "the CSV separator is the one that sets the time apart" {
+	gives "printf 'Datum;Preis, EUR\n04.03.2031;12,50\n' | tsbucket 1d" 'bucket|Preis, EUR' '2031-03-04T00:00:00Z|12.50'
 }

@@ -24,7 +24,7 @@ static const char *option_delimiter(void *target, const char *argument)
 
 const struct option_spec input_option_specs[] = {
 	{ 'f', "format", "FORMAT", option_format, SETTING(input.settings.format),
-	  "tsv, csv, jsonl, logfmt, access, syslog or log" },
+	  "tsv, csv, words, jsonl, logfmt, access, syslog, log" },
 	{ 0, "pattern", "TEMPLATE", option_text, SETTING(input.settings.pattern),
 	  "cut lines into columns, as in '$ip [$time] $message'" },
 	{ 'd', "delimiter", "CHAR", option_delimiter, SETTING(input.settings.delimiter),
@@ -39,7 +39,7 @@ const struct option_spec input_option_specs[] = {
 static const char *misfit_option(const struct input_settings *settings)
 {
 	const bool is_delimited = !settings->format->columns && !settings->format->names_in_rows;
-	if (settings->delimiter && !is_delimited)
+	if (settings->delimiter && (!is_delimited || settings->format == format_named("words")))
 		return "-d";
 	if (settings->no_header && !is_delimited)
 		return "-N";
@@ -64,9 +64,9 @@ void resolve_input_options(struct options *options)
 	struct input_settings *const settings = &options->settings.input.settings;
 	if (settings->pattern)
 		use_pattern(&options->settings);
-	if (!settings->format)
+	if (!settings->format && settings->delimiter)
 		settings->format = format_named("tsv");
-	const char *const misfit = misfit_option(settings);
+	const char *const misfit = settings->format ? misfit_option(settings) : NULL;
 	if (misfit)
 		fail(EXIT_USAGE, "%s does not go with -f %s", misfit, settings->format->name);
 	if (settings->columns && (!settings->columns[0] || strpbrk(settings->columns, "\t\r\n")))

@@ -58,7 +58,11 @@ const struct span *expr_texts(const struct expr *expr, struct evaluation at)
 {
 	if (expr->operation.texts)
 		return expr->operation.texts(expr, at);
-	return cells_decode(expr_plain_cells(expr, at), at.batch);
+	const struct span *const cells = expr_plain_cells(expr, at), *const texts = cells_decode(cells, at.batch);
+	if (texts != cells && expr->kind == SYNTAX_NAME && expr->typing->may_lack_escapes)
+		FOR_ROWS (at)
+			typing_check_escapes(expr->typing, cells[row]);
+	return texts;
 }
 
 const struct span *expr_values(const struct expr *expr, struct evaluation at, enum type *type)

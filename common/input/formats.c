@@ -3,6 +3,7 @@
 #define EACH_FORMAT(X) \
 	X(tsv) \
 	X(csv) \
+	X(words) \
 	X(jsonl) \
 	X(logfmt) \
 	X(access) \

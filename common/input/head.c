@@ -12,8 +12,10 @@ static void leave_out_banner(struct framer *framer, struct span *text, struct sp
 	size_t count = 0;
 	struct span rest = banner, line, first = EMPTY_SPAN;
 	while (next_line(&rest, &line))
-		if (!is_blank(line, ' ') && count++ == 0)
+		if (!is_blank(without_bom_or_nul(line), ' ') && count++ == 0)
 			first = line;
+	if (count == 0)
+		return;
 	FRAMER_REPORT(framer, EXIT_OK, "left out %zu line%s before the first record, from \"%s\" on", count,
 	              count == 1 ? "" : "s", show(first).text);
 	*text = span_between(span_end(banner), span_end(*text));

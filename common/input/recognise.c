@@ -1,6 +1,7 @@
 #include "input/recognise.h"
 
 #include "input/colours.h"
+#include "input/formats/line_time.h"
 #include "input/formats/table_signs.h"
 #include "input/parser.h"
 
@@ -62,6 +63,17 @@ static struct fits probe_all(struct inquiry *inquiry, struct span line)
 	return fits;
 }
 
+const struct format *format_typical_of(struct span line, const struct time_form *form)
+{
+	struct inquiry inquiry = { .form = form };
+	const struct fits fits = probe_all(&inquiry, line);
+	arena_free(&inquiry.arena);
+	size_t index = 0;
+	while (format_at(index) && fits.of[index] != LINE_TYPICAL)
+		index++;
+	return format_at(index);
+}
+
 static size_t score(const struct evidence *evidence)
 {
 	return evidence->typical > 0 ? evidence->typical : evidence->readable;
@@ -90,17 +102,19 @@ static void add_evidence(struct recogniser *seen, const struct fits *fits, struc
 		seen->has_stray |= seen->records > 0 && !is_indented;
 		return;
 	}
-	seen->records += fits->best == LINE_TYPICAL;
 	seen->has_gap |= seen->has_stray && fits->best == LINE_TYPICAL;
 	for (size_t i = 0; format_at(i); i++) {
 		struct evidence *const evidence = &seen->of[i];
 		/* Nearly any record has a time somewhere. */
 		const enum line_fit rival = format_at(i) == &log_format ? fits->best_but_log : LINE_FOREIGN;
-		if (fits->of[i] != LINE_FOREIGN && evidence->first_record.len == 0)
+		if (fits->of[i] != LINE_FOREIGN && evidence->first_record.len == 0) {
 			evidence->first_record = place;
+			evidence->follows_records = seen->records > 0;
+		}
 		evidence->typical += fits->of[i] == LINE_TYPICAL;
 		evidence->readable += fits->of[i] == LINE_READABLE && rival == LINE_FOREIGN;
 	}
+	seen->records += fits->best == LINE_TYPICAL;
 }
 
 /* The format that alone has read every record so far, if that is enough to be sure of it. */
@@ -122,7 +136,7 @@ static const struct format *sure_log_format(const struct recogniser *seen)
 /* A first line of one word names a column, whatever its cells look like. Only a table below makes it a title. */
 static bool has_lone_name(const struct recogniser *seen, struct span text)
 {
-	return seen->is_first_foreign && is_single_name(line_at(text, seen->first));
+	return seen->is_first_foreign && !seen->has_tabs && is_single_name(line_at(text, seen->first));
 }
 
 /* Titles start with a capital, and column names mostly do not. */
@@ -153,7 +167,7 @@ static const struct format *table_at(const struct inquiry *inquiry, struct span 
 	    (format = table_of_header_and_row(above, line, !has_lower_case_name(seen, inquiry->text), inquiry->form)))
 		return format;
 	/* The first line is data, or the first row has the wrong number of cells. */
-	if (seen->lines > 1 || fits->best_but_log != LINE_FOREIGN || !(format = table_of_row(line, inquiry->form)))
+	if (seen->lines > 1 || !(format = table_of_row(line, inquiry->form)))
 		return NULL;
 	const char separator = table_separator(above);
 	const bool could_be_its_header = separator && table_with_separator(separator) == format;
@@ -214,6 +228,7 @@ static const struct format *consume_line(struct inquiry *inquiry, struct span li
 	} else {
 		add_evidence(seen, &fits, place, line.ptr[0] == ' ' || line.ptr[0] == '\t');
 	}
+	seen->has_tabs |= span_count(line, '\t') > 0;
 	seen->previous = place;
 	seen->is_previous_foreign = fits.best == LINE_FOREIGN;
 	if (seen->lines++ == 0) {
@@ -226,15 +241,6 @@ static const struct format *consume_line(struct inquiry *inquiry, struct span li
 	if (is_one_column(seen, inquiry->text))
 		return &tsv_format;
 	return has_lone_name(seen, inquiry->text) ? NULL : sure_log_format(seen);
-}
-
-static bool has_time_of_day(struct span line)
-{
-	for (const char *at = line.ptr; at + sizeof "0:00:00" - 1 <= span_end(line); at++)
-		if (is_digit(at[0]) && at[1] == ':' && is_digit(at[2]) && is_digit(at[3]) && at[4] == ':' &&
-		    is_digit(at[5]) && is_digit(at[6]))
-			return true;
-	return false;
 }
 
 /* A header of one cell that is long, or starts like no name, is more likely a line of some log. */
@@ -265,7 +271,7 @@ static struct recognition weigh(const struct inquiry *inquiry)
 		return (struct recognition){ .format = table_with_separator(separator) };
 	if (best)
 		return (struct recognition){ .format = best };
-	if (seen->timed_comments > 1 || has_time_of_day(first))
+	if (seen->timed_comments > 1 || has_clock(first))
 		return (struct recognition){ &log_format, .is_default = true };
 	return (struct recognition){ table_with_separator(separator), .is_default = true,
 		                     .doubtful_header = !separator && is_unlikely_name(first) ? first : EMPTY_SPAN };
@@ -296,9 +302,9 @@ struct recognition recognise(struct recogniser *seen, struct span text, bool is_
 	arena_free(&inquiry.arena);
 	/* `log` passes over a banner by itself. */
 	if (found.format && found.format != &log_format) {
-		const struct place record = seen->of[index_of(found.format)].first_record;
-		if (record.len > 0 && seen->is_first_foreign)
-			found.banner = span_between(text.ptr + seen->first.offset, text.ptr + record.offset);
+		const struct evidence *const evidence = &seen->of[index_of(found.format)];
+		if (!evidence->follows_records)
+			found.banner = (struct span){ text.ptr, evidence->first_record.offset };
 	}
 	return found;
 }

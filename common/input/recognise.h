@@ -20,7 +20,8 @@ struct recogniser {
 	struct place first, previous;
 	bool is_first_foreign, is_previous_foreign; /* to every format's probe */
 	bool is_ragged;                             /* not every line has the first one's number of cells */
-	size_t values;                              /* lines that are just a number or a time */
+	bool has_tabs;
+	size_t values; /* lines that are just a number or a time */
 	size_t timed_comments;
 
 	size_t records;          /* lines that some format could read */
@@ -28,6 +29,7 @@ struct recogniser {
 	struct evidence {
 		size_t typical, readable;
 		struct place first_record;
+		bool follows_records; /* of another format */
 	} of[FORMATS_MAX];
 };
 
@@ -42,6 +44,9 @@ struct recognition {
  * those alone. */
 struct recognition recognise(struct recogniser *recogniser, struct span text, bool is_final,
                              const struct input_settings *settings, const struct time_form *form);
+
+/* The first format whose records typically look like this line, or NULL. */
+const struct format *format_typical_of(struct span line, const struct time_form *form);
 
 /* Whether the lines so far say anything, so that a stream that pauses need not be waited for. */
 bool recogniser_has_evidence(const struct recogniser *recogniser, struct span text);

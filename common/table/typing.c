@@ -1,5 +1,8 @@
 #include "table/typing.h"
 
+#include "base/cell_text.h"
+#include "base/fail.h"
+
 void typing_declare(struct typing *typing, enum type type)
 {
 	typing->type = type;
@@ -253,4 +256,16 @@ instant *typing_times(struct typing *typing, struct time_cursor *cursor, const s
 	if (typing->refuses_zoneless && zoneless < batch->count)
 		reject_time(typing, cells[zoneless], &zone_in_doubt, BAD_USAGE, batch, zoneless);
 	return times;
+}
+
+void typing_check_escapes(struct typing *typing, struct span cell)
+{
+	enum { ESCAPES = 1, OTHERS = 2, BOTH = ESCAPES | OTHERS };
+	if (!typing->may_lack_escapes || !memchr(cell.ptr, '\\', cell.len) || span_equal(span_trim(cell), SPAN("\\N")))
+		return;
+	const unsigned kind = cell_has_escapes(cell) ? ESCAPES : OTHERS;
+	if (!(typing->backslashes_met & kind) && atomic_fetch_or(&typing->backslashes_met, kind) == (BOTH ^ kind))
+		note("column %s has cells that were read as escapes, and others with plain backslashes (-d tab reads a "
+		     "file that has no escapes)",
+		     show(typing->name).text);
 }

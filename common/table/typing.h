@@ -24,6 +24,9 @@ struct typing {
 	bool format_is_binding; /* else -F holds only if it reads the first value */
 	atomic_bool form_known;
 	bool refuses_zoneless; /* its times are set against the real clock, and their zone is in doubt */
+
+	bool may_lack_escapes;       /* its cells come from a TSV file, which need not have been written with escapes */
+	atomic_uint backslashes_met; /* see typing_check_escapes */
 };
 
 void typing_declare(struct typing *typing, enum type type);
@@ -61,6 +64,10 @@ static inline bool typing_is_of_quantities(const struct typing *typing)
 {
 	return typing->type == TYPE_TEXT && vote_is_for_quantities(&typing->vote);
 }
+
+/* Call it for a cell that is decoded. Once the column has shown both escapes and other backslashes, it warns that the
+ * escapes may be none. */
+void typing_check_escapes(struct typing *typing, struct span cell);
 
 /* The place of a cell in the order of text. It has no spaces around it, and is empty for NULL. */
 ALWAYS_INLINE struct order_key cell_order_key(struct span cell, struct collation collation, struct arena *arena)

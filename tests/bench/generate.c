@@ -74,6 +74,9 @@ static const struct shape {
 	  "\"<-|https://example.com/>\" \"<curl/8.5.0|Mozilla/5.0 (X11; Linux x86_64; rv:128.0) Gecko/20100101 "
 	  "Firefox/128.0>\"\n",
 	  false },
+	{ "words", 100, 1, "%Y-%m-%d %H:%M:%S",
+	  " r  b   swpd   free   buff  cache   si   so    bi    bo us sy id                 UTC\n",
+	  " #  #      0 2#####  2#### 1#####    0    0   1##  1### 1# 1# 5# %T\n", false },
 	{ "syslog", 100, 1, "%b %e %H:%M:%S", "",
 	  "%T host-## <sshd|cron|systemd|postfix/smtpd>[%i]: <session opened for user u####|connection from "
 	  "10.#.1#.1## "

@@ -45,6 +45,7 @@ input minutely    1  'ts:TIMESTAMP host:VARCHAR cpu:DOUBLE' "$tsv)"
 input csv         2  "${metrics/cpu/note:VARCHAR cpu}" "$text, header=true, delim=',', quote='\"', escape='\"')"
 input jsonl       2  "$metrics" "read_json(FILES, columns=COLUMNS, format='newline_delimited')"
 input access      4  "$access referer:VARCHAR agent:VARCHAR" "$text, header=false, delim=' ', quote='\"', timestampformat='[%d/%b/%Y:%H:%M:%S')"
+input words       3  'line:VARCHAR' "$tsv)"
 input syslog      3  '' ''
 input log         3  'line:VARCHAR' "${tsv/header=true/header=false})"
 

@@ -53,8 +53,12 @@ bool split_record(struct span *text, struct dialect dialect, struct arena *arena
 		while (at < end && *at != dialect.separator && !is_line_end(*at))
 			at++;
 		struct span cell = span_between(start, at);
-		if (!decode_cell(&cell, dialect, arena))
+		if (!decode_cell(&cell, dialect, arena)) {
+			if (through_last_line_end(cell) > 0)
+				return split_record(text, (struct dialect){ .separator = dialect.separator }, arena,
+				                    cells);
 			cell = cell_encode(cell, arena);
+		}
 		if (cells->count <= COLUMNS_MAX)
 			LIST_ADD(*cells, span_trim(cell));
 		if (at == end || is_line_end(*at))

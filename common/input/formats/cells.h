@@ -19,7 +19,8 @@ const char *find_closing_quote(const char *at, const char *end);
 bool decode_cell(struct span *cell, struct dialect dialect, struct arena *arena);
 
 /* Cuts the first record off the text, which may end without a line end, and gives its cells, decoded and trimmed.
- * Returns false, and leaves the text, if a quote is not closed. */
+ * Returns false, and leaves the text, if a quote is not closed. A line that was cut within a quote is split as if it
+ * had none. */
 bool split_record(struct span *text, struct dialect dialect, struct arena *arena, span_list *cells);
 
 size_t count_unquoted(struct span line, char byte);

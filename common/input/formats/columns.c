@@ -1,4 +1,4 @@
-/* The columns that the first header gives, and the check of later files against it. */
+/* What follows from a header: the first gives the columns, and those of later files are checked against it. */
 #include "input/formats/delimited.h"
 
 #include <stdio.h>
@@ -45,6 +45,24 @@ static const struct layout *copy_layout(const struct layout *layout, struct aren
 	return copy;
 }
 
+void warn_of_title(struct framer *framer, struct span title)
+{
+	FRAMER_REPORT(framer, EXIT_OK, "left out the title \"%s\" above the header", show(title).text);
+}
+
+void refuse_data_as_header(struct framer *framer, struct span line, bool may_be_log)
+{
+	FRAMER_REPORT(framer, EXIT_USAGE,
+	              "the first line, \"%s\", is data and not a header (-c names the columns, -N numbers them%s)",
+	              show(line).text, may_be_log ? ", -f log reads a log" : "");
+}
+
+void refuse_empty_standard_input(struct framer *framer)
+{
+	if (framer->is_standard_input)
+		FRAMER_REPORT(framer, EXIT_DATA, "no header, so the command before this one may have failed");
+}
+
 void framer_set_layout(struct framer *framer, const struct layout *layout)
 {
 	if (layout->width > COLUMNS_MAX)
@@ -53,5 +71,7 @@ void framer_set_layout(struct framer *framer, const struct layout *layout)
 		check_same_header(framer, layout);
 	else if (!layout->by_name && !framer->settings->columns)
 		add_columns(framer->schema, layout);
+	for (size_t column = 0; !framer->layout && column < framer->schema->columns.count; column++)
+		framer->schema->columns.at[column].typing->may_lack_escapes = layout->dialect.has_escapes;
 	framer->layout = copy_layout(layout, &framer->memory);
 }

@@ -52,6 +52,14 @@ const struct layout *layout_from_fields(struct span line, struct directives dire
 /* columns.c. Makes a copy of the layout the framer's. The first gives the columns, and later ones must agree. */
 void framer_set_layout(struct framer *framer, const struct layout *layout);
 
+/* The messages about a header, which `words` has too. */
+void warn_of_title(struct framer *framer, struct span title);
+void refuse_data_as_header(struct framer *framer, struct span line, bool may_be_log);
+void refuse_empty_standard_input(struct framer *framer); /* does nothing for a file */
+
+/* odd_lines.c. The hint may be NULL. */
+void reject_cell_count(struct batch *batch, struct span line, size_t count, size_t width, const char *hint);
+
 /* first_lines.c: what a file's first line is, judged by those below it. Further lines never change a verdict, and an
  * ordinary first row gives one, so that a stream does not wait. */
 enum verdict { VERDICT_NO, VERDICT_YES, VERDICT_NEEDS_LINES };

@@ -2,6 +2,7 @@
 #include "input/formats/delimited.h"
 #include "input/line_mark.h"
 #include "input/parser.h"
+#include "input/recognise.h"
 
 #include <stdlib.h>
 
@@ -72,6 +73,31 @@ static struct span first_line(struct span text, bool is_csv)
 	return span_between(text.ptr, end);
 }
 
+static bool sets_time_apart(struct span line, char separator, const struct time_form *form)
+{
+	struct arena arena = { 0 };
+	span_list cells = { 0 };
+	const bool has_time = split_record(&line, (struct dialect){ separator, .quoted = true }, &arena, &cells) &&
+	                      cells.count > 1 && cell_kinds_of(&cells, form).times > 0;
+	free(cells.at);
+	arena_free(&arena);
+	return has_time;
+}
+
+/* The first separator that the line has, or 0. But a comma may be part of a name or a number, so one that sets a time
+ * apart in this line or the next comes first. */
+static char guess_separator(struct span line, struct span rest, const struct time_form *form)
+{
+	struct span next = EMPTY_SPAN;
+	while (next.len == 0 && next_line(&rest, &next))
+		continue;
+	for (const char *separator = CSV_SEPARATORS; *separator; separator++)
+		if (count_unquoted(line, *separator) > 0 &&
+		    (sets_time_apart(line, *separator, form) || sets_time_apart(next, *separator, form)))
+			return *separator;
+	return first_unquoted(line, CSV_SEPARATORS);
+}
+
 /* The dialect of a file whose header, or else first row, starts the text. */
 static struct dialect choose_dialect(const struct search *search, struct span text)
 {
@@ -83,7 +109,8 @@ static struct dialect choose_dialect(const struct search *search, struct span te
 		dialect.has_escapes = !settings->delimiter && !dialect.quoted;
 	}
 	if (!dialect.separator && count_fitting_separators(search->framer, line, &dialect.separator) == 0)
-		dialect.separator = first_unquoted(line, CSV_SEPARATORS);
+		dialect.separator = guess_separator(line, span_between(span_end(line), span_end(text)),
+		                                    &search->framer->schema->form);
 	if (!dialect.separator)
 		dialect.separator = ',';
 	return dialect;
@@ -157,30 +184,20 @@ static bool use_comment_as_header(struct search *search, struct layout *layout, 
 	return is_data(row) || (layout->width > 1 && names.filled == layout->width && names.numbers == 0);
 }
 
-/* A header of one cell is often some other format, which would be read as one column without a word. */
-static void check_lone_name(const struct search *search, const struct layout *layout)
+/* Under the wrong -f or -d, a file of another format would be read as a table without a word. */
+static void check_format(const struct search *search, const struct layout *layout)
 {
 	struct framer *const framer = search->framer;
 	const struct span line = layout->header;
-	struct timestamp stamp;
-	size_t time_len;
-	(void)timestamp_parse_start(&framer->schema->form, line, &stamp, &time_len);
+	if (framer->settings->recognised)
+		return;
+	const struct format *other = format_typical_of(line, &framer->schema->form);
 	const bool wants_tabs = layout->width == 1 && !search->is_csv && !framer->settings->delimiter;
-	if (span_starts(line, SPAN("{\"")))
-		FRAMER_REPORT(framer, EXIT_USAGE, "the header \"%s\" looks like JSON (-f jsonl reads it)",
-		              show(line).text);
-	else if (layout->width == 1 && span_find(line, SPAN("] \"")))
-		FRAMER_REPORT(framer, EXIT_USAGE, "the header \"%s\" looks like an access log (-f access reads it)",
-		              show(line).text);
-	else if (wants_tabs && time_len > 0 && time_len < line.len && strchr(" :", line.ptr[time_len]))
-		FRAMER_REPORT(framer, EXIT_USAGE,
-		              "the header \"%s\" looks like a log line (-f log or -f syslog reads it)",
-		              show(line).text);
-	else if (wants_tabs && first_unquoted(line, ",;"))
-		FRAMER_REPORT(
-		        framer, EXIT_USAGE,
-		        "the header \"%s\" has commas or semicolons where tabs were expected (use -f csv, or -d ';')",
-		        show(line).text);
+	if (!other && wants_tabs && first_unquoted(line, ",;"))
+		other = format_named("csv");
+	if (other)
+		FRAMER_REPORT(framer, EXIT_USAGE, "the header \"%s\" looks like %s (-f %s reads it)", show(line).text,
+		              other->name, other->name);
 }
 
 /* The functions named begin_ return false if more must be read. */
@@ -207,8 +224,7 @@ static bool begin_at_header(struct search *search, bool is_certain)
 		if (must_wait(search, verdict))
 			return false;
 		if (verdict == VERDICT_YES) {
-			FRAMER_REPORT(framer, EXIT_OK, "left out the title \"%s\" above the header",
-			              show(layout.header).text);
+			warn_of_title(framer, layout.header);
 			search->own->is_past_title = true;
 			search->own->last_comment.len = 0;
 			search->text = span_between(header, span_end(search->text));
@@ -216,12 +232,9 @@ static bool begin_at_header(struct search *search, bool is_certain)
 		}
 	}
 	if (!is_certain && is_data(kinds))
-		FRAMER_REPORT(
-		        framer, EXIT_USAGE,
-		        "the first line, \"%s\", is data and not a header (-c names the columns, -N numbers them%s)",
-		        show(layout.header).text, kinds.times > 0 ? ", -f log reads a log" : "");
+		refuse_data_as_header(framer, layout.header, kinds.times > 0);
 	else if (!is_certain)
-		check_lone_name(search, &layout);
+		check_format(search, &layout);
 	if (framer->status == EXIT_OK)
 		framer_set_layout(framer, &layout);
 	search->text = rest;
@@ -278,8 +291,8 @@ static void begin_at_end(struct search *search)
 		split_comment(search, &layout);
 		layout.width = search->cells.count;
 		framer_set_layout(framer, &layout);
-	} else if (has_header(framer->settings) && framer->is_standard_input) {
-		FRAMER_REPORT(framer, EXIT_DATA, "no header, so the command before this one may have failed");
+	} else if (has_header(framer->settings)) {
+		refuse_empty_standard_input(framer);
 	}
 }
 

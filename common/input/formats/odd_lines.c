@@ -54,19 +54,22 @@ static bool consume_cut_quote(struct parser *parser, struct batch *batch, struct
 	return true;
 }
 
-static void reject_width(const struct parser *parser, struct batch *batch, struct span line, size_t count, size_t width)
+void reject_cell_count(struct batch *batch, struct span line, size_t count, size_t width, const char *hint)
 {
 	enum { ROOM = 96 };
-	const struct layout *const layout = ((const struct delimited *)parser->own)->layout;
 	char *const problem = arena_alloc(&batch->worker->bad_texts, ROOM);
 	if (count > COLUMNS_MAX)
 		(void)snprintf(problem, ROOM, "goes past the limit of 65,536 columns");
 	else
 		(void)snprintf(problem, ROOM, "has %zu cell%s, not %zu", count, count == 1 ? "" : "s", width);
+	worker_reject(batch->worker, (struct bad_row){ .line = line, .problem = problem, .hint = hint });
+}
+
+static void reject_width(const struct parser *parser, struct batch *batch, struct span line, size_t count, size_t width)
+{
+	const struct layout *const layout = ((const struct delimited *)parser->own)->layout;
 	const bool may_be_csv = !layout->by_name && !layout->dialect.quoted && memchr(line.ptr, '"', line.len);
-	worker_reject(batch->worker, (struct bad_row){ .line = line,
-	                                               .problem = problem,
-	                                               .hint = may_be_csv ? "-f csv reads quoted cells" : NULL });
+	reject_cell_count(batch, line, count, width, may_be_csv ? "-f csv reads quoted cells" : NULL);
 }
 
 /* Whether a line that starts with # is a comment, a new header or the sign of a failure, and so no row. */

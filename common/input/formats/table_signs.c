@@ -2,6 +2,7 @@
 
 #include "input/error_line.h"
 #include "input/formats/delimited.h"
+#include "input/formats/line_time.h"
 #include "input/line_mark.h"
 
 #include <stdlib.h>
@@ -129,6 +130,19 @@ const struct format *table_of_header_and_row(struct span header, struct span row
 	return format;
 }
 
+/* Some loggers put tabs or commas between the time, the level and the message. */
+static bool has_level_and_message(const span_list *cells)
+{
+	enum { LAST_PLACE_OF_LEVEL = 3 };
+	for (size_t i = 1; i < MIN(cells->count, LAST_PLACE_OF_LEVEL + 1); i++) {
+		struct span rest = cells->at[i], word;
+		(void)span_split(&rest, ' ', &word);
+		if (word.len > 0 && is_level_word(word) && (rest.ptr || i + 1 < cells->count))
+			return !cell_is_number(cells->at[cells->count - 1]);
+	}
+	return false;
+}
+
 static bool is_row(struct span line, char separator, const struct time_form *form)
 {
 	struct split split = { 0 };
@@ -139,7 +153,8 @@ static bool is_row(struct span line, char separator, const struct time_form *for
 	/* A date within a message may happen to stand between commas. */
 	const bool starts_with_time = split.cells.count > 0 && cell_is_time(split.cells.at[0], form);
 	const bool is_prose = time_len > 0 || (separator != '\t' && span_find(line, SPAN(", ")));
-	const bool fits = split.cells.count > 1 && split.kinds.times > 0 && (starts_with_time || !is_prose);
+	const bool fits = split.cells.count > 1 && split.kinds.times > 0 && (starts_with_time || !is_prose) &&
+	                  !has_level_and_message(&split.cells);
 	split_free(&split);
 	return fits;
 }
