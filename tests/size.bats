@@ -45,6 +45,24 @@ many_groups() {
 	keeps_its_bytes tsagg -m -i 1h -g host,pod 'rollup,p90(x)'
 }
 
+@test "sessions give the same bytes in any memory" {
+	for late in 0 259200; do
+		generate late=$late
+		keeps_its_bytes tsagg --session 5m -g host --series pod "$EVERY,rate(c),total(c)"
+		keeps_its_bytes tsagg --session 1d -g x,host 'count,max(n)'
+	done
+}
+
+@test "snapshots give the same bytes in any memory, though one window outlasts all others" {
+	for late in 0 259200; do
+		generate late=$late
+		rows '1930003200|idle|p|1|1|1||ok' >>in
+		keeps_its_bytes tsagg -t ts --snapshot secs 'count,count(n),sum(n),avg(x),min(n,note),max(x)'
+		keeps_its_bytes tsagg -t ts --snapshot secs -g host,pod 'count,sum(n),max(x,note)'
+		keeps_its_bytes tsagg -t ts --snapshot 3h -g x 'count,min(n)'
+	done
+}
+
 @test "counters and time weights give the same bytes in any memory" {
 	for late in 0 259200; do
 		generate late=$late
