@@ -1,5 +1,7 @@
 #include "base/cell_text.h"
 
+#include "base/escape.h"
+
 static const char escaped_bytes[] = { '\t', '\n', '\r', '\\' };
 static const char escape_letters[] = { 't', 'n', 'r', '\\' };
 
@@ -43,13 +45,17 @@ struct span cell_encode(struct span text, struct arena *arena)
 	if (!needs_escapes(text))
 		return text;
 	char *const start = arena_alloc(arena, 2 * text.len), *to = start;
-	for (size_t i = 0; i < text.len; i++) {
-		const char byte = text.ptr[i];
-		const bool is_plain = byte > '\r' && byte != '\\';
-		const char *const found = is_plain ? NULL : memchr(escaped_bytes, byte, sizeof escaped_bytes);
-		if (found)
+	for (const char *at = text.ptr, *const end = span_end(text); at < end;) {
+		const uint64_t stops = mask16(at, '\\') | mask16_between(at, '\t', '\r') | 1 << 16;
+		const size_t plain = MIN(first_bit(stops), (size_t)(end - at));
+		memmove(to, at, 16);
+		to += plain;
+		at += plain;
+		if (plain == 16 || at == end)
+			continue;
+		if (*at == '\\')
 			*to++ = '\\';
-		*to++ = found ? escape_letters[found - escaped_bytes] : byte;
+		to = put_cell_byte(to, *at++);
 	}
 	return span_between(start, to);
 }

@@ -1,5 +1,6 @@
 #include "time/reader.h"
 
+#include "base/mask.h"
 #include "base/memory.h"
 #include "time/cache.h"
 
@@ -7,10 +8,21 @@
 
 enum { RECENT_LENGTHS = 6 };
 
+/* The time that was last measured. In a busy log the next one differs in its fraction at most. */
+struct last_time {
+	uint64_t words[4], masks[4];
+	uint64_t fraction; /* a bit for each of its digits */
+	size_t len;        /* 0 if there is none */
+	uint32_t layout; /* the serial of that from which the masks were made */
+	bool yearless;
+};
+
 struct time_reader {
 	struct time_form form;
 	struct time_cache cells, lines;         /* apart, since not every time may start a line */
 	uint8_t recent_lengths[RECENT_LENGTHS]; /* of the times in `lines`, the latest first */
+	struct last_time last;
+	uint64_t plain_endings[64]; /* a hash table of ending_key, for those that surely are no part of a time */
 };
 
 struct time_reader *time_reader_new(const struct time_form *form)
@@ -186,14 +198,74 @@ struct time_findings time_reader_read(struct time_reader *reader, const struct s
 	return column.findings;
 }
 
-ALWAYS_INLINE bool starts_with_cached_time(const struct time_reader *reader, struct span line, size_t len)
+/* All that decides whether a time ends before padded text like " INFO x" or "] x", or 0 for other text. */
+ALWAYS_INLINE uint64_t ending_key(const char *after)
+{
+	if (*after == ']')
+		return ']';
+	const uint64_t letters = mask16_between(after + 1, 'A', 'Z') | mask16_between(after + 1, 'a', 'z');
+	const size_t len = first_bit(~letters) + 2;
+	if (*after != ' ' || (len == 2 && after[1] != '['))
+		return 0;
+	/* No abbreviation of a zone is that long. */
+	if (len > 8)
+		return len < 16 && after[len - 1] != '/' ? ' ' : 0;
+	return load_first(after, len) ^ is_digit(after[len]);
+}
+
+ALWAYS_INLINE bool ends_before(struct time_reader *reader, struct span rest, bool yearless)
+{
+	const uint64_t key = rest.len > 16 ? ending_key(rest.ptr) : 0;
+	uint64_t *const known = &reader->plain_endings[key * 0x9e3779b97f4a7c15 >> 58];
+	if (LIKELY(key != 0 && *known == key))
+		return true;
+	if (!time_surely_ends_before(rest, reader->form.zone, yearless))
+		return false;
+	if (key != 0)
+		*known = key;
+	return true;
+}
+
+static void remember_last(struct time_reader *reader, struct span time, bool yearless)
+{
+	struct last_time *const last = &reader->last;
+	if (time.len > sizeof last->words)
+		return;
+	if (time.len != last->len || last->layout != reader->lines.by_length[time.len].serial) {
+		const struct digit_run fraction = reader->lines.by_length[time.len].fraction;
+		char mask[sizeof last->masks] = "";
+		memset(mask, 0xff, time.len);
+		memset(mask + fraction.at, 0, fraction.count);
+		memcpy(last->masks, mask, sizeof mask);
+		last->fraction = ((UINT64_C(1) << fraction.count) - 1) << fraction.at;
+		last->len = time.len;
+		last->layout = reader->lines.by_length[time.len].serial;
+	}
+	memcpy(last->words, time.ptr, sizeof last->words);
+	last->yearless = yearless;
+}
+
+ALWAYS_INLINE bool starts_with_last_time(const struct last_time *last, struct span line)
+{
+	uint64_t words[COUNT_OF(last->words)], differences = 0;
+	memcpy(words, line.ptr, sizeof words);
+	for (size_t i = 0; i < COUNT_OF(words); i++)
+		differences |= (words[i] ^ last->words[i]) & last->masks[i];
+	const uint64_t digits = mask16_between(line.ptr, '0', '9') | mask16_between(line.ptr + 16, '0', '9') << 16;
+	return (differences | (last->fraction & ~digits)) == 0 && last->len > 0 && last->len <= line.len;
+}
+
+ALWAYS_INLINE bool starts_with_cached_time(struct time_reader *reader, struct span line, size_t len)
 {
 	if (len > line.len)
 		return false;
 	instant ignored;
-	const struct cache_entry *const entry =
-	        time_cache_find(&reader->lines, (struct span){ line.ptr, len }, &ignored);
-	return entry && time_surely_ends_before(span_after(line, len), reader->form.zone, entry->flags & TIME_YEARLESS);
+	const struct span time = { line.ptr, len };
+	const struct cache_entry *const entry = time_cache_find(&reader->lines, time, &ignored);
+	if (!entry || !ends_before(reader, span_after(line, len), entry->flags & TIME_YEARLESS))
+		return false;
+	remember_last(reader, time, entry->flags & TIME_YEARLESS);
+	return true;
 }
 
 static void move_to_front(uint8_t *lengths, size_t len)
@@ -206,10 +278,11 @@ static void move_to_front(uint8_t *lengths, size_t len)
 /* Unpadded fields and trimmed fractions give the times of one log several lengths. */
 static NEVER_INLINE const struct time_fault *measure_other(struct time_reader *reader, struct span line, size_t *len)
 {
-	for (size_t i = 1; i < RECENT_LENGTHS && reader->recent_lengths[i] > 0; i++) {
+	for (size_t i = 0; i < RECENT_LENGTHS && reader->recent_lengths[i] > 0; i++) {
 		*len = reader->recent_lengths[i];
 		if (starts_with_cached_time(reader, line, *len)) {
-			move_to_front(reader->recent_lengths, *len);
+			if (i > 0)
+				move_to_front(reader->recent_lengths, *len);
 			return NULL;
 		}
 	}
@@ -227,6 +300,9 @@ static NEVER_INLINE const struct time_fault *measure_other(struct time_reader *r
 
 const struct time_fault *time_reader_measure(struct time_reader *reader, struct span line, size_t *len)
 {
-	*len = reader->recent_lengths[0];
-	return LIKELY(starts_with_cached_time(reader, line, *len)) ? NULL : measure_other(reader, line, len);
+	const struct last_time *const last = &reader->last;
+	*len = last->len;
+	if (LIKELY(starts_with_last_time(last, line) && ends_before(reader, span_after(line, last->len), last->yearless)))
+		return NULL;
+	return measure_other(reader, line, len);
 }

@@ -48,7 +48,7 @@ struct jsonl {
 	LIST(struct span *) vectors; /* those that the batch has */
 	struct parser *parser;
 	struct batch *batch;
-	struct line line;
+	struct span line; /* no pointer until its end has been looked for */
 	bool line_is_checked;
 };
 
@@ -134,15 +134,15 @@ static NEVER_INLINE struct member *read_lead(struct jsonl *own, struct member *p
 	return member;
 }
 
-/* Finds the member's column. False if the line is bad, since such a line must not name any. */
+/* Finds the member's column. False unless the line is known to be good, since a bad one must not name any. */
 static NEVER_INLINE bool resolve_column(struct jsonl *own, struct member *member)
 {
-	if (!own->line_is_checked && json_check_line(own->line.text))
+	if (!own->line.ptr || (!own->line_is_checked && json_check_line(own->line)))
 		return false;
 	own->line_is_checked = true;
 	const size_t bad_before = own->batch->worker->bad.count;
 	const struct span name = cell_encode(member->name, &own->batch->scratch);
-	member->column = parser_column_named(own->parser, own->batch, name, own->line.text);
+	member->column = parser_column_named(own->parser, own->batch, name, own->line);
 	return own->batch->worker->bad.count == bad_before;
 }
 
@@ -262,20 +262,37 @@ static void forget_members(struct jsonl *own)
 	arena_reset(&own->memory);
 }
 
-ALWAYS_INLINE void parse_line(struct jsonl *own, struct batch *batch, struct line line)
+ALWAYS_INLINE void clear_row(const struct jsonl *own, size_t row)
 {
-	if (UNLIKELY(own->memory_used > MEMORY_MAX))
-		forget_members(own);
+	for (size_t i = 0; i < own->vectors.count; i++)
+		own->vectors.at[i][row] = EMPTY_SPAN;
+}
+
+/* The usual line is an object of known members and nothing else, so that reading it finds its end. */
+ALWAYS_INLINE bool parse_usual_line(struct jsonl *own, struct parser *parser, struct batch *batch)
+{
+	const char *const start = parser->text.ptr;
+	clear_row(own, batch->count);
+	const char *const end = *start == '{' ? read_members(own, batch, &own->root, start, 1) : NULL;
+	if (UNLIKELY(!end || !is_line_end(*end)))
+		return false;
+	batch->lines[batch->count++] = span_between(start, end);
+	parser_pass_line(parser, end);
+	return true;
+}
+
+static NEVER_INLINE void parse_other_line(struct jsonl *own, struct batch *batch, struct span line)
+{
 	own->line = line;
 	own->line_is_checked = false;
-	for (size_t i = 0; i < own->vectors.count; i++)
-		own->vectors.at[i][batch->count] = EMPTY_SPAN;
-	const char *const start = json_skip_space(line.text.ptr);
-	const char *const end = *start == '{' ? read_members(own, batch, &own->root, start, 1) : NULL;
-	if (LIKELY(end && json_skip_space(end) == span_end(line.text)))
-		batch->lines[batch->count++] = line.text;
+	clear_row(own, batch->count);
+	const char *const start = json_skip_space(line.ptr);
+	const char *const end = *start == '{' ? read_object(own, &own->root, start, 1) : NULL;
+	if (end && json_skip_space(end) == span_end(line))
+		batch->lines[batch->count++] = line;
 	else if (!own->line_is_checked) /* else it has too many members, which is reported */
-		reject_unless_blank(batch, line.text, json_check_line(line.text));
+		reject_unless_blank(batch, line, json_check_line(line));
+	own->line.ptr = NULL;
 }
 
 static void parse_jsonl(struct parser *parser, struct batch *batch)
@@ -289,9 +306,18 @@ static void parse_jsonl(struct parser *parser, struct batch *batch)
 	for (size_t column = 0; column < batch->column_count; column++)
 		if (batch->cells[column])
 			LIST_ADD(own->vectors, batch->cells[column]);
-	struct line line;
-	while (batch->count < batch->capacity && !batch->worker->stopped && parser_next_line(parser, batch, &line))
-		parse_line(own, batch, line);
+	while (batch->count < batch->capacity && parser->text.len > 0) {
+		if (UNLIKELY(own->memory_used > MEMORY_MAX))
+			forget_members(own);
+		if (LIKELY(parse_usual_line(own, parser, batch)))
+			continue;
+		struct line line;
+		if (!parser_next_line(parser, batch, &line))
+			return;
+		parse_other_line(own, batch, line.text);
+		if (batch->worker->stopped)
+			return;
+	}
 }
 
 static void release_parser(void *state)

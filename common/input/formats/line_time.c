@@ -261,8 +261,8 @@ bool is_level_word(struct span word)
 	const struct span name = consume_letters(&cursor);
 	if (!cursor_at_end(&cursor) && !strchr("]>:|,", *cursor.at))
 		return false;
-	for (size_t i = 0; i < COUNT_OF(levels); i++)
-		if (span_equal_folded(name, span_of(levels[i])))
+	for (size_t i = 0; i < COUNT_OF(levels) && name.len >= sizeof "err" - 1; i++)
+		if (lower_case(name.ptr[0]) == levels[i][0] && span_equal_folded(name, span_of(levels[i])))
 			return true;
 	return false;
 }

@@ -46,8 +46,14 @@ ALWAYS_INLINE bool parser_next_log_line(struct parser *parser, struct batch *bat
 		controls = mask64_between(end, 0, ' ' - 1);
 	}
 	end += first_bit(controls);
-	const char *const line_feed = end + (*end == '\r');
-	if (UNLIKELY(*line_feed != '\n' || *start == '\xef')) {
+	/* A branch, since the search for the next line would otherwise wait for this byte. */
+	const char *line_feed = end;
+	if (UNLIKELY(*end != '\n')) {
+		line_feed += *end == '\r';
+		if (*line_feed != '\n')
+			line_feed = NULL;
+	}
+	if (UNLIKELY(!line_feed || *start == '\xef')) {
 		struct log_line odd; /* lets the caller's stay in registers */
 		const bool goes_on = parser_next_odd_log_line(parser, batch, &odd);
 		*line = odd;

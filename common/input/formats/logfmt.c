@@ -138,8 +138,13 @@ static NEVER_INLINE struct key *read_key(struct row *row, struct key *before, co
 	return row->batch->worker->bad.count == bad_before ? key : NULL;
 }
 
-/* Puts the cells as real text. Of equal keys, the last wins. */
-ALWAYS_INLINE bool read_pairs(struct row *row, struct batch *batch, struct key *key, bool *has_escapes)
+ALWAYS_INLINE struct span cell_of(struct pair_value value, struct arena *arena)
+{
+	return UNLIKELY(cell_may_differ(value.text)) ? cell_encode(pair_value_decode(value, arena), arena) : value.text;
+}
+
+/* Puts the cells. Of equal keys, the last wins. */
+ALWAYS_INLINE bool read_pairs(struct row *row, struct batch *batch, struct key *key)
 {
 	static const char truth[4 + PADDING] = "true";
 	const char *const end = span_end(row->text), *at = skip_separators(row->text.ptr, end);
@@ -160,13 +165,8 @@ ALWAYS_INLINE bool read_pairs(struct row *row, struct batch *batch, struct key *
 		if (UNLIKELY(!at || (unsigned char)*at > ' '))
 			return false;
 		struct span *const cells = key->column < batch->column_count ? batch->cells[key->column] : NULL;
-		if (cells) {
-			cells[batch->count] = value.text;
-			if (UNLIKELY(value.has_escapes)) {
-				cells[batch->count] = pair_value_decode(value, &batch->scratch);
-				*has_escapes = true;
-			}
-		}
+		if (cells)
+			cells[batch->count] = cell_of(value, &batch->scratch);
 		at++;
 		if (UNLIKELY((unsigned char)*at <= ' '))
 			at = skip_separators(at, end);
@@ -191,22 +191,17 @@ static void parse_logfmt(struct parser *parser, struct batch *batch)
 	for (size_t column = 0; column < batch->column_count; column++)
 		if (batch->cells[column])
 			LIST_ADD(own->vectors, batch->cells[column]);
-	const size_t first_row = batch->count;
-	const char *const start = parser->text.ptr;
-	bool has_controls = false;
 	struct log_line line;
 	while (batch->count < batch->capacity && !batch->worker->stopped &&
 	       parser_next_log_line(parser, batch, &line)) {
 		struct row row = { parser, batch, line.raw, line.text, false };
-		has_controls |= line.has_controls;
 		for (size_t i = 0; i < own->vectors.count; i++)
 			own->vectors.at[i][batch->count] = EMPTY_SPAN;
-		if (LIKELY(read_pairs(&row, batch, &own->start, &has_controls)))
+		if (LIKELY(read_pairs(&row, batch, &own->start)))
 			batch->lines[batch->count++] = line.raw;
 		else if (!row.is_surveyed) /* else it has too many keys, which is reported */
 			records_reject(parser, batch, line.raw, survey_line(row.text).fault);
 	}
-	records_encode(parser, batch, first_row, span_between(start, parser->text.ptr), has_controls);
 }
 
 static void release_parser(void *state)

@@ -11,6 +11,7 @@ struct matcher {
 	struct time_finder *finder;
 	struct span *const *vectors; /* for each column, NULL if it is not wanted */
 	size_t vector_count;
+	struct span last_time; /* which is measured for the field before it too */
 };
 
 /* Where a field ends, and where the next one starts. Both are NULL if the line does not fit. */
@@ -64,59 +65,54 @@ ALWAYS_INLINE const char *find_candidate(const struct literal *literal, const ch
 	}
 }
 
-/* The end of a Unix time from 1973 on, or NULL. */
-ALWAYS_INLINE const char *unix_time_end(const char *at)
+/* The length of the written time, or the Unix time from 1973 on, at `at`; or 0. */
+ALWAYS_INLINE size_t measure_any_time(struct matcher *matcher, const char *at, const char *end)
 {
 	enum { FEWEST_DIGITS = 9 };
-	const char *const stop = skip_digits(at);
-	if (stop - at < FEWEST_DIGITS)
-		return NULL;
-	return *stop == '.' && is_digit(stop[1]) ? skip_digits(stop + 1) : stop;
-}
-
-static bool is_last(const struct pattern *pattern, const struct pattern_field *field)
-{
-	return field + 1 == pattern->fields + pattern->field_count;
+	if (at == matcher->last_time.ptr)
+		return matcher->last_time.len;
+	const char *stop = skip_digits(at);
+	if (stop - at < FEWEST_DIGITS || matcher->finder->form->format)
+		stop = at + measure_time(matcher->finder, span_between(at, end));
+	else if (*stop == '.' && is_digit(stop[1]))
+		stop = skip_digits(stop + 1);
+	matcher->last_time = span_between(at, stop);
+	return matcher->last_time.len;
 }
 
 /* What comes after the field if it stops there, or NULL. */
-ALWAYS_INLINE const char *match_after(const struct pattern *pattern, const struct pattern_field *field,
-                                      const char *stop, const char *end)
+ALWAYS_INLINE const char *match_after(const struct pattern_field *field, const char *stop, const char *end)
 {
-	const bool ends_line = is_last(pattern, field);
-	const bool message_is_next = !ends_line && is_last(pattern, field + 1) && pattern->message_column != NO_COLUMN;
-	const char *const next = match_literal(&field->after, stop, end, message_is_next);
-	if (!next || !ends_line)
+	const char *const next = match_literal(&field->after, stop, end, field->may_end_line);
+	if (!next || field->sequel != SEQUEL_END)
 		return next;
 	return skip_blanks(next, end) == end ? end : NULL;
 }
 
 /* The longest text before the literal that is a time by itself: a date alone, or one with less or more after it than a
  * log's line is taken to have. Else one in a spelling that is not read, whose cell gets the message with its -F. */
-static NEVER_INLINE struct field_end match_other_time(const struct matcher *matcher, const struct pattern_field *field,
+static NEVER_INLINE struct field_end match_other_time(struct matcher *matcher, const struct pattern_field *field,
                                                       const char *at, const char *end)
 {
 	enum { SHORTEST_TIME = sizeof "20260601" - 1, LONGEST_TIME = 64 };
 	const size_t room = (size_t)(end - at);
 	for (size_t len = MIN(room, LONGEST_TIME); len >= SHORTEST_TIME; len--) {
 		const bool ends_word = !is_blank_byte(at[len - 1]) && !(is_digit(at[len - 1]) && is_digit(at[len]));
-		const char *const next = ends_word ? match_after(matcher->pattern, field, at + len, end) : NULL;
+		const char *const next = ends_word ? match_after(field, at + len, end) : NULL;
 		struct timestamp stamp;
 		if (next && !timestamp_parse(matcher->finder->form, (struct span){ at, len }, &stamp))
 			return (struct field_end){ at + len, next };
 	}
 	const size_t len = measure_any_spelling(span_between(at, end));
-	const char *const next = len > 0 ? match_after(matcher->pattern, field, at + len, end) : NULL;
+	const char *const next = len > 0 ? match_after(field, at + len, end) : NULL;
 	return (struct field_end){ next ? at + len : NULL, next };
 }
 
-ALWAYS_INLINE struct field_end match_time(const struct matcher *matcher, const struct pattern_field *field,
+ALWAYS_INLINE struct field_end match_time(struct matcher *matcher, const struct pattern_field *field,
                                           const char *at, const char *end)
 {
-	const char *stop = matcher->finder->form->format ? NULL : unix_time_end(at);
-	if (!stop)
-		stop = at + measure_time(matcher->finder, span_between(at, end));
-	const char *const next = stop > at ? match_after(matcher->pattern, field, stop, end) : NULL;
+	const char *const stop = at + measure_any_time(matcher, at, end);
+	const char *const next = stop > at ? match_after(field, stop, end) : NULL;
 	return LIKELY(next) ? (struct field_end){ stop, next } : match_other_time(matcher, field, at, end);
 }
 
@@ -134,18 +130,11 @@ static bool has_bare_quote(const char *at, const char *end)
 	return false;
 }
 
-static bool starts_with_time(const struct matcher *matcher, const char *at, const char *end)
-{
-	return measure_time(matcher->finder, span_between(at, end)) > 0 || unix_time_end(at);
-}
-
 /* Tries each place where the literal matches. A field before a time takes all up to that time, or if none is found,
  * up to the first such place. */
-static NEVER_INLINE struct field_end match_text(const struct matcher *matcher, const struct pattern_field *field,
+static NEVER_INLINE struct field_end match_text(struct matcher *matcher, const struct pattern_field *field,
                                                 const char *start, const char *end)
 {
-	const struct pattern *const pattern = matcher->pattern;
-	const bool time_is_next = !is_last(pattern, field) && field[1].kind == FIELD_TIME;
 	struct field_end found = { NULL, NULL };
 	for (const char *stop = start; stop <= end; stop++) {
 		if (field->after.text.len > 0)
@@ -153,15 +142,15 @@ static NEVER_INLINE struct field_end match_text(const struct matcher *matcher, c
 		if ((field->kind == FIELD_QUOTED && is_escaped(start, stop)) ||
 		    (field->kind == FIELD_LIST && is_within_list(start, stop)))
 			continue;
-		const char *const next = match_after(pattern, field, stop, end);
-		if (next && (!time_is_next || starts_with_time(matcher, next, end))) {
+		const char *const next = match_after(field, stop, end);
+		if (next && (field->sequel != SEQUEL_TIME || measure_any_time(matcher, next, end) > 0)) {
 			found = (struct field_end){ stop, next };
 			break;
 		}
 		if (next && !found.next)
 			found = (struct field_end){ stop, next };
 		/* The line has more fields than the pattern. */
-		if (field->kind == FIELD_QUOTED && is_last(pattern, field) && stop < end && is_blank_byte(stop[1]))
+		if (field->kind == FIELD_QUOTED && field->sequel == SEQUEL_END && stop < end && is_blank_byte(stop[1]))
 			break;
 		if (field->after.text.ptr[0] == ' ' && field->after.text.len > 0 && stop < end)
 			stop = skip_blanks(stop, end) - 1;
@@ -171,23 +160,27 @@ static NEVER_INLINE struct field_end match_text(const struct matcher *matcher, c
 	return found;
 }
 
-ALWAYS_INLINE struct field_end match_field(const struct matcher *matcher, const struct pattern_field *field,
+ALWAYS_INLINE struct field_end match_field(struct matcher *matcher, const struct pattern_field *field,
                                            const char *at, const char *end)
 {
-	if (field->kind == FIELD_TIME)
-		return match_time(matcher, field, at, end);
-	if (field->kind == FIELD_REST)
-		return (struct field_end){ end, end };
-	if (LIKELY(field->is_plain && (field->kind == FIELD_TEXT || field->kind == FIELD_QUOTED))) {
+	if (LIKELY(field->kind <= FIELD_QUOTED)) {
+		/* Mostly the first place where the literal could start is the one. */
 		const char *const stop = find_candidate(&field->after, at, end);
 		const char *const next = match_literal(&field->after, stop, end, false);
-		if (LIKELY(next && (stop == at || stop[-1] != '\\')))
-			return (struct field_end){ stop, next };
+		if (LIKELY(next && (stop == at || stop[-1] != '\\'))) {
+			if (LIKELY(field->sequel == SEQUEL_FIELD) || (field->sequel == SEQUEL_END && next == end) ||
+			    (field->sequel == SEQUEL_TIME && measure_any_time(matcher, next, end) > 0))
+				return (struct field_end){ stop, next };
+		}
+	} else if (field->kind == FIELD_TIME) {
+		return match_time(matcher, field, at, end);
+	} else if (field->kind == FIELD_REST) {
+		return (struct field_end){ end, end };
 	}
 	return match_text(matcher, field, at, end);
 }
 
-ALWAYS_INLINE bool match_line(const struct matcher *matcher, size_t row, const char *at, const char *end)
+ALWAYS_INLINE bool match_line(struct matcher *matcher, size_t row, const char *at, const char *end)
 {
 	const struct pattern *const pattern = matcher->pattern;
 	/* The first field may be aligned to the right. */
@@ -209,10 +202,10 @@ ALWAYS_INLINE bool match_line(const struct matcher *matcher, size_t row, const c
 
 /* Whether a line that does not fit is meant as a record. Where records start with their time, a time further on is
  * part of a message, as in the format log. */
-static bool has_record_time(const struct matcher *matcher, struct span line)
+static bool has_record_time(struct matcher *matcher, struct span line)
 {
 	const struct pattern *const pattern = matcher->pattern;
-	if (measure_any_spelling(line) > 0 || starts_with_time(matcher, line.ptr, span_end(line)))
+	if (measure_any_spelling(line) > 0 || measure_any_time(matcher, line.ptr, span_end(line)) > 0)
 		return true;
 	const bool time_leads = pattern->fields[0].kind == FIELD_TIME && pattern->start.text.len <= 1;
 	return !time_leads && (has_clock(line) || find_time(matcher->finder->form, line).ptr);
@@ -221,7 +214,7 @@ static bool has_record_time(const struct matcher *matcher, struct span line)
 ALWAYS_INLINE const struct line_fault *split_line(void *context, const struct row_slots *slots, const char *at,
                                                   const char *end)
 {
-	const struct matcher *const matcher = context;
+	struct matcher *const matcher = context;
 	const struct pattern *const pattern = matcher->pattern;
 	const struct span line = span_between(at, end);
 	const bool has_message = pattern->message_column != NO_COLUMN;
@@ -238,6 +231,7 @@ ALWAYS_INLINE const struct line_fault *split_line(void *context, const struct ro
 
 static NEVER_INLINE const struct line_fault *split_alone(struct matcher *matcher, struct span line)
 {
+	matcher->last_time = EMPTY_SPAN;
 	return split_line(matcher, &(struct row_slots){ 0 }, line.ptr, span_end(line));
 }
 
@@ -245,8 +239,10 @@ static bool starts_record(struct framer *framer, struct span line)
 {
 	struct matcher matcher = matcher_of(framer->own, framer->settings, &framer->schema->form);
 	/* The matcher needs a line end after the line, which not every caller has. */
-	line = records_clean_line(framer, line);
-	char *const copy = arena_alloc(&((struct record_state *)framer->own)->scratch, line.len + 1);
+	struct arena *const scratch = &((struct record_state *)framer->own)->scratch;
+	arena_reset(scratch);
+	line = without_colours(without_line_debris(line), scratch);
+	char *const copy = arena_alloc(scratch, line.len + 1);
 	*copy_padded(copy, line) = '\n';
 	return split_alone(&matcher, (struct span){ copy, line.len }) != &continues_record;
 }

@@ -5,8 +5,9 @@
 
 enum field_kind {
 	FIELD_TEXT,
-	FIELD_LIST,      /* nginx's lists, in which a space after a comma or around a colon does not end the field */
 	FIELD_QUOTED,    /* it ends at a quote that is not escaped */
+	FIELD_BEFORE_TIME, /* with nothing between them */
+	FIELD_LIST,      /* nginx's lists, in which a space after a comma or around a colon does not end the field */
 	FIELD_IN_QUOTES, /* with another field before the closing quote, which it must not pass */
 	FIELD_TIME,
 	FIELD_REST, /* the last, with nothing after it */
@@ -16,14 +17,14 @@ enum field_kind {
 struct literal {
 	struct span text;    /* padded */
 	uint64_t word, mask; /* of its first 8 bytes */
-	bool ends_with_space;
 };
 
 struct pattern_field {
 	enum field_kind kind;
 	size_t column; /* NO_COLUMN for $_ */
 	struct literal after;
-	bool is_plain; /* the first match of `after` ends it: it is not the last, and no time or message is next */
+	enum { SEQUEL_FIELD, SEQUEL_TIME, SEQUEL_END } sequel; /* what must follow `after` */
+	bool may_end_line; /* a last space of `after` may have been trimmed off with an empty message */
 };
 
 struct pattern {

@@ -136,8 +136,7 @@ static struct literal literal_of(struct span text)
 	const size_t len = MIN(text.len, 8);
 	return (struct literal){ .text = text,
 		                 .word = load_first(text.ptr, len),
-		                 .mask = len == 8 ? UINT64_MAX : (UINT64_C(1) << 8 * len) - 1,
-		                 .ends_with_space = text.len > 0 && span_end(text)[-1] == ' ' };
+		                 .mask = len == 8 ? UINT64_MAX : (UINT64_C(1) << 8 * len) - 1 };
 }
 
 static enum field_kind kind_of(struct variable variable, bool is_in_quotes, bool has_date)
@@ -146,7 +145,7 @@ static enum field_kind kind_of(struct variable variable, bool is_in_quotes, bool
 	if (names_time(variable.name) && !(has_date && span_equal(variable.name, SPAN("time"))))
 		return FIELD_TIME;
 	if (variable.after.len == 0)
-		return FIELD_TEXT;
+		return FIELD_BEFORE_TIME;
 	if (variable.after.ptr[0] == '"')
 		return FIELD_QUOTED;
 	if (is_in_quotes)
@@ -176,13 +175,14 @@ static void add_fields(struct pattern *pattern, const variable_list *variables)
 		fail(EXIT_USAGE, "--pattern names no column (put it in single quotes, or the shell takes each $name)");
 
 	struct pattern_field *const last = &pattern->fields[variables->count - 1];
-	if (last->kind == FIELD_TEXT && last->after.text.len == 0)
+	if (last->kind == FIELD_BEFORE_TIME)
 		last->kind = FIELD_REST;
 	const bool ends_with_message = span_equal(variables->at[variables->count - 1].name, SPAN("message"));
 	pattern->message_column = ends_with_message && last->kind == FIELD_REST ? last->column : NO_COLUMN;
+	last->sequel = SEQUEL_END;
 	for (struct pattern_field *field = pattern->fields; field < last; field++) {
-		const bool message_is_next = field + 1 == last && pattern->message_column != NO_COLUMN;
-		field->is_plain = field[1].kind != FIELD_TIME && !message_is_next && field->after.text.len > 0;
+		field->sequel = field[1].kind == FIELD_TIME ? SEQUEL_TIME : SEQUEL_FIELD;
+		field->may_end_line = field + 1 == last && pattern->message_column != NO_COLUMN;
 	}
 }
 

@@ -7,8 +7,11 @@ const struct line_fault continues_record = { "has no time, and continues no mess
 struct span records_clean_line(struct framer *framer, struct span line)
 {
 	struct record_state *const state = framer->own;
+	line = without_line_debris(line);
+	if (find_byte(line.ptr, span_end(line), ESCAPE_BYTE) == span_end(line))
+		return line;
 	arena_reset(&state->scratch);
-	return without_colours(without_line_debris(line), &state->scratch);
+	return without_colours(line, &state->scratch);
 }
 
 /* A #ts-error line counts, so that it reaches the parser. */
@@ -119,8 +122,9 @@ void records_continue_last_row(struct parser *parser, struct batch *batch, size_
 	batch->lines[row] = consume_continuation(parser, batch->lines[row]);
 	const struct span more = span_between(first_end, span_end(batch->lines[row]));
 	struct span *const messages = message_column < batch->column_count ? batch->cells[message_column] : NULL;
+	struct arena *const scratch = &batch->scratch;
 	if (messages && more.len > 0)
-		messages[row] = join_lines(messages[row], more, &batch->scratch);
+		messages[row] = cell_encode(join_lines(cell_decode(messages[row], scratch), more, scratch), scratch);
 }
 
 void records_reject(struct parser *parser, struct batch *batch, struct span line, const struct line_fault *fault)
@@ -134,20 +138,27 @@ void records_reject(struct parser *parser, struct batch *batch, struct span line
 	reject_unless_blank(batch, record, fault);
 }
 
-void records_encode(const struct parser *parser, struct batch *batch, size_t first_row, struct span text,
-                    bool has_controls)
+struct escape_watch escape_watch_start(const struct parser *parser, const struct batch *batch)
 {
 	const struct fixed_column *const fixed = parser->settings->format->columns;
-	bool may_differ = has_controls;
+	for (size_t column = 0; column < batch->column_count; column++)
+		if (batch->cells[column] && (!fixed || fixed[column].type == TYPE_TEXT || fixed[column].type == TYPE_UNKNOWN))
+			return (struct escape_watch){ parser->text.ptr };
+	return (struct escape_watch){ span_end(parser->text) };
+}
+
+struct escape_watch records_encode_row(const struct parser *parser, struct batch *batch, size_t row,
+                                       struct escape_watch watch, struct log_line line)
+{
+	enum { LOOK_AHEAD = 8 << 10 };
 	for (size_t column = 0; column < batch->column_count; column++) {
 		struct span *const cells = batch->cells[column];
-		if (!cells || (!has_controls && fixed && fixed[column].type == TYPE_TIME))
-			continue;
-		may_differ = may_differ || memchr(text.ptr, '\\', text.len);
-		if (!may_differ)
-			return;
-		for (size_t row = first_row; row < batch->count; row++)
-			if (cell_may_differ(cells[row]))
-				cells[row] = cell_encode(cells[row], &batch->scratch);
+		if (cells && cell_may_differ(cells[row]))
+			cells[row] = cell_encode(cells[row], &batch->scratch);
 	}
+	if (span_end(line.raw) <= watch.plain_until)
+		return watch;
+	const size_t len = MIN(parser->text.len, LOOK_AHEAD);
+	const char *const backslash = memchr(parser->text.ptr, '\\', len);
+	return (struct escape_watch){ backslash ? backslash : parser->text.ptr + len };
 }

@@ -64,29 +64,42 @@ struct span records_clean_line(struct framer *framer, struct span line);
 /* The rare parts of parse_records. `passed` is a continuation line that the parser has passed already, or empty. */
 void records_continue_last_row(struct parser *parser, struct batch *batch, size_t message_column, struct span passed);
 void records_reject(struct parser *parser, struct batch *batch, struct span line, const struct line_fault *fault);
-void records_encode(const struct parser *parser, struct batch *batch, size_t first_row, struct span text,
-                    bool has_controls);
+
+/* Finds the lines whose cells may need escapes, without a look at each. */
+struct escape_watch {
+	const char *plain_until; /* no backslash comes before it */
+};
+
+struct escape_watch escape_watch_start(const struct parser *parser, const struct batch *batch);
+
+/* For a line with control characters, or past plain_until. Spells the row's real text as cells. */
+struct escape_watch records_encode_row(const struct parser *parser, struct batch *batch, size_t row,
+                                       struct escape_watch watch, struct log_line line);
+
+ALWAYS_INLINE bool may_need_escapes(struct escape_watch watch, struct log_line line)
+{
+	return line.has_controls || span_end(line.raw) > watch.plain_until;
+}
 
 /* The `parse` of a format. `message_column` takes the continuation lines, and is NO_COLUMN if there are none. */
 ALWAYS_INLINE void parse_records(struct parser *parser, struct batch *batch, line_splitter *split, void *context,
                                  size_t message_column)
 {
 	const size_t first_row = batch->count;
-	const char *const start = parser->text.ptr;
 	struct row_slots slots = { .row = first_row };
 	for (size_t column = 0; column < MIN(batch->column_count, FIXED_COLUMNS_MAX); column++)
 		slots.vectors[column] = batch->cells[column];
-	bool has_controls = false;
+	struct escape_watch watch = escape_watch_start(parser, batch);
 	struct log_line line;
 	while (slots.row < batch->capacity && parser_next_log_line(parser, batch, &line)) {
-		has_controls |= line.has_controls;
 		const struct line_fault *const fault = split(context, &slots, line.text.ptr, span_end(line.text));
 		if (LIKELY(!fault)) {
+			if (UNLIKELY(may_need_escapes(watch, line)))
+				watch = records_encode_row(parser, batch, slots.row, watch, line);
 			batch->lines[slots.row++] = line.raw;
 		} else if (fault == &continues_record && message_column != NO_COLUMN && slots.row > first_row) {
 			batch->count = slots.row;
 			records_continue_last_row(parser, batch, message_column, line.raw);
-			has_controls = true;
 		} else {
 			records_reject(parser, batch, line.raw, fault);
 			if (batch->worker->stopped)
@@ -94,10 +107,6 @@ ALWAYS_INLINE void parse_records(struct parser *parser, struct batch *batch, lin
 		}
 	}
 	batch->count = slots.row;
-	if (message_column != NO_COLUMN && slots.row == batch->capacity && slots.row > first_row) {
-		const char *const end_of_row = parser->text.ptr;
+	if (message_column != NO_COLUMN && slots.row == batch->capacity && slots.row > first_row)
 		records_continue_last_row(parser, batch, message_column, EMPTY_SPAN);
-		has_controls |= parser->text.ptr != end_of_row;
-	}
-	records_encode(parser, batch, first_row, span_between(start, parser->text.ptr), has_controls);
 }
