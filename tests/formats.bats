@@ -325,9 +325,18 @@ sample() {
 	notes "echo '{\"ms\":5}' | tsagg -f jsonl -c ms,typo sum" '*no row has "typo"*' 'sum_ms|sum_typo' '5|'
 }
 
-@test "naming a member that comes too late suggests -c" {
-	{ repeat 1000 '{"a":1}'; echo '{"b":2}'; } >in
-	usage_error "tsagg -f jsonl 'sum(b)' in" 'no column "b"*-c'
+@test "a member that the command names may come late, and one that never does gets a warning" {
+	{ repeat 1200 '{"ts":1780308000,"a":1}'; echo '{"ts":1780308000,"b":2,"o":{"k":"x"}}'; } >jsonl
+	{ repeat 1200 'ts=1780308000 a=1'; echo 'ts=1780308000 b=2 o.k=x'; } >logfmt
+	for format in jsonl logfmt; do
+		for bin in bin portable/bin; do
+			gives "$BUILD/$bin/tsagg -f $format -j3 -g o.k 'count,sum(b)' $format" 'o.k|count|sum_b' '|1200|' 'x|1|2'
+		done
+		gives "tsagg -f $format -w 'b > 1' count <$format" count 1
+		gives "tsbucket -f $format -w 'b > 1' 1h $format 2>/dev/null | cut -f2-" 'a|b' '|2'
+		gives "tscalc -f $format -w 'b > 1' --only c 'c=o.k' $format 2>/dev/null" c x
+		notes "tsagg -f $format 'sum(typo)' $format" '*no row has "typo"*columns are ts, a)' sum_typo '\N'
+	done
 }
 
 @test "empty JSON Lines draw a note where their columns would have been passed on" {

@@ -224,3 +224,20 @@ reads() {
 	[ "$(wc -l <want)" = 1501 ]
 	"$BUILD/portable/bin/tsbucket" -f logfmt -j3 1m in | cmp want -
 }
+
+@test "a last line that is still being written is left out, unless the file is old or a pipe" {
+	for case in 'jsonl|{"ts":1780308000}|{"ts":17' "access|::1 - - $REQUEST|::1 - - [01/J" 'logfmt|ts=1780308000|ts="2026' \
+		'syslog|Jun  1 10:00:00 h a: b|Jun  1 10:' 'log|2026-06-01 10:00:00 a|2026-06-0'; do
+		IFS='|' read -r format whole cut <<<"$case"
+		printf '%s\n%s' "$whole" "$cut" >in
+		for bin in bin portable/bin; do
+			notes "$BUILD/$bin/tsbucket -f $format $NOW --omit-header 1h in | wc -l" '*in*left out*last line*' 1
+		done
+		[ "$format" = log ] && continue
+		bad_data "cat in | tsbucket -f $format $NOW 1h" ':2:'
+		touch -d '2 minutes ago' in
+		bad_data "tsbucket -f $format $NOW 1h in" 'in:2:'
+		echo >>in
+		bad_data "tsbucket -f $format $NOW 1h in" 'in:2:'
+	done
+}

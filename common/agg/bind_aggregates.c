@@ -13,15 +13,19 @@ static struct operand *new_operand(struct binder *binder, struct expr *expr, str
 	return operand;
 }
 
+static struct bound_column *bound_column(struct binder *binder, size_t column)
+{
+	while (binder->columns.count <= column)
+		LIST_ADD(binder->columns, (struct bound_column){ 0 });
+	return &binder->columns.at[column];
+}
+
 struct operand *bind_column_operand(struct binder *binder, size_t column)
 {
-	const struct schema *const schema = binder->input;
-	if (schema->open_ended) /* it has no rows, and its columns are still growing */
-		return new_operand(binder, expr_of_column(run_scope(binder->run), column), EMPTY_SPAN);
-	if (!binder->operand_of_column[column])
-		binder->operand_of_column[column] =
-		        new_operand(binder, expr_of_column(run_scope(binder->run), column), EMPTY_SPAN);
-	return binder->operand_of_column[column];
+	struct bound_column *const bound = bound_column(binder, column);
+	if (!bound->operand)
+		bound->operand = new_operand(binder, expr_of_column(run_scope(binder->run), column), EMPTY_SPAN);
+	return bound->operand;
 }
 
 static struct operand *computed_operand(struct binder *binder, const struct syntax *syntax)
@@ -129,8 +133,8 @@ static bool try_bare_column(struct binder *binder, const struct request *request
 	struct typing *const typing = binder->input->columns.at[column].typing;
 	const enum type type = run_await_vote(binder->run, column);
 	const bool may_surprise = type != TYPE_NUMBER && (!function || function->is_expected_of_numbers);
-	if (may_surprise && !binder->input->open_ended && !binder->is_left_out[column]) {
-		binder->is_left_out[column] = true;
+	if (may_surprise && !binder->input->open_ended && !bound_column(binder, column)->is_left_out) {
+		bound_column(binder, column)->is_left_out = true;
 		LIST_ADD(binder->plan->left_out, typing);
 	}
 	if (type != TYPE_UNKNOWN && !type_suits(type, function ? function->suits : SUITS_NUMBERS))
@@ -254,8 +258,6 @@ void bind_aggregates(struct binder *binder)
 {
 	const struct agg_spec *const spec = binder->plan->spec;
 	struct scope *const scope = binder->plan->output_scope;
-	binder->operand_of_column = NEW(struct operand *, binder->input->columns.count);
-	binder->is_left_out = NEW(bool, binder->input->columns.count);
 	scope->resolve = resolve;
 	scope->context = binder;
 	if (spec->resolution_label)
@@ -264,6 +266,5 @@ void bind_aggregates(struct binder *binder)
 		add_item(binder, spec->aggregates.at[i]);
 	scope->resolve = NULL;
 	scope->context = NULL;
-	free(binder->operand_of_column);
-	free(binder->is_left_out);
+	free(binder->columns.at);
 }

@@ -4,13 +4,17 @@
 #include "agg/plan.h"
 #include "base/fail.h"
 
+struct bound_column {
+	struct operand *operand; /* or NULL */
+	bool is_left_out;        /* plan->left_out has it */
+};
+
 struct binder {
 	struct plan *plan;
 	struct run *run;
 	struct schema *input;
-	struct operand **operand_of_column;
-	bool *is_left_out;          /* for each column, whether plan->left_out has it */
-	struct agg_slot *row_count; /* the slots that have no operand */
+	LIST(struct bound_column) columns; /* of the input, which gains any member that a query names */
+	struct agg_slot *row_count;        /* the slots that have no operand */
 	bool has_rollup;
 };
 

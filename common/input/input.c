@@ -160,7 +160,8 @@ static void add_fixed_columns(struct input *input)
 	const struct fixed_column *fixed = input->options.settings.format->columns;
 	for (; fixed && fixed->name; fixed++) {
 		const size_t column = schema_add(&input->columns.schema, span_of(fixed->name));
-		typing_declare_by_user(input->columns.schema.columns.at[column].typing, fixed->type);
+		if (fixed->type != TYPE_UNKNOWN)
+			typing_declare_by_user(input->columns.schema.columns.at[column].typing, fixed->type);
 	}
 }
 
@@ -226,6 +227,7 @@ static void learn_columns(struct input *input)
 	const struct layout *const layout = first ? first->layout : NULL;
 	const bool names_in_rows = settings->format->names_in_rows || (layout && layout->by_name);
 	input->is_by_name = names_in_rows;
+	schema->takes_new_names = settings->format->names_in_rows && !settings->columns;
 	if (names_in_rows)
 		schema->hint_for_missing = "; -c can name one that the first 1,000 lines lack";
 	if (layout && layout->w3c && !layout->directives.is_local_time && !input->options.zone_is_given) {
@@ -309,6 +311,15 @@ void input_note_missing_columns(const struct input *input)
 		note("the input has no rows, and so no columns to pass on (-c names them)");
 	if (!input->is_by_name || input->rows_seen == 0)
 		return;
+	for (size_t column = 0; column < schema->columns.count; column++) {
+		if (!schema->columns.at[column].is_awaited)
+			continue;
+		struct buf names = { 0 };
+		schema_list_names(schema, &names);
+		note("no row has \"%s\", so it is NULL (the columns are %s)",
+		     show(schema->columns.at[column].name).text, buf_string(&names));
+		buf_free(&names);
+	}
 	for (size_t column = 0; column < input->columns.picked.count; column++)
 		if (!input->columns.picked.at[column].is_seen)
 			note("no row has \"%s\", which -c names", show(schema->columns.at[column].name).text);

@@ -102,6 +102,8 @@ size_t parser_column_named(struct parser *parser, struct batch *batch, struct sp
 	enum { LATE_NAMES_MAX = 64 };
 	struct schema *const schema = parser->schema;
 	const size_t column = schema_exact(schema, name);
+	if (column != NO_COLUMN && schema->columns.at[column].is_awaited)
+		schema->columns.at[column].is_awaited = false;
 	if (column < parser->columns->picked.count)
 		parser->columns->picked.at[column].is_seen = true;
 	else if (column == NO_COLUMN && parser->settings->columns && parser->discovering)

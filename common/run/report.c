@@ -1,6 +1,7 @@
 #include "run/report.h"
 
 #include "base/io.h"
+#include "input/formats/log_lines.h"
 #include "input/input_file.h"
 
 #include <errno.h>
@@ -130,11 +131,23 @@ static void add_rejected(struct report *report, struct span line)
 	buf_add(&report->rejected, *span_end(line) == '\r' ? SPAN("\r\n") : SPAN("\n"));
 }
 
+/* The bad rows are in order. */
+static void excuse_growing_line(const struct block *block, struct worker *worker)
+{
+	const struct bad_row *const last = &worker->bad.at[worker->bad.count - 1];
+	if (!block->last_line_may_grow || last->severity != BAD_ROW ||
+	    span_end(last->line) + 1 != span_end(block->text) || memchr(last->line.ptr, '\n', last->line.len))
+		return;
+	note("%s: " GROWING_LINE_NOTE, block->file, show(last->line).text);
+	worker->bad.count--;
+}
+
 void report_bad_rows(struct report *report, const struct block *block, struct worker *worker)
 {
 	if (worker->bad.count == 0)
 		return;
 	qsort(worker->bad.at, worker->bad.count, sizeof *worker->bad.at, by_place);
+	excuse_growing_line(block, worker);
 	const bool skips = report->settings->skip_bad;
 	struct buf text = { 0 };
 	const char *counted = block->text.ptr;

@@ -126,6 +126,8 @@ size_t schema_require(struct schema *schema, struct span name)
 		return column;
 	if (schema->open_ended)
 		return schema_add(schema, span_trim(name));
+	if (schema->takes_new_names && span_trim(name).len > 0)
+		return schema_add_column(schema, (struct column){ .name = span_trim(name), .is_awaited = true });
 	struct buf names = { 0 };
 	schema_list_names(schema, &names);
 	fail(EXIT_USAGE, "no column \"%s\" (the columns are %s%s)", show(name).text, buf_string(&names),
@@ -146,7 +148,7 @@ void schema_list_names(const struct schema *schema, struct buf *list)
 	const size_t start = list->len;
 	size_t column = 0;
 	for (; column < schema->columns.count && list->len < LONGEST_LIST; column++)
-		if (!is_hidden(schema, column))
+		if (!is_hidden(schema, column) && !schema->columns.at[column].is_awaited)
 			buf_printf(list, "%s%s", list->len > start ? ", " : "",
 			           show(schema->columns.at[column].name).text);
 	if (column < schema->columns.count)

@@ -26,8 +26,9 @@ struct column {
 	struct typing *typing; /* shared with the input column whose cells it passes on, if any */
 	enum column_role role;
 	enum storage storage;
-	bool inexact;    /* it holds quotients, with more digits than are shown */
-	bool is_minimum; /* so a chart keeps its dips, and not its spikes */
+	bool inexact;           /* it holds quotients, with more digits than are shown */
+	atomic_bool is_awaited; /* a query named it, and no row has had it yet */
+	bool is_minimum;        /* so a chart keeps its dips, and not its spikes */
 };
 
 /* Empty when zeroed. Set `nulls` and `form` first, since each new column takes them. */
@@ -39,6 +40,7 @@ struct schema {
 	struct time_style time_style; /* for writing the columns that are held AS_TIMES */
 	const struct grid *grid;      /* of the windows, or NULL if it is not known */
 	bool open_ended;              /* no row says what the columns are, so any that is asked for is there */
+	bool takes_new_names;         /* rows name their cells, so a later one may have any that is asked for */
 	const char *hint_for_missing; /* ends the message about a column that is not there; may be NULL */
 	bool is_frozen;
 	struct keymap first_named;

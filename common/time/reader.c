@@ -13,7 +13,7 @@ struct last_time {
 	uint64_t words[4], masks[4];
 	uint64_t fraction; /* a bit for each of its digits */
 	size_t len;        /* 0 if there is none */
-	uint32_t layout; /* the serial of that from which the masks were made */
+	uint32_t layout;   /* the serial of that from which the masks were made */
 	bool yearless;
 };
 
@@ -302,7 +302,8 @@ const struct time_fault *time_reader_measure(struct time_reader *reader, struct 
 {
 	const struct last_time *const last = &reader->last;
 	*len = last->len;
-	if (LIKELY(starts_with_last_time(last, line) && ends_before(reader, span_after(line, last->len), last->yearless)))
+	if (LIKELY(starts_with_last_time(last, line) &&
+	           ends_before(reader, span_after(line, last->len), last->yearless)))
 		return NULL;
 	return measure_other(reader, line, len);
 }

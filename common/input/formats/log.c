@@ -109,7 +109,8 @@ ALWAYS_INLINE struct span inner_time(const struct log_reader *reader, struct spa
 		return time.ptr ? time : other_inner_time(reader, line, time);
 	}
 	const struct span time = find_time_of_shape(reader->finder, line, reader->style.time_shape);
-	if (LIKELY(time.ptr && (find_byte(line.ptr, time.ptr, ':') == time.ptr || !has_clock(span_between(line.ptr, time.ptr)))))
+	if (LIKELY(time.ptr &&
+	           (find_byte(line.ptr, time.ptr, ':') == time.ptr || !has_clock(span_between(line.ptr, time.ptr)))))
 		return time;
 	return other_inner_time(reader, line, time);
 }

@@ -108,8 +108,8 @@ static NEVER_INLINE struct field_end match_other_time(struct matcher *matcher, c
 	return (struct field_end){ next ? at + len : NULL, next };
 }
 
-ALWAYS_INLINE struct field_end match_time(struct matcher *matcher, const struct pattern_field *field,
-                                          const char *at, const char *end)
+ALWAYS_INLINE struct field_end match_time(struct matcher *matcher, const struct pattern_field *field, const char *at,
+                                          const char *end)
 {
 	const char *const stop = at + measure_any_time(matcher, at, end);
 	const char *const next = stop > at ? match_after(field, stop, end) : NULL;
@@ -160,8 +160,8 @@ static NEVER_INLINE struct field_end match_text(struct matcher *matcher, const s
 	return found;
 }
 
-ALWAYS_INLINE struct field_end match_field(struct matcher *matcher, const struct pattern_field *field,
-                                           const char *at, const char *end)
+ALWAYS_INLINE struct field_end match_field(struct matcher *matcher, const struct pattern_field *field, const char *at,
+                                           const char *end)
 {
 	if (LIKELY(field->kind <= FIELD_QUOTED)) {
 		/* Mostly the first place where the literal could start is the one. */

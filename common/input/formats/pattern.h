@@ -5,10 +5,10 @@
 
 enum field_kind {
 	FIELD_TEXT,
-	FIELD_QUOTED,    /* it ends at a quote that is not escaped */
+	FIELD_QUOTED,      /* it ends at a quote that is not escaped */
 	FIELD_BEFORE_TIME, /* with nothing between them */
-	FIELD_LIST,      /* nginx's lists, in which a space after a comma or around a colon does not end the field */
-	FIELD_IN_QUOTES, /* with another field before the closing quote, which it must not pass */
+	FIELD_LIST,        /* nginx's lists, in which a space after a comma or around a colon does not end the field */
+	FIELD_IN_QUOTES,   /* with another field before the closing quote, which it must not pass */
 	FIELD_TIME,
 	FIELD_REST, /* the last, with nothing after it */
 };

@@ -142,7 +142,8 @@ struct escape_watch escape_watch_start(const struct parser *parser, const struct
 {
 	const struct fixed_column *const fixed = parser->settings->format->columns;
 	for (size_t column = 0; column < batch->column_count; column++)
-		if (batch->cells[column] && (!fixed || fixed[column].type == TYPE_TEXT || fixed[column].type == TYPE_UNKNOWN))
+		if (batch->cells[column] &&
+		    (!fixed || fixed[column].type == TYPE_TEXT || fixed[column].type == TYPE_UNKNOWN))
 			return (struct escape_watch){ parser->text.ptr };
 	return (struct escape_watch){ span_end(parser->text) };
 }
