@@ -6,7 +6,7 @@
 static const struct series_name {
 	const char *name;
 	enum series_kind kind;
-	size_t least_arguments, most_arguments; /* the second is a span */
+	uint8_t least_arguments, most_arguments; /* the second is a span */
 	bool is_mean;
 } names[] = {
 	{ "prev", SERIES_PREV, 1, 2, false },

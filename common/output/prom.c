@@ -131,11 +131,10 @@ static struct span timestamp_of(const struct exposition *own, struct batch *batc
 static void add_sample(struct buf *out, struct number value)
 {
 	const int64_t largest = INT64_C(17976931348623157);
-	if (LIKELY(value.kind == NUMBER_SMALL && value.scale >= 0))
-		number_write(out, value);
-	else if (number_compare(value, number_small(largest, -292)) > 0)
+	const bool may_be_huge = value.kind != NUMBER_SMALL || value.scale < 0;
+	if (may_be_huge && number_compare(value, number_small(largest, -292)) > 0)
 		buf_add(out, SPAN("+Inf"));
-	else if (number_compare(value, number_small(-largest, -292)) < 0)
+	else if (may_be_huge && number_compare(value, number_small(-largest, -292)) < 0)
 		buf_add(out, SPAN("-Inf"));
 	else
 		number_write(out, value);

@@ -33,7 +33,7 @@ struct stage *writer_new(const struct output_options *options, const struct sche
 
 /* For rows that are lines of TSV already, which TSV output takes without a copy. Append whole lines to the buffer,
  * then commit them. That may await the worker's turn. */
-struct buf *writer_lines(struct stage *writer, const struct worker *worker);
-void writer_commit_lines(struct stage *writer, struct worker *worker);
+struct buf *writer_lines(struct stage *stage, const struct worker *worker);
+void writer_commit_lines(struct stage *stage, struct worker *worker);
 
 struct sink writer_sink(struct stage *writer); /* the same, for a thread that is alone */
