@@ -5,6 +5,7 @@
  * a result, so no state is a double, and one that breaks ties keeps its row's position. */
 #pragma once
 
+#include "agg/overflow.h"
 #include "base/fail.h"
 #include "expr/expr.h"
 #include "value/number_codec.h"
@@ -22,6 +23,10 @@ struct agg_slot {
 		UNLESS_TEXT,
 	} condition;
 	struct agg_slot *next; /* of the same operand */
+
+	/* For ops that shed: where their values go, and the memory that one state may take. */
+	struct spool *spool;
+	size_t memory;
 };
 
 struct operand {
@@ -94,6 +99,11 @@ struct agg_ops {
 	/* To the bytes of base/codec.h and back into a zeroed state. --state stores these, so they must not change. */
 	void (*save)(const struct agg_slot *slot, const void *state, struct buf *out);
 	void (*load)(const struct agg_slot *slot, void *state, struct decoder *in);
+
+	/* For a state that may outgrow the memory, and starts with a struct overflow *. `shed` moves its values there.
+	 * `save_held` is `save` for only the others. */
+	void (*shed)(const struct agg_slot *slot, void *state);
+	void (*save_held)(const void *state, struct buf *out);
 
 	/* For snapshots, one or the other. */
 	void (*remove)(void *from, const void *part);

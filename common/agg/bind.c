@@ -191,6 +191,20 @@ static void bind_row_times(struct binder *binder)
 		require_series(binder);
 }
 
+/* Each thread may be working on one group, beside its table. */
+static void share_out_memory(struct plan *plan, const struct run *run)
+{
+	enum { LEAST_BYTES = 4096 };
+	size_t shedding = 0;
+	for (size_t i = 0; i < plan->slots.count; i++)
+		shedding += plan->slots.at[i]->ops->shed != NULL;
+	plan->states_shed = shedding > 0;
+	for (size_t i = 0; shedding > 0 && i < plan->slots.count; i++) {
+		plan->slots.at[i]->spool = run_spool(run);
+		plan->slots.at[i]->memory = MAX(run_memory(run) / run_threads(run) / 4 / shedding, LEAST_BYTES);
+	}
+}
+
 const struct plan *plan_bind(const struct agg_spec *spec, struct run *run)
 {
 	const struct run_settings *const settings = run_settings(run);
@@ -225,5 +239,6 @@ const struct plan *plan_bind(const struct agg_spec *spec, struct run *run)
 	bind_aggregates(&binder);
 	if (plan->needs_row_time)
 		bind_row_times(&binder);
+	share_out_memory(plan, run);
 	return plan;
 }

@@ -114,12 +114,21 @@ void group_tables_evict_all(struct group_tables *tables)
 	}
 }
 
-void group_tables_write(struct group_tables *tables, size_t thread, struct span key, instant window, const char *state)
+/* Its tie is the size of what the state has shed. It lasts until the thread's next call. */
+ALWAYS_INLINE struct record record_of(struct group_tables *tables, size_t thread, struct span key, instant window,
+                                      char *state)
 {
 	struct buf *const saved = &tables->usages[thread].saved;
+	const uint64_t shed_bytes = tables->ops.shed ? tables->ops.shed(tables->ops.context, state) : 0;
 	saved->len = 0;
 	tables->ops.save(tables->ops.context, state, saved);
-	spill_add(tables->spill, thread, &(struct record){ window, 0, key, buf_span(saved) });
+	return (struct record){ window, shed_bytes, key, buf_span(saved) };
+}
+
+void group_tables_write(struct group_tables *tables, size_t thread, struct span key, instant window, char *state)
+{
+	const struct record record = record_of(tables, thread, key, window, state);
+	spill_add(tables->spill, thread, &record);
 }
 
 static void write_out(struct group_tables *tables, size_t thread)
@@ -135,11 +144,9 @@ static void write_out(struct group_tables *tables, size_t thread)
 		prefetch_group(group_at(&list, MIN(i + 2 * AHEAD, count - 1)), ops.size);
 		prefetch(list.keys.at[group_at(&list, MIN(i + AHEAD, count - 1))->key].ptr);
 		struct group *const group = group_at(&list, i);
-		usage->saved.len = 0;
-		ops.save(ops.context, group->state, &usage->saved);
-		spill_add_sorted(
-		        tables->spill, thread,
-		        &(struct record){ group_window(group), 0, list.keys.at[group->key], buf_span(&usage->saved) });
+		const struct record record =
+		        record_of(tables, thread, list.keys.at[group->key], group_window(group), group->state);
+		spill_add_sorted(tables->spill, thread, &record);
 		if (ops.release)
 			ops.release(ops.context, group->state);
 	}
@@ -214,18 +221,45 @@ struct group_list group_tables_order(struct group_tables *tables)
 /* A record's tie says whether it is one more part of the group before. */
 enum { STARTS_GROUP, JOINS_GROUP };
 
+static bool is_of_group(const struct record *part, const struct record *group)
+{
+	return part && part->time == group->time && text_compare(part->key, group->key) == 0;
+}
+
+/* Reads the remaining parts of a group, which may be more than the memory holds, and returns them as one. */
+static NEVER_INLINE struct record join_remaining_parts(struct group_tables *tables, const struct record *group)
+{
+	const struct state_ops ops = tables->ops;
+	char *const state = allocate(1, ops.size + PADDING), *const part = allocate(1, ops.size + PADDING);
+	struct decoder in = decoder_of(tables->next->payload);
+	ops.load(ops.context, state, &in);
+	for (tables->next = spill_next(tables->spill); is_of_group(tables->next, group);
+	     tables->next = spill_next(tables->spill)) {
+		in = decoder_of(tables->next->payload);
+		ops.load(ops.context, memset(part, 0, ops.size), &in);
+		ops.combine(ops.context, state, part);
+	}
+	const struct record joined = record_of(tables, 0, group->key, group->time, state);
+	if (ops.release)
+		ops.release(ops.context, state);
+	free(state);
+	free(part);
+	return joined;
+}
+
 size_t group_tables_read(struct group_tables *tables, struct group_stretch *stretch)
 {
 	enum { GROUPS_MAX = 2048, BYTES_MAX = 256 << 10 };
 	stretch->records.count = stretch->next_record = 0;
 	arena_reset(&stretch->bytes);
 	size_t groups = 0, bytes = 0;
+	uint64_t shed_bytes = 0; /* which take as long to finish as the others, so threads should share them */
 	struct record last = { .time = NO_TIME };
-	for (; tables->next; tables->next = spill_next(tables->spill)) {
+	while (tables->next) {
 		const struct record *const next = tables->next;
-		if (next->time == last.time && text_compare(next->key, last.key) == 0) {
+		if (is_of_group(next, &last)) {
 			last.tie = JOINS_GROUP;
-		} else if (groups == GROUPS_MAX || bytes > BYTES_MAX) {
+		} else if (groups == GROUPS_MAX || bytes + shed_bytes > BYTES_MAX) {
 			break;
 		} else {
 			last = (struct record){
@@ -233,7 +267,13 @@ size_t group_tables_read(struct group_tables *tables, struct group_stretch *stre
 			};
 			groups++;
 		}
-		last.payload = arena_copy_padded(&stretch->bytes, next->payload);
+		if (UNLIKELY(bytes > 2 * BYTES_MAX)) {
+			last.payload = arena_copy_padded(&stretch->bytes, join_remaining_parts(tables, &last).payload);
+		} else {
+			last.payload = arena_copy_padded(&stretch->bytes, next->payload);
+			shed_bytes += next->tie;
+			tables->next = spill_next(tables->spill);
+		}
 		bytes += last.key.len + last.payload.len;
 		LIST_ADD(stretch->records, last);
 	}

@@ -15,10 +15,12 @@ struct state_ops {
 	const void *context;
 	void (*combine)(const void *context, char *into, char *from); /* releases `from` */
 	void (*save)(const void *context, const char *state, struct buf *out);
-	/* Into a zeroed state, which may point into the decoder's bytes. */
-	void (*load)(const void *context, char *state, struct decoder *in);
-	void (*release)(const void *context, char *state);            /* optional */
-	size_t (*heap_bytes)(const void *context, const char *state); /* optional */
+	void (*load)(const void *context, char *zeroed_state, struct decoder *in); /* once for each `save` */
+	void (*release)(const void *context, char *state);                         /* optional */
+	size_t (*heap_bytes)(const void *context, const char *state);              /* optional */
+	/* Optional, before `save`: moves the bulk of a large state to the spool. Returns how many bytes it has there.
+	 */
+	uint64_t (*shed)(const void *context, char *state);
 
 	/* For tables that are only a cache: takes each group in place of the merge, and the functions above are not
 	 * used. */
@@ -37,7 +39,7 @@ bool group_tables_trim(struct group_tables *tables, size_t thread, const instant
 void group_tables_evict_all(struct group_tables *tables);
 
 /* Writes out a group, or a part of one, that is in no table. It is quickest if they come in order. */
-void group_tables_write(struct group_tables *tables, size_t thread, struct span key, instant window, const char *state);
+void group_tables_write(struct group_tables *tables, size_t thread, struct span key, instant window, char *state);
 
 /* Hands over all groups in order, some at a time, and leaves the tables empty. The states are the taker's to release.
  * More rows may follow only if no group was written out. */

@@ -51,7 +51,7 @@ struct plan {
 	size_t state_size;
 	bool has_series; /* for counters or time weights */
 	bool needs_row_time;
-	bool states_grow, states_have_heap; /* those of some slot */
+	bool states_grow, states_have_heap, states_shed; /* those of some slot */
 
 	LIST(struct result) results;
 	LIST(const struct typing *) left_out; /* by a bare sum or avg, unless they turn out to be numbers */
@@ -79,7 +79,15 @@ size_t plan_heap_bytes(const struct plan *plan, const char *states);
 void plan_save(const struct plan *plan, const char *states, struct buf *out);
 void plan_load(const struct plan *plan, char *zeroed_states, struct decoder *in);
 void plan_save_group(const struct plan *plan, struct span key, instant window, const char *states, struct buf *out);
-struct state_ops plan_state_ops(const struct plan *plan); /* the same, for tables of groups */
+
+/* If the states are large, moves their values to the spool, where they can. */
+void plan_shed(const struct plan *plan, char *states, size_t if_over_bytes);
+uint64_t plan_shed_bytes(const struct plan *plan, const char *states); /* that they have there */
+
+/* For the temporary files of this process, where values on the spool are only referred to. Load each part once. */
+void plan_save_part(const struct plan *plan, const char *states, struct buf *out);
+void plan_load_part(const struct plan *plan, char *zeroed_states, struct decoder *in);
+struct state_ops plan_state_ops(const struct plan *plan); /* for tables of groups */
 
 static inline instant *window_end_in(char *states)
 {

@@ -76,11 +76,11 @@ static void put_windows(const struct plan *plan, const struct bucket_labels *lab
 }
 
 static void put_result(const struct plan *plan, const struct result *result, const struct sort_item *items,
-                       struct batch *batch)
+                       struct batch *batch, size_t from, size_t to)
 {
 	const enum storage storage = result_column(plan, result)->storage;
 	const struct finish_context context = { result_slot(result), result->fraction, &batch->scratch };
-	for (size_t row = 0; row < batch->count; row++) {
+	for (size_t row = from; row < to; row++) {
 		char *const state = ((struct group *)items[row].item)->state + context.slot->offset;
 		const struct value value = result->function->finish(state, &context);
 		union datum datum = { .number = value.number };
@@ -96,6 +96,20 @@ static void put_result(const struct plan *plan, const struct result *result, con
 	}
 }
 
+static void finish_states(const struct plan *plan, const struct sort_item *items, struct batch *batch, size_t from,
+                          size_t to)
+{
+	for (const struct result *result = plan->results.at; result < plan->results.at + plan->results.count;
+	     result++) {
+		if (result->function)
+			put_result(plan, result, items, batch, from, to);
+		for (size_t row = from; result->constant.ptr && row < to; row++)
+			batch_cells(batch, result->column)[row] = result->constant;
+	}
+	for (size_t row = from; row < to; row++)
+		plan_release(plan, ((struct group *)items[row].item)->state);
+}
+
 static void finish_groups(const struct plan *plan, const struct group_list *groups, size_t first,
                           const struct bucket_labels *labels, struct batch *batch)
 {
@@ -105,15 +119,15 @@ static void finish_groups(const struct plan *plan, const struct group_list *grou
 	put_keys(plan, groups->keys.at, items, batch);
 	if (plan->has_windows)
 		put_windows(plan, labels, items, batch);
-	for (const struct result *result = plan->results.at; result < plan->results.at + plan->results.count;
-	     result++) {
-		if (result->function)
-			put_result(plan, result, items, batch);
-		for (size_t row = 0; result->constant.ptr && row < batch->count; row++)
-			batch_cells(batch, result->column)[row] = result->constant;
+	/* A group that reads its values back from the spool is released before the next does so. */
+	size_t from = 0;
+	for (size_t row = 0; plan->states_shed && row < batch->count; row++) {
+		if (plan_shed_bytes(plan, ((struct group *)items[row].item)->state) > 0) {
+			finish_states(plan, items, batch, from, row + 1);
+			from = row + 1;
+		}
 	}
-	for (size_t row = 0; row < batch->count; row++)
-		plan_release(plan, ((struct group *)items[row].item)->state);
+	finish_states(plan, items, batch, from, batch->count);
 }
 
 static void make_batch(void *context, struct batch *batch, size_t first)
@@ -125,9 +139,11 @@ static void make_batch(void *context, struct batch *batch, size_t first)
 void results_emit(struct results *results, const struct group_list *groups, size_t count)
 {
 	enum { FEW_GROUPS = 2048, BYTES_WORTH_THREADS = 1 << 19 };
-	size_t bytes = 0;
-	for (size_t i = 0; count <= FEW_GROUPS && i < count; i++)
-		bytes += plan_heap_bytes(results->plan, group_at(groups, i)->state);
+	uint64_t bytes = 0;
+	for (size_t i = 0; count <= FEW_GROUPS && i < count; i++) {
+		const char *const states = group_at(groups, i)->state;
+		bytes += plan_heap_bytes(results->plan, states) + plan_shed_bytes(results->plan, states);
+	}
 	results->groups = groups;
 	emit_rows(results->emitter, count, bytes > BYTES_WORTH_THREADS, make_batch, results);
 }

@@ -48,6 +48,75 @@ void plan_load(const struct plan *plan, char *zeroed_states, struct decoder *in)
 	}
 }
 
+static struct overflow **overflow_in(const struct agg_slot *slot, const char *states)
+{
+	return (struct overflow **)(void *)(states + slot->offset);
+}
+
+void plan_shed(const struct plan *plan, char *states, size_t if_over_bytes)
+{
+	enum { WORTH_A_PAGE = 1024 };
+	if (!plan->states_shed || plan_heap_bytes(plan, states) <= if_over_bytes)
+		return;
+	for (size_t i = 0; i < plan->slots.count; i++) {
+		const struct agg_slot *const slot = plan->slots.at[i];
+		if (slot->ops->shed && slot->ops->heap_bytes(states + slot->offset) >= WORTH_A_PAGE)
+			slot->ops->shed(slot, states + slot->offset);
+	}
+}
+
+uint64_t plan_shed_bytes(const struct plan *plan, const char *states)
+{
+	uint64_t bytes = 0;
+	for (size_t i = 0; plan->states_shed && i < plan->slots.count; i++) {
+		const struct agg_slot *const slot = plan->slots.at[i];
+		if (slot->ops->shed && *overflow_in(slot, states))
+			bytes += (*overflow_in(slot, states))->bytes;
+	}
+	return bytes;
+}
+
+/* The address of an overflow that the part owns, or 0. */
+static void save_overflow(const struct overflow *overflow, struct buf *out)
+{
+	struct overflow *own = NULL;
+	if (UNLIKELY(overflow))
+		overflow_share(&own, overflow);
+	encode_uint(out, (uintptr_t)own);
+}
+
+static void load_overflow(struct overflow **into, struct decoder *in)
+{
+	struct overflow *const own = (struct overflow *)(uintptr_t)decode_uint(in); // NOLINT(performance-no-int-to-ptr)
+	if (LIKELY(!own))
+		return;
+	overflow_share(into, own);
+	overflow_free(own);
+}
+
+void plan_save_part(const struct plan *plan, const char *states, struct buf *out)
+{
+	for (size_t i = 0; i < plan->slots.count; i++) {
+		const struct agg_slot *const slot = plan->slots.at[i];
+		if (slot->ops->shed) {
+			slot->ops->save_held(states + slot->offset, out);
+			save_overflow(*overflow_in(slot, states), out);
+		} else {
+			slot->ops->save(slot, states + slot->offset, out);
+		}
+	}
+}
+
+void plan_load_part(const struct plan *plan, char *zeroed_states, struct decoder *in)
+{
+	for (size_t i = 0; i < plan->slots.count; i++) {
+		const struct agg_slot *const slot = plan->slots.at[i];
+		slot->ops->load(slot, zeroed_states + slot->offset, in);
+		if (slot->ops->shed)
+			load_overflow(overflow_in(slot, zeroed_states), in);
+	}
+}
+
 static void combine(const void *plan, char *into, char *from)
 {
 	plan_merge(plan, into, from);
@@ -56,12 +125,12 @@ static void combine(const void *plan, char *into, char *from)
 
 static void save(const void *plan, const char *states, struct buf *out)
 {
-	plan_save(plan, states, out);
+	plan_save_part(plan, states, out);
 }
 
 static void load(const void *plan, char *states, struct decoder *in)
 {
-	plan_load(plan, states, in);
+	plan_load_part(plan, states, in);
 }
 
 static void release(const void *plan, char *states)
@@ -74,6 +143,13 @@ static size_t heap_bytes(const void *plan, const char *states)
 	return plan_heap_bytes(plan, states);
 }
 
+/* The merge holds a record of each run, so those must be short. */
+static uint64_t shed(const void *plan, char *states)
+{
+	plan_shed(plan, states, 2 * (size_t)PAGE_BYTES);
+	return plan_shed_bytes(plan, states);
+}
+
 struct state_ops plan_state_ops(const struct plan *plan)
 {
 	return (struct state_ops){ plan->state_size,
@@ -82,5 +158,6 @@ struct state_ops plan_state_ops(const struct plan *plan)
 		                   save,
 		                   load,
 		                   release,
-		                   .heap_bytes = plan->states_have_heap ? heap_bytes : NULL };
+		                   .heap_bytes = plan->states_have_heap ? heap_bytes : NULL,
+		                   .shed = plan->states_shed ? shed : NULL };
 }

@@ -158,6 +158,19 @@ static void write_rest(void *context, size_t index, size_t thread)
 	end_part(&spill->parts[index]);
 }
 
+/* What the merge holds of a run, on average. A long record makes a long page. */
+static size_t open_run_bytes(const run_list *runs)
+{
+	size_t total = 0;
+	for (size_t i = 0; i < runs->count; i++) {
+		size_t longest = PAGE_BYTES;
+		for (size_t page = 0; page < runs->at[i].pages.count; page++)
+			longest = MAX(longest, runs->at[i].pages.at[page].len);
+		total += longest;
+	}
+	return runs->count > 0 ? total / runs->count : PAGE_BYTES;
+}
+
 static NEVER_INLINE void start_merge(struct spill *spill)
 {
 	enum { LEAST_OPEN = 4, MOST_OPEN = 512 };
@@ -169,7 +182,8 @@ static NEVER_INLINE void start_merge(struct spill *spill)
 			LIST_ADD(runs, part->runs.at[i]);
 		part->runs.count = 0;
 	}
-	spill->merger = merger_new(spill->spool, runs, MAX(MIN(spill->memory / PAGE_BYTES, MOST_OPEN), LEAST_OPEN));
+	const size_t affordable = spill->memory / open_run_bytes(&runs);
+	spill->merger = merger_new(spill->spool, runs, MAX(MIN(affordable, MOST_OPEN), LEAST_OPEN));
 }
 
 const struct record *spill_next(struct spill *spill)

@@ -99,7 +99,7 @@ void spool_drop(struct spool *spool, struct page page)
 	free(page.bytes);
 }
 
-void spool_take(struct spool *spool, struct page page, struct buf *to)
+void spool_read(const struct spool *spool, struct page page, struct buf *to)
 {
 	to->len = 0;
 	char *const room = buf_reserve(to, page.len);
@@ -111,5 +111,10 @@ void spool_take(struct spool *spool, struct page page, struct buf *to)
 			fail_in_folder(got < 0 ? errno : EIO);
 	}
 	to->len = page.len;
+}
+
+void spool_take(struct spool *spool, struct page page, struct buf *to)
+{
+	spool_read(spool, page, to);
 	spool_drop(spool, page);
 }

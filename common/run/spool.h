@@ -1,4 +1,4 @@
-/* Pages of bytes that wait to be read once. The first few stay in memory, and the rest go to an unlinked file in
+/* Pages of bytes that wait to be read. The first few stay in memory, and the rest go to an unlinked file in
  * TMPDIR. If that cannot be made or written they stay in memory too, up to a limit, past which the run fails.
  * Threads may share a spool. */
 #pragma once
@@ -19,5 +19,6 @@ struct spool *spool_new(size_t memory_limit);
 void spool_free(struct spool *spool);
 
 struct page spool_put(struct spool *spool, struct span bytes);
-void spool_take(struct spool *spool, struct page page, struct buf *to); /* replaces its bytes, and ends the page */
+void spool_read(const struct spool *spool, struct page page, struct buf *to); /* replaces its bytes */
 void spool_drop(struct spool *spool, struct page page);
+void spool_take(struct spool *spool, struct page page, struct buf *to); /* reads it, and drops it */

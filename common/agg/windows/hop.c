@@ -21,13 +21,24 @@ struct hop {
 	struct results *results;
 	size_t stride;
 	bool stacks;
-	struct keymap lanes_by_key; /* of struct lane *, which is NULL once it has run empty */
+	size_t pane_bytes, pane_bytes_max; /* on the heap, where states can shed */
+	struct keymap lanes_by_key;        /* of struct lane *, which is NULL once it has run empty */
 	LIST(struct sort_item) lanes;
 	bool has_new_lanes; /* so they are out of order */
 	struct window window;
 	instant written_through; /* by an earlier run */
 	struct group_list built;
 };
+
+/* Beyond this, new panes move their values to the spool, and each window reads them from there. */
+static size_t pane_bytes_max(const struct plan *plan)
+{
+	enum { MOST = 24 << 20 };
+	size_t bytes = 0;
+	for (size_t i = 0; i < plan->slots.count; i++)
+		bytes += plan->slots.at[i]->ops->shed ? plan->slots.at[i]->memory : 0;
+	return MIN(bytes, MOST);
+}
 
 struct hop *hop_new(const struct plan *plan, struct results *results)
 {
@@ -36,6 +47,7 @@ struct hop *hop_new(const struct plan *plan, struct results *results)
 		             results,
 		             sizeof(struct group) + plan->state_size,
 		             !plan->states_grow,
+		             .pane_bytes_max = pane_bytes_max(plan),
 		             .lanes_by_key.value_size = sizeof(struct lane *),
 		             .written_through = NO_TIME };
 	return hop;
@@ -68,8 +80,12 @@ static void free_lane(struct lane *lane)
 	free(lane);
 }
 
-static void push_pane(struct hop *hop, struct span key, const struct group *pane)
+static void push_pane(struct hop *hop, struct span key, struct group *pane)
 {
+	if (hop->plan->states_shed) {
+		plan_shed(hop->plan, pane->state, hop->pane_bytes_max - MIN(hop->pane_bytes, hop->pane_bytes_max));
+		hop->pane_bytes += plan_heap_bytes(hop->plan, pane->state);
+	}
 	struct lane **const found = keymap_value_of(&hop->lanes_by_key, key);
 	struct lane *const lane = *found ? *found : (*found = new_lane(hop, key));
 	if (lane->head > lane->panes.count / 2) {
@@ -84,7 +100,7 @@ static void push_pane(struct hop *hop, struct span key, const struct group *pane
 		plan_merge(hop->plan, lane->back, pane->state);
 }
 
-static void drop_old_panes(const struct hop *hop, struct lane *lane)
+static void drop_old_panes(struct hop *hop, struct lane *lane)
 {
 	for (; lane->head < lane->panes.count && group_window(pane_at(lane, lane->head)) < hop->window.start;
 	     lane->head += hop->stride) {
@@ -95,6 +111,8 @@ static void drop_old_panes(const struct hop *hop, struct lane *lane)
 			plan_release(hop->plan, lane->back);
 			memset(lane->back, 0, hop->plan->state_size);
 		}
+		if (hop->plan->states_shed)
+			hop->pane_bytes -= plan_heap_bytes(hop->plan, pane_at(lane, lane->head)->state);
 		plan_release(hop->plan, pane_at(lane, lane->head)->state);
 	}
 }
@@ -142,7 +160,7 @@ static void write_windows_through(struct hop *hop, instant watermark)
 void hop_add_panes(struct hop *hop, const struct group_list *panes, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
-		const struct group *const pane = group_at(panes, i);
+		struct group *const pane = group_at(panes, i);
 		write_windows_through(hop, group_window(pane));
 		if (hop->lanes.count == 0)
 			hop->window = grid_first(hop->plan->spec->grid, group_window(pane));

@@ -126,13 +126,13 @@ static void combine_parts(const void *plan, char *into, char *from)
 static void save_part(const void *plan, const char *states, struct buf *out)
 {
 	encode_wide(out, *window_end_in((char *)states));
-	plan_save(plan, states, out);
+	plan_save_part(plan, states, out);
 }
 
 static void load_part(const void *plan, char *states, struct decoder *in)
 {
 	*window_end_in(states) = decode_wide(in);
-	plan_load(plan, states, in);
+	plan_load_part(plan, states, in);
 }
 
 static struct chunk *take_oldest(struct window_queue *queue)
@@ -147,8 +147,10 @@ static struct chunk *take_oldest(struct window_queue *queue)
 static void write_out_oldest(struct window_queue *queue)
 {
 	if (!queue->written) {
-		const struct state_ops ops = { queue->plan->state_size, queue->plan, combine_parts, save_part,
-			                       .load = load_part };
+		struct state_ops ops = plan_state_ops(queue->plan);
+		ops.combine = combine_parts;
+		ops.save = save_part;
+		ops.load = load_part;
 		queue->written = group_tables_new(ops, 1, run_spool(queue->run), queue->bytes_max);
 	}
 	struct chunk *const chunk = take_oldest(queue);
