@@ -161,7 +161,9 @@ struct calc *calc_new(struct run *run)
 	const struct schema *const input = run_schema(run);
 	struct calc *const calc = NEW(struct calc, 1);
 	calc->run = run;
-	calc->work = (struct schema){ .nulls = input->nulls, .form = input->form, .decimal = input->decimal };
+	calc->work = (struct schema){
+		.nulls = input->nulls, .form = input->form, .saved_types = input->saved_types, .decimal = input->decimal
+	};
 	calc->work.time_style.zone = run_settings(run)->zone;
 	calc->scope = (struct scope){ .schema = &calc->work,
 		                      .sampler = { await_sample, calc },

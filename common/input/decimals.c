@@ -79,7 +79,9 @@ const struct decimals *decimals_resolve(struct schema *schema, struct decimal_cl
 		tallies[column] =
 		        tally_of(schema->columns.at[column].typing, clues.sample->cells[column], clues.sample->count);
 	const bool is_stated = clues.stated != DECIMAL_UNSTATED;
-	const enum decimal_mark mark = is_stated ? clues.stated : mark_shown(schema, tallies);
+	enum decimal_mark mark = is_stated ? clues.stated : *clues.shown;
+	if (mark == DECIMAL_UNSTATED)
+		mark = *clues.shown = mark_shown(schema, tallies);
 	struct decimals *decimals = NULL;
 	if (is_stated || mark != DECIMAL_POINT) {
 		decimals = arena_alloc(&schema->memory, sizeof *decimals + count * sizeof *decimals->treatments);

@@ -8,6 +8,7 @@ struct decimal_clues {
 	enum decimal_mark stated;   /* by --decimal; else the input has semicolons, and its first rows tell */
 	const struct batch *sample; /* those rows, with all cells */
 	bool is_resumed;            /* earlier runs read the rows before them */
+	enum decimal_mark *shown;   /* by the rows of an earlier run; if by none, it is set to what these show */
 };
 
 /* Call it after the types that the user gives are declared, and before any vote. Returns NULL if no cell needs to be

@@ -218,6 +218,11 @@ static void match_picked_columns(struct input *input)
 	}
 }
 
+static bool has_known_shape(const struct input *input)
+{
+	return input->options.shape && input->options.shape->is_known;
+}
+
 static void learn_columns(struct input *input)
 {
 	const struct input_settings *const settings = &input->options.settings;
@@ -241,7 +246,9 @@ static void learn_columns(struct input *input)
 	else if (names_in_rows)
 		look_ahead(input, SAMPLE_ROWS);
 	input->explorer->discovering = false;
-	if (layout)
+	if (has_known_shape(input))
+		input_shape_fit_columns(input->options.shape, schema, settings->no_header, first ? first->file : "");
+	else if (layout)
 		drop_empty_last_columns(input, layout);
 	if (schema->columns.count > 0)
 		return;
@@ -265,21 +272,27 @@ struct input *input_open(const struct input_options *options)
 {
 	struct input *const input = NEW(struct input, 1);
 	input->options = *options;
-	input->columns.schema = (struct schema){ .nulls = options->nulls, .form = options->form };
+	input->columns.schema =
+	        (struct schema){ .nulls = options->nulls, .form = options->form, .saved_types = options->saved_types };
 	input->options.settings.is_live = options->end_fd >= 0;
 	input->options.settings.streams = options->timeout != NULL;
 	input->blocks =
 	        blocks_open(options->sources, options->source_count, &input->options.settings, &input->columns.schema);
 	blocks_go_live(input->blocks, options->end_fd, options->record_pause);
+	if (has_known_shape(input))
+		input_shape_apply(options->shape, &input->options.settings, &input->columns.schema);
 	add_named_columns(input);
 	await_format(input);
 	add_fixed_columns(input);
 	input->explorer = input_new_parser(input);
-	input->explorer->discovering = input->explorer->sampling = true;
+	input->explorer->sampling = true;
+	input->explorer->discovering = !has_known_shape(input) || options->settings.columns;
 	/* A row at a time, good or bad, so that it stops at just the last one wanted, wherever the blocks end. */
 	input->explored = batch_new(0, 1, &input->exploring);
 	input->exploring.stops_at_bad = true;
 	learn_columns(input);
+	if (options->shape && !options->shape->is_known)
+		input_shape_record(options->shape, &input->options.settings, &input->columns.schema, input->is_by_name);
 	return input;
 }
 
@@ -287,7 +300,10 @@ void input_await_decimals(struct input *input)
 {
 	const struct input_options *const options = &input->options;
 	const struct block *const first = first_laid_out(input);
-	if (options->decimal == DECIMAL_UNSTATED && (!first || first->layout->dialect.separator != ';'))
+	enum decimal_mark unshown = DECIMAL_UNSTATED;
+	enum decimal_mark *const shown = options->shape ? &options->shape->decimal : &unshown;
+	const bool has_semicolons = first && first->layout->dialect.separator == ';';
+	if (options->decimal == DECIMAL_UNSTATED && *shown == DECIMAL_UNSTATED && !has_semicolons)
 		return;
 	/* A tool that passes rows on as they come must not hold back a slow stream for long. */
 	const bool streams = options->timeout && !options->settings.is_live;
@@ -297,9 +313,10 @@ void input_await_decimals(struct input *input)
 		look_ahead(input, rows);
 	}
 	struct batch *const sample = parse_held(input, SAMPLE_ROWS, NO_COLUMN);
-	input->columns.decimals =
-	        decimals_resolve(&input->columns.schema,
-	                         (struct decimal_clues){ options->decimal, sample, options->sources[0].resume_at > 0 });
+	input->columns.decimals = decimals_resolve(
+	        &input->columns.schema,
+	        (struct decimal_clues){ options->decimal, sample,
+	                                options->sources[0].resume_at > 0 || has_known_shape(input), shown });
 	batch_free(sample);
 	input->sample_wanted = 0; /* that sample has the old spellings */
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "input/blocks.h"
+#include "input/shape.h"
 
 struct input;
 
@@ -20,6 +21,10 @@ struct input_options {
 	duration record_pause;  /* likewise */
 	input_timeout *timeout; /* NULL waits for as long as it takes. The first row is always waited for */
 	void *context;
+
+	/* Under --state; else NULL. The input takes on a shape that is known, and fills in one that is not. */
+	struct input_shape *shape;
+	struct saved_types *saved_types;
 };
 
 struct input *input_open(const struct input_options *options); /* blocks until the columns are known */

@@ -32,8 +32,13 @@ struct run {
 	bool looked_for_time, reads_time, keeps_early_rows;
 	bool offsets_need_zone; /* windows are being windowed again, and no -z says whose they are */
 
-	bool is_resumed; /* under --state, an earlier run has had rows */
+	/* Under --state. */
+	struct state *state;
+	bool is_resumed; /* an earlier run has had rows */
 	instant earlier_watermark;
+	uint64_t blocks_before, blocks_with_rows; /* in earlier runs; and up to the last with a row, in this one too */
+	struct time_column guessed_time;          /* by the first run */
+	bool time_was_typed;                      /* there, before any time was needed */
 
 	struct stage *filters, *first_stage;
 	LIST(size_t) late_columns;

@@ -34,6 +34,7 @@ static void refuse_input_as_reject(const struct report *report)
 void report_open(struct report *report, const struct run_settings *settings, uint64_t total_bytes)
 {
 	*report = (struct report){ .settings = settings, .reject_fd = -1, .total_bytes = total_bytes };
+	report->has_earlier_rows = settings->input.sources[0].resume_at > 0;
 	/* Rows that are streaming onto the same terminal show progress enough. */
 	report->shows_progress = total_bytes > 0 && isatty(STDERR_FILENO) &&
 	                         !((settings->streams || settings->live) && isatty(STDOUT_FILENO));
@@ -153,7 +154,7 @@ void report_bad_rows(struct report *report, const struct block *block, struct wo
 	const char *counted = block->text.ptr;
 	size_t line = lines_above(report, block);
 	for (const struct bad_row *bad = worker->bad.at; bad < worker->bad.at + worker->bad.count; bad++) {
-		const bool ends_run = bad->severity != BAD_ROW || !(skips || report->settings->live);
+		const bool ends_run = bad->severity != BAD_ROW || !(skips || outlasts_bad_rows(report->settings));
 		if (ends_run || !skips || report->bad_rows == 0) {
 			describe(&text, block, bad, &counted, &line);
 			add_hints(&text, bad->hint,
@@ -209,8 +210,8 @@ enum exit_status report_close(struct report *report)
 	const bool skips = report->settings->skip_bad;
 	if (report->reject_fd >= 0 && close(report->reject_fd) != 0 && errno != EINTR)
 		fail_to_reject(report);
-	const bool has_earlier_rows = report->settings->input.sources[0].resume_at > 0;
-	if (skips && report->bad_rows > 0 && report->good_rows == 0 && !has_earlier_rows)
+	const bool is_all_bad = report->bad_rows > 0 && report->good_rows == 0 && !report->has_earlier_rows;
+	if (is_all_bad && (skips || report->settings->state_path))
 		fail(EXIT_DATA, "every row is bad (%" PRIu64 "); the first: %s", report->bad_rows,
 		     buf_string(&report->first_bad));
 	if (skips && report->bad_rows > 0)

@@ -9,6 +9,7 @@ struct report {
 	size_t lines_before; /* in this file, above the block's text, but for the uncounted ones */
 	struct uncounted_lines uncounted;
 	uint64_t good_rows, bad_rows;
+	bool has_earlier_rows; /* that an earlier run read */
 	struct buf first_bad, rejected;
 	int reject_fd;
 	struct keymap late_names;

@@ -2,6 +2,7 @@
 
 #include "input/parser.h"
 #include "run/internal.h"
+#include "run/state.h"
 
 #include <stdlib.h>
 
@@ -50,7 +51,7 @@ static void process_block(struct run *run, struct run_thread *thread)
 	thread->good_rows = 0;
 	thread->worker.ticket = block->number;
 	run_anchor_years(run, thread);
-	thread->batch->position = (uint64_t)block->number << POSITION_BITS;
+	thread->batch->position = (run->blocks_before + block->number) << POSITION_BITS;
 	/* Its message is due before any of its output. */
 	if (block->message.len > 0 || block->status != EXIT_OK)
 		run_await_turn(run, &thread->worker);
@@ -67,6 +68,8 @@ static void process_block(struct run *run, struct run_thread *thread)
 	if (projection->whole_rows || projection->takes_any)
 		report_late_names(&run->report, block, &thread->parser->late_names);
 	report_end_block(&run->report, block, thread->parser->lines, thread->good_rows);
+	if (thread->good_rows > 0)
+		run->blocks_with_rows = run->blocks_before + block->number + 1;
 }
 
 /* After a block, in its turn. Returns how long the input may stay silent before the stages must hear of it. */
@@ -105,7 +108,7 @@ static void *work(void *argument)
 	const struct run_settings *const settings = run->settings;
 	struct run_thread thread = { .worker = { .index = run->next_worker++,
 		                                 .order = &run->order,
-		                                 .stops_at_bad = !settings->skip_bad && !run_has_watermark(run),
+		                                 .stops_at_bad = !settings->skip_bad && !outlasts_bad_rows(settings),
 		                                 .excused_before = run->keeps_early_rows ? settings->since : NO_TIME },
 		                     .parser = input_new_parser(run->input) };
 	thread.batch = new_input_batch(run, &thread.worker);
@@ -148,11 +151,16 @@ void run_rows(struct run *run, struct stage *chain)
 	*link = chain;
 
 	report_open(&run->report, run->settings, input_total_bytes(run->input));
+	run->report.has_earlier_rows |= run->is_resumed;
+	if (run->state)
+		state_restore(run->state, run);
 	stage_open(run->first_stage);
 	work(run);
 	thread_pool_join(&run->thread_pool);
 	if (report_close(&run->report) != EXIT_OK)
 		run_mark_failed(run);
+	if (run->state)
+		state_save(run->state, run);
 	stage_finish(run->first_stage);
 
 	*link = NULL;

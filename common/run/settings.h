@@ -32,6 +32,9 @@ struct run_settings {
 	bool now_is_given;
 	bool uses_real_clock; /* row times are compared with now, as by a relative --since; --live implies it */
 
+	const char *state_path; /* or NULL */
+	const char *command;    /* with it: all of the command that the results depend on */
+
 	bool streams; /* rows go out as they come in, so a vote waits for a second of silence at most */
 	bool live;
 	duration delay; /* how far the watermark is behind the stream's clock */
@@ -39,3 +42,9 @@ struct run_settings {
 	instant (*first_due)(const void *context, instant time);
 	const void *first_due_context;
 };
+
+/* Whether a bad row is reported at once, and the run goes on. Under --state it would otherwise stop every later run. */
+static inline bool outlasts_bad_rows(const struct run_settings *settings)
+{
+	return settings->live || settings->state_path;
+}

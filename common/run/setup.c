@@ -2,6 +2,7 @@
 #include "base/resources.h"
 #include "output/stdout.h"
 #include "run/internal.h"
+#include "run/state.h"
 
 #include <stdlib.h>
 
@@ -65,11 +66,15 @@ struct run *run_open(const struct run_settings *settings)
 	input.settings.threads = run_threads(run);
 	if (settings->live)
 		input.timeout = until_first_output;
+	else if (settings->state_path)
+		run->state = state_open(settings, &input);
 	else if (settings->streams)
 		input.timeout = a_second;
 	input.context = run;
 	run->input = input_open(&input);
 	run->schema = input_schema(run->input);
+	if (run->state)
+		state_recall_time(run->state, run);
 	run->scope = (struct scope){ .schema = run->schema,
 		                     .projection = input_projection(run->input),
 		                     .sampler = { await_voting_rows, run->input },
@@ -90,6 +95,7 @@ enum exit_status run_close(struct run *run)
 	spool_free(run->spool);
 	scope_free(&run->scope);
 	input_close(run->input);
+	state_close(run->state);
 	buf_free(&run->why_no_time);
 	stage_free(run->filters);
 	free(run->late_columns.at);
@@ -99,8 +105,10 @@ enum exit_status run_close(struct run *run)
 
 int run_exit(struct run *run)
 {
-	input_note_missing_columns(run->input);
-
+	if (run->state)
+		state_commit(run->state);
+	else
+		input_note_missing_columns(run->input);
 	if (stop_signal())
 		die_of_signal(stop_signal());
 	return stdout_status((int)run_close(run));
@@ -207,6 +215,16 @@ static bool starts_with_time(struct run *run)
 	       !stamp.month_only;
 }
 
+static void guess_time(struct run *run)
+{
+	if (run->is_resumed || run->schema->open_ended) {
+		run->time = run->guessed_time;
+		return;
+	}
+	run->time = run->guessed_time = choose_time(run, run->schema, run_await_sample(run, 1), &run->why_no_time);
+	run->time_was_typed = run->time.count > 0 && starts_with_time(run);
+}
+
 void run_rule_out_time(struct run *run, size_t column)
 {
 	run->not_time = column;
@@ -221,9 +239,9 @@ const struct time_column *run_find_time(struct run *run, size_t preferred)
 		run->time = named_time(run);
 	else if (preferred != NO_COLUMN)
 		run->time = (struct time_column){ { preferred }, 1 };
-	else if (!run->schema->open_ended)
-		run->time = choose_time(run, run->schema, run_await_sample(run, 1), &run->why_no_time);
-	if (run->time.count > 0 && (run->settings->time_names || preferred != NO_COLUMN || starts_with_time(run)))
+	else
+		guess_time(run);
+	if (run->time.count > 0 && (run->settings->time_names || preferred != NO_COLUMN || run->time_was_typed))
 		type_time_column(run);
 	return &run->time;
 }

@@ -42,7 +42,7 @@ void run_refuse_ambiguous_numbers(struct run *run)
 void run_guard_real_clock(struct run *run)
 {
 	const struct run_settings *const settings = run->settings;
-	const bool row_time_meets_clock = settings->uses_real_clock || settings->live;
+	const bool row_time_meets_clock = settings->uses_real_clock || settings->live || settings->state_path;
 	if (!row_time_meets_clock && !run->scope.uses_real_clock)
 		return;
 	if (run->schema->form.zone_is_known || settings->now_is_given || machine_is_on_utc(settings->input.form.now))

@@ -1,5 +1,7 @@
 #include "table/schema.h"
 
+#include "table/saved_types.h"
+
 #include "base/fail.h"
 
 #include <assert.h>
@@ -9,6 +11,8 @@ struct typing *schema_new_typing(struct schema *schema, struct span name)
 {
 	struct typing *const typing = arena_alloc(&schema->memory, sizeof *typing);
 	*typing = (struct typing){ .name = name, .nulls = &schema->nulls, .form = schema->form };
+	if (schema->saved_types)
+		saved_types_adopt(schema->saved_types, typing);
 	return typing;
 }
 

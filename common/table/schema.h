@@ -35,13 +35,14 @@ struct column {
 struct schema {
 	LIST(struct column) columns;
 	struct nulls nulls;
-	enum decimal_mark decimal;    /* of numbers in the columns that are added from now on */
-	struct time_form form;        /* of times in cells */
-	struct time_style time_style; /* for writing the columns that are held AS_TIMES */
-	const struct grid *grid;      /* of the windows, or NULL if it is not known */
-	bool open_ended;              /* no row says what the columns are, so any that is asked for is there */
-	bool takes_new_names;         /* rows name their cells, so a later one may have any that is asked for */
-	const char *hint_for_missing; /* ends the message about a column that is not there; may be NULL */
+	enum decimal_mark decimal;       /* of numbers in the columns that are added from now on */
+	struct time_form form;           /* of times in cells */
+	struct time_style time_style;    /* for writing the columns that are held AS_TIMES */
+	const struct grid *grid;         /* of the windows, or NULL if it is not known */
+	bool open_ended;                 /* no row says what the columns are, so any that is asked for is there */
+	bool takes_new_names;            /* rows name their cells, so a later one may have any that is asked for */
+	const char *hint_for_missing;    /* ends the message about a column that is not there; may be NULL */
+	struct saved_types *saved_types; /* under --state; else NULL */
 	bool is_frozen;
 	struct keymap first_named;
 	struct arena memory; /* for whatever lasts as long as the schema */
