@@ -4,10 +4,13 @@
 
 #include <stdlib.h>
 
-/* Where a key's session stands after a pane. */
+/* For sorting the sessions. They end in no order even if the rows have one, and that must not take more memory. */
+enum { SORTING_BYTES_MAX = 32 << 20 };
+
+/* A session that the next pane may extend. Its key follows its states. */
 struct tail {
-	struct span key;
-	instant start, last;
+	size_t key_len;
+	char states[];
 };
 
 /* The tails of one pane, in the order of their keys. There may be more than the memory holds. */
@@ -15,177 +18,197 @@ struct tail_queue {
 	instant pane;
 	LIST(struct page) pages;
 	size_t next_page;
-	struct buf newest, oldest; /* the bytes that are in no page yet, and those of the page being read */
-	struct decoder rest;
-	struct tail front;
-	bool has_front;
+	struct buf newest; /* in no page yet */
+	struct buf page;   /* that is being read */
+	size_t read;       /* of its bytes */
+	size_t heap_bytes; /* that the states own */
 };
 
 struct joining {
 	const struct plan *plan;
 	struct spool *spool;
 	struct group_tables *panes, *sessions;
-	pthread_mutex_t reading; /* of the panes, and the queues */
 	struct tail_queue before, current;
+	size_t heap_bytes_max; /* for each queue */
+	size_t thread;         /* whose turn it is */
+
+	pthread_mutex_t reading;
+	size_t next_ticket;
+	struct turnstile order;
 };
 
-static void push_tail(struct tail_queue *queue, struct spool *spool, struct tail tail)
+static size_t tail_size(const struct joining *joining, size_t key_len)
 {
-	if (queue->newest.len + tail.key.len + 3 * VARINT_MAX > PAGE_BYTES && queue->newest.len > 0) {
-		LIST_ADD(queue->pages, spool_put(spool, buf_span(&queue->newest)));
-		queue->newest.len = 0;
-	}
-	encode_text(&queue->newest, tail.key);
-	encode_wide(&queue->newest, tail.start - queue->pane);
-	encode_wide(&queue->newest, tail.last - queue->pane);
+	return sizeof(struct tail) + joining->plan->state_size + (key_len + 7) / 8 * 8;
 }
 
-/* Moves on to the next tail, or to the first after the last push. */
-static void pop_tail(struct tail_queue *queue, struct spool *spool)
+static struct span key_of(const struct joining *joining, const struct tail *tail)
 {
-	if (queue->rest.at == queue->rest.end && queue->next_page < queue->pages.count) {
-		spool_take(spool, queue->pages.at[queue->next_page++], &queue->oldest);
-		queue->rest = decoder_of(buf_span(&queue->oldest));
-	} else if (queue->rest.at == queue->rest.end) {
-		queue->rest = decoder_of(buf_span(&queue->newest));
+	return (struct span){ tail->states + joining->plan->state_size, tail->key_len };
+}
+
+/* Takes over the states, and returns where they are until the next call. */
+static char *push_tail(struct joining *joining, struct span key, const char *states)
+{
+	struct tail_queue *const queue = &joining->current;
+	const size_t size = tail_size(joining, key.len);
+	if (queue->newest.len + size > PAGE_BYTES && queue->newest.len > 0) {
+		LIST_ADD(queue->pages, spool_put(joining->spool, buf_span(&queue->newest)));
 		queue->newest.len = 0;
 	}
-	queue->has_front = queue->rest.at < queue->rest.end;
-	if (!queue->has_front)
+	struct tail *const tail = (void *)buf_reserve(&queue->newest, size);
+	queue->newest.len += size;
+	tail->key_len = key.len;
+	copy_padded(tail->states + joining->plan->state_size, key);
+	return memcpy(tail->states, states, joining->plan->state_size);
+}
+
+static NEVER_INLINE void turn_page(struct tail_queue *queue, struct spool *spool)
+{
+	queue->read = queue->page.len = 0;
+	if (queue->next_page < queue->pages.count) {
+		spool_take(spool, queue->pages.at[queue->next_page++], &queue->page);
 		return;
-	queue->front.key = decode_text(&queue->rest);
-	queue->front.start = queue->pane + decode_wide(&queue->rest);
-	queue->front.last = queue->pane + decode_wide(&queue->rest);
+	}
+	const struct buf empty = queue->page;
+	queue->page = queue->newest;
+	queue->newest = empty;
 }
 
-static void clear_tails(struct tail_queue *queue, struct spool *spool)
+/* The first of the pane before, or NULL. */
+static struct tail *peek_tail(struct joining *joining)
 {
-	while (queue->next_page < queue->pages.count)
-		spool_drop(spool, queue->pages.at[queue->next_page++]);
-	queue->pages.count = queue->next_page = queue->newest.len = 0;
-	queue->rest = (struct decoder){ 0 };
+	struct tail_queue *const queue = &joining->before;
+	if (queue->read == queue->page.len)
+		turn_page(queue, joining->spool);
+	return queue->read < queue->page.len ? (void *)(queue->page.ptr + queue->read) : NULL;
 }
 
-static void release_tails(struct tail_queue *queue, struct spool *spool)
+static void pop_tail(struct joining *joining, const struct tail *tail)
 {
-	clear_tails(queue, spool);
-	free(queue->pages.at);
-	buf_free(&queue->newest);
-	buf_free(&queue->oldest);
+	joining->before.read += tail_size(joining, tail->key_len);
+}
+
+/* Leaves only the bounds in the states. The merge joins the parts of a session that is written more than once. */
+static void write_session(const struct joining *joining, struct span key, char *states)
+{
+	const struct session_bounds *const bounds = session_bounds_in(states);
+	group_tables_write(joining->sessions, joining->thread, key, session_first(bounds), states);
+	plan_release(joining->plan, states);
+	memset(states + sizeof *bounds, 0, joining->plan->state_size - sizeof *bounds);
+}
+
+static void end_session(struct joining *joining, struct tail *tail)
+{
+	write_session(joining, key_of(joining, tail), tail->states);
+	pop_tail(joining, tail);
 }
 
 static void enter_pane(struct joining *joining, instant pane)
 {
-	struct tail_queue spare = joining->before;
-	clear_tails(&spare, joining->spool);
-	spare.pane = pane;
+	for (struct tail *tail = peek_tail(joining); tail; tail = peek_tail(joining))
+		end_session(joining, tail);
+	const struct tail_queue used = joining->before;
 	joining->before = joining->current;
-	joining->current = spare;
-	pop_tail(&joining->before, joining->spool);
+	joining->current = used;
+	joining->current.pane = pane;
+	joining->current.pages.count = joining->current.next_page = joining->current.heap_bytes = 0;
 }
 
-/* The start of the session that a pane belongs to. Panes must come in order. */
-static instant find_start(struct joining *joining, struct span key, const struct group *pane)
+/* The session that a pane extends, or NULL. Those that it passes have ended. */
+static struct tail *find_tail(struct joining *joining, struct span key, const struct group *pane)
 {
-	if (group_window(pane) != joining->current.pane)
-		enter_pane(joining, group_window(pane));
-	struct tail_queue *const before = &joining->before;
-	const struct session_bounds *const bounds = session_bounds_in(pane->state);
-	instant start = session_first(bounds);
-	while (before->has_front) {
-		const int order = text_compare(before->front.key, key);
-		if (order == 0 && start - before->front.last < joining->plan->spec->session_gap)
-			start = before->front.start;
+	const instant first = session_first(session_bounds_in(pane->state));
+	for (struct tail *tail = peek_tail(joining); tail; tail = peek_tail(joining)) {
+		const int order = text_compare(key_of(joining, tail), key);
 		if (order > 0)
 			break;
-		pop_tail(before, joining->spool);
+		if (order == 0 && first - session_bounds_in(tail->states)->last < joining->plan->spec->session_gap)
+			return tail;
+		end_session(joining, tail);
 	}
-	push_tail(&joining->current, joining->spool, (struct tail){ key, start, bounds->last });
-	return start;
+	return NULL;
 }
 
-static void add_to_session(const struct joining *joining, size_t thread, struct span key, instant start,
-                           struct group *pane)
+static void join_pane(struct joining *joining, struct span key, struct group *pane)
 {
-	char *const session = groups_find_one(group_tables_parts(joining->sessions) + thread, key, start);
-	if (session_bounds_in(session)->span == 0) {
-		memcpy(session, pane->state, joining->plan->state_size);
-		return;
+	const struct plan *const plan = joining->plan;
+	if (group_window(pane) != joining->current.pane)
+		enter_pane(joining, group_window(pane));
+	const struct tail *const tail = find_tail(joining, key, pane);
+	char *const states = push_tail(joining, key, tail ? tail->states : pane->state);
+	if (tail) {
+		pop_tail(joining, tail);
+		plan_merge(plan, states, pane->state);
+		plan_release(plan, pane->state);
 	}
-	plan_merge(joining->plan, session, pane->state);
-	plan_release(joining->plan, pane->state);
+	const size_t heap_bytes = plan->states_have_heap ? plan_heap_bytes(plan, states) : 0;
+	if (joining->current.heap_bytes + heap_bytes > joining->heap_bytes_max)
+		write_session(joining, key, states);
+	else
+		joining->current.heap_bytes += heap_bytes;
 }
 
-/* `starts` has that of each pane's session. If it is NULL, they are found here. */
-static void add_panes(struct joining *joining, size_t thread, const struct group_list *panes, const instant *starts)
+static void join_panes(void *joining, const struct group_list *panes)
 {
-	size_t grown = 0;
-	for (size_t i = 0; i < panes->items.count; i++) {
-		struct group *const pane = group_at(panes, i);
-		const struct span key = panes->keys.at[pane->key];
-		if (joining->plan->states_have_heap)
-			grown += plan_heap_bytes(joining->plan, pane->state);
-		add_to_session(joining, thread, key, starts ? starts[i] : find_start(joining, key, pane), pane);
-		if ((i + 1) % BATCH_ROWS != 0 && i + 1 < panes->items.count)
-			continue;
-		/* A session that is written out early only starts again, and the merge joins its parts. */
-		const instant window = group_window(pane);
-		group_tables_trim(joining->sessions, thread, &window, 1, grown);
-		grown = 0;
-	}
+	for (size_t i = 0; i < panes->items.count; i++)
+		join_pane(joining, panes->keys.at[group_at(panes, i)->key], group_at(panes, i));
 }
 
+/* While one thread joins its panes, others read and decode the next. */
 static void join_merged_panes(void *context, size_t index, size_t thread)
 {
 	(void)index;
 	struct joining *const joining = context;
 	struct group_stretch stretch = { 0 };
 	struct group_list panes = { 0 };
-	LIST(instant) starts = { 0 };
-	do {
+	for (;;) {
 		pthread_mutex_lock(&joining->reading);
-		group_tables_decode(joining->panes, &stretch, group_tables_read(joining->panes, &stretch), &panes);
-		starts.count = 0;
-		for (size_t i = 0; i < panes.items.count; i++)
-			LIST_ADD(starts, find_start(joining, panes.keys.at[i], group_at(&panes, i)));
+		const size_t count = group_tables_read(joining->panes, &stretch), ticket = joining->next_ticket++;
 		pthread_mutex_unlock(&joining->reading);
-		add_panes(joining, thread, &panes, starts.at);
-	} while (starts.count > 0);
-	free(starts.at);
+		if (count == 0)
+			break;
+		group_tables_decode(joining->panes, &stretch, count, &panes);
+		turnstile_enter(&joining->order, ticket);
+		joining->thread = thread;
+		join_panes(joining, &panes);
+		turnstile_leave(&joining->order);
+	}
 	group_list_free(&panes);
 	group_stretch_release(&stretch);
 }
 
-static void join_panes(void *joining, const struct group_list *panes)
+static void release_queue(struct tail_queue *empty)
 {
-	add_panes(joining, 0, panes, NULL);
-}
-
-static void emit_groups(void *results, const struct group_list *sessions)
-{
-	results_emit(results, sessions, sessions->items.count);
+	free(empty->pages.at);
+	buf_free(&empty->newest);
+	buf_free(&empty->page);
 }
 
 void sessions_emit(const struct plan *plan, struct run *run, struct group_tables *panes, struct results *results)
 {
-	const size_t threads = run_threads(run);
+	const size_t threads = run_threads(run), memory = run_memory(run);
 	struct joining joining = {
 		.plan = plan,
 		.spool = run_spool(run),
 		.panes = panes,
-		.sessions = group_tables_new(plan_state_ops(plan), threads, run_spool(run), run_memory(run) / 2),
-		.reading = PTHREAD_MUTEX_INITIALIZER,
+		.sessions = group_tables_new(plan_state_ops(plan), threads, run_spool(run),
+		                             MIN(memory / 2, SORTING_BYTES_MAX)),
 		.current.pane = NO_TIME,
+		.heap_bytes_max = memory / 8,
+		.reading = PTHREAD_MUTEX_INITIALIZER,
+		.order = TURNSTILE_INIT,
 	};
 	if (group_tables_start_merge(panes))
 		parallel_for(threads, threads, join_merged_panes, &joining);
 	else
 		group_tables_drain(panes, join_panes, &joining);
-	release_tails(&joining.before, joining.spool);
-	release_tails(&joining.current, joining.spool);
+	/* Two panes with no rows end every session. */
+	enter_pane(&joining, END_OF_TIME);
+	enter_pane(&joining, END_OF_TIME);
+	release_queue(&joining.before);
+	release_queue(&joining.current);
 	if (group_tables_start_merge(joining.sessions))
 		results_emit_merged(results, joining.sessions, NULL);
-	else
-		group_tables_drain(joining.sessions, emit_groups, results);
 	group_tables_free(joining.sessions);
 }

@@ -1,5 +1,7 @@
 #include "agg/windows/session_bounds.h"
 
+#include "time/calendar.h"
+
 ALWAYS_INLINE void widen(struct session_bounds *bounds, instant first, instant last)
 {
 	if (bounds->span != 0) {
@@ -27,7 +29,8 @@ static void save(const struct agg_slot *slot, const void *state, struct buf *out
 {
 	(void)slot;
 	const struct session_bounds *const bounds = state;
-	encode_wide(out, bounds->last);
+	encode_int(out, whole_seconds(bounds->last)); /* nanoseconds since 1970 are slow to decode */
+	encode_uint(out, nanos_past_second(bounds->last));
 	encode_wide(out, bounds->span);
 }
 
@@ -35,7 +38,8 @@ static void load(const struct agg_slot *slot, void *state, struct decoder *in)
 {
 	(void)slot;
 	struct session_bounds *const bounds = state;
-	bounds->last = decode_wide(in);
+	bounds->last = decode_int(in) * SECOND;
+	bounds->last += decode_uint(in);
 	bounds->span = decode_wide(in);
 }
 
