@@ -105,8 +105,8 @@ struct agg_ops {
 	void (*shed)(const struct agg_slot *slot, void *state);
 	void (*save_held)(const void *state, struct buf *out);
 
-	/* For snapshots, one or the other. */
-	void (*remove)(void *from, const void *part);
+	/* For snapshots, one or the other. The first merges a saved state in, or with a sign of -1 takes it out. */
+	void (*apply_saved)(void *state, struct decoder *in, int sign);
 	bool (*beats)(const struct agg_slot *slot, const void *a, const void *b);
 };
 

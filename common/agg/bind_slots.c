@@ -36,7 +36,7 @@ static struct span result_name(struct plan *plan, const struct request *request,
 static void check_fits_spec(const struct plan *plan, const struct request *request, const struct agg_function *function)
 {
 	const struct agg_spec *const spec = plan->spec;
-	if (spec->snapshot && !function->ops->remove && !function->ops->beats)
+	if (spec->snapshot && !function->ops->apply_saved && !function->ops->beats)
 		fail(EXIT_USAGE, "--snapshot takes count, sum, avg, min and max, and not %s",
 		     show(request->typed).text);
 	const bool holds = function->ops->takes == TAKES_HOLDS;

@@ -19,9 +19,9 @@ static void merge(const struct agg_slot *slot, void *into, const void *from)
 	*(uint64_t *)into += *(const uint64_t *)from;
 }
 
-static void take_out(void *from, const void *part)
+static void apply_saved(void *state, struct decoder *in, int sign)
 {
-	*(uint64_t *)from -= *(const uint64_t *)part;
+	*(uint64_t *)state += decode_uint(in) * (uint64_t)sign;
 }
 
 static void save(const struct agg_slot *slot, const void *state, struct buf *out)
@@ -43,10 +43,10 @@ static struct value finish(void *state, const struct finish_context *context)
 	return (struct value){ .number = number_small((int64_t)count[0], 0) };
 }
 
-static const struct agg_ops rows = { sizeof(uint64_t), TAKES_ROWS,   .add = add_rows,   .merge = merge,
-	                             .save = save,     .load = load, .remove = take_out };
-static const struct agg_ops cells = { sizeof(uint64_t), TAKES_VALUES, .add = add_cells,  .merge = merge,
-	                              .save = save,     .load = load, .remove = take_out };
+static const struct agg_ops rows = { sizeof(uint64_t), TAKES_ROWS,   .add = add_rows,           .merge = merge,
+	                             .save = save,     .load = load, .apply_saved = apply_saved };
+static const struct agg_ops cells = { sizeof(uint64_t), TAKES_VALUES, .add = add_cells,          .merge = merge,
+	                              .save = save,     .load = load, .apply_saved = apply_saved };
 
 static const struct agg_ops stored_counts = { SUM_STATE, .takes = TAKES_NUMBERS, .if_negative = NEGATIVE_COUNT,
 	                                      .add = add_to_sum };

@@ -21,9 +21,16 @@ void merge_sum(const struct agg_slot *slot, void *into, const void *from)
 	sum_merge(into, from);
 }
 
-static void remove_sum(void *from, const void *part)
+static void apply_saved(void *state, struct decoder *in, int sign)
 {
-	sum_remove(from, part);
+	struct sum part = { 0 };
+	decode_sum(in, &part);
+	if (sign > 0)
+		sum_merge(state, &part);
+	else
+		sum_remove(state, &part);
+	if (UNLIKELY(part.wide))
+		sum_release(&part);
 }
 
 void release_sum(void *state)
@@ -133,7 +140,7 @@ static struct value finish_stored_avg(void *state, const struct finish_context *
 		                                       arena) };
 }
 
-const struct agg_ops sum_ops = { SUM_STATE, .takes = TAKES_NUMBERS, .add = add_to_sum, .remove = remove_sum };
+const struct agg_ops sum_ops = { SUM_STATE, .takes = TAKES_NUMBERS, .add = add_to_sum, .apply_saved = apply_saved };
 #define TWO_SUMS \
 	.size = sizeof(struct two_sums), .merge = merge_two, .release = release_two, .save = save_two, .load = load_two
 static const struct agg_ops squares = { TWO_SUMS, .takes = TAKES_NUMBERS, .add = add_with_squares };

@@ -80,11 +80,14 @@ static void push(struct stage *stage, struct batch *batch)
 	struct agg_input *const inputs = agg_inputs_read(plan, at);
 	char *const *const states = new_states(batch, plan->state_size);
 	agg_inputs_add(plan, inputs, batch, states, states[batch->count]);
-	for (size_t row = 0; row < batch->count; row++) {
+	for (size_t row = 0; row < batch->count; row++)
 		if (!batch->dropped[row])
 			add_row(snapshot, batch->worker->index, keys ? span_trim(keys[row]) : EMPTY_SPAN,
 			        (struct window){ batch->times[row], ends[row] }, states[row]);
-		plan_release(plan, states[row]);
+	for (size_t i = 0; i < plan->slots.count; i++) {
+		const struct agg_slot *const slot = plan->slots.at[i];
+		for (size_t row = 0; slot->ops->release && row < batch->count; row++)
+			slot->ops->release(states[row] + slot->offset);
 	}
 }
 

@@ -22,18 +22,17 @@ struct sweep {
 	struct keymap keys; /* of struct live_rows */
 	size_t active_keys, states_offset;
 	struct candidate_pool *pools; /* as many as a key has candidates */
-	char *part;                   /* zeroed states, for those of one row */
 };
 
 struct sweep_slots sweep_slots_of(const struct plan *plan)
 {
 	struct sweep_slots slots = { NEW(const struct agg_slot *, plan->slots.count), 0, 0 };
 	for (size_t i = 0; i < plan->slots.count; i++)
-		if (plan->slots.at[i]->ops->remove)
+		if (plan->slots.at[i]->ops->apply_saved)
 			slots.at[slots.count++] = plan->slots.at[i];
 	slots.removable = slots.count;
 	for (size_t i = 0; i < plan->slots.count; i++)
-		if (!plan->slots.at[i]->ops->remove)
+		if (!plan->slots.at[i]->ops->apply_saved)
 			slots.at[slots.count++] = plan->slots.at[i];
 	return slots;
 }
@@ -48,27 +47,17 @@ static char *states_of(const struct sweep *sweep, struct live_rows *rows)
 	return (char *)rows + sweep->states_offset;
 }
 
-ALWAYS_INLINE void apply(const struct sweep *sweep, char *states, struct decoder *saved, bool is_end)
+ALWAYS_INLINE void apply(const struct sweep *sweep, char *states, struct decoder *saved, int sign)
 {
-	for (size_t i = 0; i < sweep->slots.removable; i++) {
-		const struct agg_slot *const slot = sweep->slots.at[i];
-		char *const part = sweep->part;
-		slot->ops->load(slot, part, saved);
-		if (is_end)
-			slot->ops->remove(states + slot->offset, part);
-		else
-			slot->ops->merge(slot, states + slot->offset, part);
-		if (slot->ops->release)
-			slot->ops->release(part);
-		memset(part, 0, slot->ops->size);
-	}
+	for (size_t i = 0; i < sweep->slots.removable; i++)
+		sweep->slots.at[i]->ops->apply_saved(states + sweep->slots.at[i]->offset, saved, sign);
 }
 
 static void start_row(struct sweep *sweep, struct live_rows *rows)
 {
 	struct decoder saved = decoder_of(sweep->start->payload);
 	rows->count++;
-	apply(sweep, states_of(sweep, rows), &saved, false);
+	apply(sweep, states_of(sweep, rows), &saved, 1);
 	if (extreme_count(sweep) > 0) {
 		const instant end = decode_wide(&saved);
 		for (size_t i = 0; i < extreme_count(sweep); i++)
@@ -81,7 +70,7 @@ static void end_row(struct sweep *sweep, struct live_rows *rows)
 {
 	struct decoder saved = decoder_of(sweep->end->payload);
 	rows->count--;
-	apply(sweep, states_of(sweep, rows), &saved, true);
+	apply(sweep, states_of(sweep, rows), &saved, -1);
 	sweep->end = spill_next(sweep->events.ends);
 }
 
@@ -182,8 +171,7 @@ void sweep_events(const struct plan *plan, struct run *run, struct events events
 		               events,
 		               spill_next(events.starts),
 		               spill_next(events.ends),
-		               .queue = window_queue_new(plan, run, results),
-		               .part = allocate(1, plan->state_size + PADDING) };
+		               .queue = window_queue_new(plan, run, results) };
 	const size_t extremes = extreme_count(&sweep);
 	sweep.states_offset = sizeof(struct live_rows) + extremes * sizeof(struct candidates);
 	sweep.keys.value_size = sweep.states_offset + plan->state_size;
@@ -199,6 +187,5 @@ void sweep_events(const struct plan *plan, struct run *run, struct events events
 	for (size_t i = 0; i < extremes; i++)
 		candidate_pool_release(&sweep.pools[i]);
 	free(sweep.pools);
-	free(sweep.part);
 	free(sweep.slots.at);
 }
