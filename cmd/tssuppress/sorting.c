@@ -47,13 +47,13 @@ static void add_candidate(struct spill *spill, size_t thread, struct buf *payloa
 	spill_add(spill, thread, &(struct record){ time, tie, sort_key, buf_span(payload) });
 }
 
-static struct candidate candidate_of(const struct record *record)
+/* In place, since zeroing and copying a candidate cost more than decoding it. */
+static void read_candidate(const struct record *record, struct candidate *candidate)
 {
 	struct decoder in = decoder_of(record->payload);
-	struct candidate candidate = { .time = record->key.len > 0 ? decode_wide(&in) : record->time,
-		                       .position = record->tie >> 1 };
-	candidate_decode(&candidate, &in);
-	return candidate;
+	candidate->time = record->key.len > 0 ? decode_wide(&in) : record->time;
+	candidate->position = record->tie >> 1;
+	candidate_decode(candidate, &in);
 }
 
 static void add_by_time(const struct sorting_stage *own, struct spill *spill, size_t thread,
@@ -143,13 +143,15 @@ static void judge_rest_by_key(struct sorting_stage *own)
 	survivors_drain(own->survivors, add_by_key, own);
 	const struct record *record;
 	while ((record = spill_next(own->by_time))) {
-		const struct candidate candidate = candidate_of(record);
+		struct candidate candidate;
+		read_candidate(record, &candidate);
 		add_by_key(own, &candidate);
 	}
 	own->final_by_time = spill_new(run_spool(own->run), 1, memory);
 	struct buf *const key = &own->sort_key;
 	while ((record = spill_next(own->by_key))) {
-		const struct candidate candidate = candidate_of(record);
+		struct candidate candidate;
+		read_candidate(record, &candidate);
 		if (!span_equal(candidate.key, buf_span(key))) {
 			survivors_collect(own->survivors, END_OF_TIME);
 			survivors_forget(own->survivors, END_OF_TIME);
@@ -172,7 +174,8 @@ static bool judge_some(struct sorting_stage *own)
 			survivors_collect(own->survivors, END_OF_TIME);
 			return false;
 		}
-		const struct candidate candidate = candidate_of(record);
+		struct candidate candidate;
+		read_candidate(record, &candidate);
 		if (own->final_by_time)
 			outbox_add(own->outbox, &candidate);
 		else
