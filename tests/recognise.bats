@@ -128,6 +128,27 @@ untidy() {
 	gives 'tsbucket 1h in | head -1' 'bucket|message'
 }
 
+@test "an ISO time and a word are no syslog line" {
+	gives "echo '2031-03-04T10:00:00Z stdout F up' | tsbucket 1h" 'bucket|message' '2031-03-04T10:00:00Z|stdout F up'
+}
+
+@test "a time alone on a line, or before a tab and words, starts a message" {
+	gives "printf '2031-03-04T10:00:00Z\nup\n2031-03-04T10:00:01Z\ndown, for now\n' | tsagg count" count 2
+	gives "printf '2031-03-04T10:00:00Z\tserver is up\n' | tsagg 'count(message)'" count_message 1
+}
+
+@test "aligned names above numbers are words" {
+	gives "printf 'procs --memory--\n r  b   free\n 1  0  51200\n' | tsagg 'sum(free)'" sum_free 51200
+}
+
+@test "JSON that is not one object on each line, and text with no readable time, are not counted in silence" {
+	bad_data "printf '{\n \"ts\": \"2031-03-04T10:00:00Z\"\n}\n' | tsagg count" JSON
+	bad_data "echo '[{\"ts\":1930000000},{\"ts\":1930000001}]' | tsagg count" JSON
+	bad_data "printf '\tat a.B\n\tat a.C\n' | tsagg count" 'no line'
+	bad_data "printf '10:00:01 up\n10:00:02 down\n' | tsagg count" '-F'
+	notes "printf '[ 0.000] Booting the kernel\n[ 0.100] ok\n' | tsagg count" '*header of a table of one column*' count 1
+}
+
 @test "a plain line above JSON lines does not swallow them" {
 	{ sample comma-log 1 && sample jsonl 5; } >in
 	run --separate-stderr tsagg --omit-header count in

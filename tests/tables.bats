@@ -69,8 +69,8 @@ awkward_table() {
 		tscalc -f jsonl "${types[@]}" -o jsonl '' in >want
 		tscalc -f jsonl "${types[@]}" '' in >first
 		tscalc "${types[@]}" '' <first >second 2>warnings || true
-		tscalc "${types[@]}" -o jsonl '' second >got || true
-		if ! cmp first second || ! cmp want got || [ -s warnings ]; then
+		tscalc "${types[@]}" -o jsonl '' second >got 2>/dev/null || true
+		if ! cmp first second || ! cmp want got || grep -v 'of one column' warnings; then
 			echo "seed $seed"
 			cat -A first warnings
 			false

@@ -34,7 +34,9 @@ static bool is_recognised(struct span header, const struct time_form *form)
 	struct recogniser seen = { 0 };
 	const struct recognition found = recognise(&seen, buf_span(&text), true, &(struct input_settings){ 0 }, form);
 	buf_free(&text);
-	const bool is_tsv = found.format == &tsv_format && found.doubtful_header.len == 0;
+	/* Tabs that only indent the line do not show a table. */
+	const bool is_indented = header.ptr[0] == '\t' && table_separator(header) != '\t' && found.is_default;
+	const bool is_tsv = found.format == &tsv_format && found.doubtful_header.len == 0 && !is_indented;
 	return is_tsv && (seen.lines == 0 || seen.is_first_foreign);
 }
 
@@ -44,13 +46,14 @@ bool header_needs_mark(struct span header)
 	span_list names = cells_of(header);
 	const struct cell_kinds kinds = cell_kinds_of(&names, &form);
 	const size_t width = names.count;
+	const bool has_index = width == 2 && names.at[0].len == 0;
+	const bool may_be_title = width > 1 && kinds.filled == 1 && !has_index;
 	free(names.at);
-	const bool may_be_title = width > 1 && kinds.filled == 1;
 	const bool is_comment =
 	        span_starts(header, SPAN("#")) &&
 	        (width == 1 || kinds.filled < width || has_values(kinds) || span_starts(header, SPAN("# ")));
 	return kinds.filled == 0 || is_data(kinds) || may_be_title || is_comment || loses_start(header) ||
-	       header_is_quoted(header) || table_of_directive(header) || !is_recognised(header, &form);
+	       header_is_quoted(header) || table_has_directive(header) || !is_recognised(header, &form);
 }
 
 bool row_needs_mark(struct span header, struct span row)
@@ -58,7 +61,7 @@ bool row_needs_mark(struct span header, struct span row)
 	if (loses_start(row) || is_blank(row, '\t'))
 		return true;
 	/* Below a header that starts with #, such a row could be taken for the header of a Zeek log. */
-	if (header.ptr[0] == '#' && row.ptr[0] == '#' && table_of_directive(row))
+	if (header.ptr[0] == '#' && row.ptr[0] == '#' && table_has_directive(row))
 		return true;
 	struct span name, cell;
 	while (span_split(&header, '\t', &name) && span_split(&row, '\t', &cell))
@@ -67,7 +70,7 @@ bool row_needs_mark(struct span header, struct span row)
 	return true;
 }
 
-bool rows_look_like_table(struct span first, struct span second)
+static bool rows_look_like_table(struct span first, struct span second)
 {
 	const struct time_form form = usual_form();
 	span_list names = cells_of(first), cells = cells_of(second);
@@ -75,4 +78,30 @@ bool rows_look_like_table(struct span first, struct span second)
 	free(names.at);
 	free(cells.at);
 	return is_table;
+}
+
+void row_watch_start(struct row_watch *watch, struct span unmarked_header)
+{
+	watch->is_for_hash = unmarked_header.ptr[0] == '#';
+	const bool may_be_banner = span_count(unmarked_header, '\t') == 0 && !is_single_name(unmarked_header);
+	watch->rows_left = watch->is_for_hash || may_be_banner ? SAMPLE_ROWS : 0;
+}
+
+bool row_watch_needs_mark(struct row_watch *watch, struct span row)
+{
+	watch->rows_left--;
+	if (!watch->is_for_hash) {
+		const struct time_form form = usual_form();
+		if (!has_line_mark(row) && (is_single_value(row, &form) || is_foreign_to_all(row, &form)))
+			return false;
+		watch->rows_left = 0;
+		return !has_line_mark(row);
+	}
+	if (watch->first_row.len == 0) {
+		if (row.ptr[0] != '#')
+			buf_add(&watch->first_row, row);
+		return false;
+	}
+	watch->rows_left = 0;
+	return !has_line_mark(row) && rows_look_like_table(buf_span(&watch->first_row), row);
 }

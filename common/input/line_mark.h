@@ -4,7 +4,9 @@
  * reader takes it off. */
 #pragma once
 
-#include "base/span.h"
+#include "base/buf.h"
+
+#include <stdatomic.h>
 
 #define LINE_MARK "\\&"
 
@@ -23,6 +25,15 @@ static inline bool may_lose_start(char first)
 bool header_needs_mark(struct span header);
 bool row_needs_mark(struct span header, struct span row);
 
-/* Whether the two rows look like a header and its first row. A line above them that starts with # is then taken for
- * a comment, unless the second row is marked. */
-bool rows_look_like_table(struct span first, struct span second);
+/* Below two kinds of header, the first rows have a say in how it is read. Marking one of them settles that:
+ * - A header that starts with # is a comment if the next two lines look like a header and its row.
+ * - A lone name of several words is a banner if a line of some log follows.
+ * The watch is empty when zeroed, and is given each row in order while `rows_left` is not 0. */
+struct row_watch {
+	atomic_size_t rows_left;
+	bool is_for_hash;
+	struct buf first_row; /* of those that do not start with #; the caller frees it */
+};
+
+void row_watch_start(struct row_watch *watch, struct span unmarked_header);
+bool row_watch_needs_mark(struct row_watch *watch, struct span row);

@@ -1,8 +1,10 @@
 #include "input/recognise.h"
 
 #include "input/colours.h"
+#include "input/formats/delimited.h"
 #include "input/formats/line_time.h"
 #include "input/formats/table_signs.h"
+#include "input/formats/words.h"
 #include "input/parser.h"
 
 enum {
@@ -74,6 +76,14 @@ const struct format *format_typical_of(struct span line, const struct time_form 
 	return format_at(index);
 }
 
+bool is_foreign_to_all(struct span line, const struct time_form *form)
+{
+	struct inquiry inquiry = { .form = form };
+	const bool is_foreign = probe_all(&inquiry, line).best == LINE_FOREIGN;
+	arena_free(&inquiry.arena);
+	return is_foreign;
+}
+
 static size_t score(const struct evidence *evidence)
 {
 	return evidence->typical > 0 ? evidence->typical : evidence->readable;
@@ -96,6 +106,15 @@ static const struct format *leader(const struct recogniser *seen)
 	return of_log > most || (of_log == most && most > 0 && leaves_lines) ? &log_format : best;
 }
 
+/* Whether the format could read the line, and no other has a better claim. Nearly any record has a time somewhere, so
+ * that of `log` is the weakest. */
+static bool is_best_reading(const struct fits *fits, size_t index)
+{
+	if (fits->of[index] != LINE_READABLE || fits->best == LINE_TYPICAL)
+		return false;
+	return format_at(index) != &log_format || fits->best_but_log == LINE_FOREIGN;
+}
+
 static void add_evidence(struct recogniser *seen, const struct fits *fits, struct place place, bool is_indented)
 {
 	if (fits->best == LINE_FOREIGN) {
@@ -105,14 +124,12 @@ static void add_evidence(struct recogniser *seen, const struct fits *fits, struc
 	seen->has_gap |= seen->has_stray && fits->best == LINE_TYPICAL;
 	for (size_t i = 0; format_at(i); i++) {
 		struct evidence *const evidence = &seen->of[i];
-		/* Nearly any record has a time somewhere. */
-		const enum line_fit rival = format_at(i) == &log_format ? fits->best_but_log : LINE_FOREIGN;
 		if (fits->of[i] != LINE_FOREIGN && evidence->first_record.len == 0) {
 			evidence->first_record = place;
 			evidence->follows_records = seen->records > 0;
 		}
 		evidence->typical += fits->of[i] == LINE_TYPICAL;
-		evidence->readable += fits->of[i] == LINE_READABLE && rival == LINE_FOREIGN;
+		evidence->readable += is_best_reading(fits, i);
 	}
 	seen->records += fits->best == LINE_TYPICAL;
 }
@@ -166,6 +183,9 @@ static const struct format *table_at(const struct inquiry *inquiry, struct span 
 	if (is_below_names &&
 	    (format = table_of_header_and_row(above, line, !has_lower_case_name(seen, inquiry->text), inquiry->form)))
 		return format;
+	if (is_below_names && fits->best != LINE_TYPICAL && !has_lone_name(seen, inquiry->text) &&
+	    are_aligned_header_and_row(above, line))
+		return format_named("words");
 	/* The first line is data, or the first row has the wrong number of cells. */
 	if (seen->lines > 1 || !(format = table_of_row(line, inquiry->form)))
 		return NULL;
@@ -174,11 +194,16 @@ static const struct format *table_at(const struct inquiry *inquiry, struct span 
 	return seen->lines == 0 || (is_below_names && could_be_its_header) ? format : NULL;
 }
 
+/* Whether each line below the header, or with none each line, is a number or a time. */
+static bool has_only_values(const struct recogniser *seen)
+{
+	return seen->values > 0 && seen->values + !seen->is_first_value == seen->lines;
+}
+
 static bool is_one_column(const struct recogniser *seen, struct span text)
 {
 	const size_t values_needed = has_lower_case_name(seen, text) ? 1 : 2;
-	return seen->values >= values_needed && seen->values + 1 >= seen->lines &&
-	       !table_separator(line_at(text, seen->first));
+	return seen->values >= values_needed && has_only_values(seen) && !table_separator(line_at(text, seen->first));
 }
 
 static const struct format *consume_comment(struct inquiry *inquiry, struct span line, struct place place)
@@ -212,8 +237,11 @@ static const struct format *consume_line(struct inquiry *inquiry, struct span li
 	const struct place place = { (size_t)(line.ptr - inquiry->text.ptr), line.len };
 	const bool may_be_table = seen->records == 0 && seen->lines <= LINES_ABOVE_TABLE;
 	const struct format *format = NULL;
-	if (may_be_table && (format = table_of_directive(line)))
-		return format;
+	if (seen->records == 0 && table_has_directive(line))
+		return &tsv_format;
+	if (seen->lines == 0 && table_separator(line_at(inquiry->text, seen->previous)) != '\t' &&
+	    is_separator_line(line))
+		return &csv_format;
 	if (line.ptr[0] == '#')
 		return consume_comment(inquiry, line, place);
 	struct fits fits = probe_all(inquiry, line);
@@ -221,7 +249,7 @@ static const struct format *consume_line(struct inquiry *inquiry, struct span li
 		return format_under_columns(inquiry, line, &fits);
 	if (may_be_table && (format = table_at(inquiry, line, &fits)))
 		return format;
-	if (may_be_table && is_single_value(line, inquiry->form)) {
+	if (may_be_table && (is_single_value(line, inquiry->form) || span_equal(line, SPAN("\\N")))) {
 		/* A time with no message is more likely a cell. */
 		seen->values++;
 		seen->of[index_of(&log_format)].readable += fits.best == LINE_TYPICAL;
@@ -233,6 +261,7 @@ static const struct format *consume_line(struct inquiry *inquiry, struct span li
 	seen->is_previous_foreign = fits.best == LINE_FOREIGN;
 	if (seen->lines++ == 0) {
 		seen->first = place;
+		seen->is_first_value = seen->values > 0;
 		seen->is_first_foreign = seen->is_previous_foreign;
 	}
 	const struct span first = line_at(inquiry->text, seen->first);
@@ -250,6 +279,13 @@ static bool is_unlikely_name(struct span line)
 	return span_count(line, ' ') >= 3 && (line.len > LONG || !is_letter(line.ptr[0]));
 }
 
+/* An array, or an object over several lines. jsonl refuses it, and says how to convert it. */
+static bool starts_json_document(struct span line)
+{
+	line = span_trim(line);
+	return span_equal(line, SPAN("{")) || span_equal(line, SPAN("[")) || span_starts(line, SPAN("[{"));
+}
+
 /* The best answer when no line has made one certain. */
 static struct recognition weigh(const struct inquiry *inquiry)
 {
@@ -258,6 +294,8 @@ static struct recognition weigh(const struct inquiry *inquiry)
 		return (struct recognition){ seen->previous.len > 0 ? &tsv_format : NULL, .is_default = true };
 	const struct span first = line_at(inquiry->text, seen->first);
 	const struct format *const best = leader(seen);
+	if (seen->records == 0 && starts_json_document(first))
+		return (struct recognition){ .format = format_named("jsonl") };
 	if (has_lone_name(seen, inquiry->text)) {
 		const bool has_continuations =
 		        best == &log_format && seen->records > 0 && seen->records + 1 < seen->lines;
@@ -265,13 +303,15 @@ static struct recognition weigh(const struct inquiry *inquiry)
 			                     .doubtful_header = has_continuations ? first : EMPTY_SPAN };
 	}
 	const char separator = table_separator(first);
-	const bool is_table = seen->records == 0 && seen->is_first_foreign &&
-	                      (!seen->is_ragged || (seen->values > 0 && seen->values + 1 == seen->lines));
+	const bool is_table =
+	        seen->records == 0 && seen->is_first_foreign && (!seen->is_ragged || has_only_values(seen));
 	if (is_table)
 		return (struct recognition){ .format = table_with_separator(separator) };
 	if (best)
 		return (struct recognition){ .format = best };
-	if (seen->timed_comments > 1 || has_clock(first))
+	const bool is_stack_trace =
+	        first.ptr[0] == '\t' && !separator && inquiry->text.ptr[seen->previous.offset] == '\t';
+	if (seen->timed_comments > 1 || has_clock(first) || is_stack_trace)
 		return (struct recognition){ &log_format, .is_default = true };
 	return (struct recognition){ table_with_separator(separator), .is_default = true,
 		                     .doubtful_header = !separator && is_unlikely_name(first) ? first : EMPTY_SPAN };

@@ -20,7 +20,8 @@ struct recogniser {
 	struct place first, previous;
 	bool is_first_foreign, is_previous_foreign; /* to every format's probe */
 	bool is_ragged;                             /* not every line has the first one's number of cells */
-	bool has_tabs;
+	bool has_tabs;                              /* some line has */
+	bool is_first_value;
 	size_t values; /* lines that are just a number or a time */
 	size_t timed_comments;
 
@@ -47,6 +48,7 @@ struct recognition recognise(struct recogniser *recogniser, struct span text, bo
 
 /* The first format whose records typically look like this line, or NULL. */
 const struct format *format_typical_of(struct span line, const struct time_form *form);
+bool is_foreign_to_all(struct span line, const struct time_form *form);
 
 /* Whether the lines so far say anything, so that a stream that pauses need not be waited for. */
 bool recogniser_has_evidence(const struct recogniser *recogniser, struct span text);

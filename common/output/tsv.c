@@ -5,10 +5,9 @@
 #include "output/format.h"
 
 struct tsv {
-	struct buf header;        /* without its line end */
-	bool may_need_mark[256];  /* by the first byte of a row */
-	atomic_bool watches_rows; /* the first two decide whether a header that starts with # is read as one */
-	struct buf first_row;     /* of those that do not start with # */
+	struct buf header;       /* without its line end */
+	bool may_need_mark[256]; /* by the first byte of a row */
+	struct row_watch watch;
 };
 
 static void insert_mark(struct buf *out, size_t start)
@@ -38,7 +37,8 @@ static void begin(struct writer *writer, struct buf *out)
 	for (int byte = 0; byte < 256; byte++)
 		own->may_need_mark[byte] = may_lose_start((char)byte) || byte == ' ' || byte == '\t';
 	own->may_need_mark[(unsigned char)header.ptr[0]] = true;
-	own->watches_rows = !is_marked && header.ptr[0] == '#';
+	if (!is_marked)
+		row_watch_start(&own->watch, header);
 }
 
 static struct span last_line(const struct buf *out, size_t start)
@@ -60,26 +60,12 @@ void tsv_check_line(struct stage *stage, struct buf *out, size_t start)
 		check_line(writer->own, out, start);
 }
 
-/* Runs in the worker's turn. */
-static void watch_row(struct tsv *own, struct buf *out, size_t start)
-{
-	const struct span row = last_line(out, start);
-	if (own->first_row.len == 0) {
-		if (row.ptr[0] != '#')
-			buf_add(&own->first_row, row);
-		return;
-	}
-	own->watches_rows = false;
-	if (!has_line_mark(row) && rows_look_like_table(buf_span(&own->first_row), row))
-		insert_mark(out, start);
-}
-
 static void write_rows(struct writer *writer, struct batch *batch, struct buf *out)
 {
 	struct tsv *const own = writer->own;
-	if (own->watches_rows)
+	const bool watches_rows = own->watch.rows_left > 0;
+	if (watches_rows)
 		worker_await_turn(batch->worker);
-	bool watches_rows = own->watches_rows;
 	const size_t width = writer->shown.count, first_apart = batch->rows ? batch->row_width : 0;
 	for (size_t row = 0; row < batch->count && width > 0; row++) {
 		const size_t start = out->len;
@@ -93,10 +79,9 @@ static void write_rows(struct writer *writer, struct batch *batch, struct buf *o
 		}
 		writer_end_row(writer, out, start);
 		check_line(own, out, start);
-		if (UNLIKELY(watches_rows)) {
-			watch_row(own, out, start);
-			watches_rows = own->watches_rows;
-		}
+		if (UNLIKELY(watches_rows) && own->watch.rows_left > 0 &&
+		    row_watch_needs_mark(&own->watch, last_line(out, start)))
+			insert_mark(out, start);
 	}
 }
 
@@ -105,7 +90,7 @@ static void finish(struct writer *writer, struct buf *out)
 	(void)out;
 	struct tsv *const own = writer->own;
 	buf_free(&own->header);
-	buf_free(&own->first_row);
+	buf_free(&own->watch.first_row);
 }
 
 const struct output_format tsv_output = {

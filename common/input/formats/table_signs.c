@@ -47,12 +47,9 @@ size_t table_width(struct span line, char separator)
 	return 1 + (separator == '\t' ? span_count(line, '\t') : count_unquoted(line, separator));
 }
 
-const struct format *table_of_directive(struct span line)
+bool table_has_directive(struct span line)
 {
-	if (is_separator_line(line))
-		return &csv_format;
-	const bool is_tsv = is_fields_line(line) || is_directive(line) || is_error_line(line) || has_line_mark(line);
-	return is_tsv ? &tsv_format : NULL;
+	return is_fields_line(line) || is_directive(line) || is_error_line(line) || has_line_mark(line);
 }
 
 static bool starts_name(char byte)
@@ -87,6 +84,8 @@ bool is_single_value(struct span line, const struct time_form *form)
 
 const struct format *table_of_plain_header(struct span line, const struct time_form *form)
 {
+	if (line.ptr[0] == '\t' && is_single_name(span_after(line, 1)))
+		return &tsv_format; /* the first column is an index with no name */
 	const char separator = table_separator(line);
 	if (!separator || span_find(line, (struct span){ (char[]){ separator, ' ' }, 2 }))
 		return NULL;
@@ -94,8 +93,11 @@ const struct format *table_of_plain_header(struct span line, const struct time_f
 	split_line(&split, line, separator, form);
 	size_t names = 0;
 	for (size_t i = 0; i < split.cells.count; i++)
-		names += is_name(split.cells.at[i], " .-/()[]%#");
-	const bool is_plain = names >= 2 && names == split.kinds.filled && split.kinds.times == 0;
+		names += is_name(split.cells.at[i], " .-/()[]%#?'*+&$");
+	const bool is_all_quoted = line.ptr[0] == '"' && span_end(line)[-1] == '"' && !span_find(line, SPAN("\":")) &&
+	                           span_find(line, (struct span){ (char[]){ '"', separator, '"' }, 3 });
+	const bool is_plain =
+	        (names == split.kinds.filled || is_all_quoted) && split.kinds.filled >= 2 && !is_data(split.kinds);
 	split_free(&split);
 	return is_plain ? table_with_separator(separator) : NULL;
 }
@@ -130,17 +132,20 @@ const struct format *table_of_header_and_row(struct span header, struct span row
 	return format;
 }
 
-/* Some loggers put tabs or commas between the time, the level and the message. */
-static bool has_level_and_message(const span_list *cells)
+/* Some loggers put tabs or commas between the time, the level and the message. A row mostly ends with a number. */
+static bool is_log_line(const span_list *cells, char separator, const struct time_form *form)
 {
-	enum { LAST_PLACE_OF_LEVEL = 3 };
-	for (size_t i = 1; i < MIN(cells->count, LAST_PLACE_OF_LEVEL + 1); i++) {
+	enum { PLACES_OF_LEVEL = 4 };
+	const struct span last = cells->at[cells->count - 1];
+	if (is_single_value(last, form))
+		return false;
+	for (size_t i = 0; i < MIN(cells->count, PLACES_OF_LEVEL); i++) {
 		struct span rest = cells->at[i], word;
 		(void)span_split(&rest, ' ', &word);
 		if (word.len > 0 && is_level_word(word) && (rest.ptr || i + 1 < cells->count))
-			return !cell_is_number(cells->at[cells->count - 1]);
+			return true;
 	}
-	return false;
+	return separator == '\t' && span_count(last, ' ') > 0;
 }
 
 static bool is_row(struct span line, char separator, const struct time_form *form)
@@ -154,7 +159,7 @@ static bool is_row(struct span line, char separator, const struct time_form *for
 	const bool starts_with_time = split.cells.count > 0 && cell_is_time(split.cells.at[0], form);
 	const bool is_prose = time_len > 0 || (separator != '\t' && span_find(line, SPAN(", ")));
 	const bool fits = split.cells.count > 1 && split.kinds.times > 0 && (starts_with_time || !is_prose) &&
-	                  !has_level_and_message(&split.cells);
+	                  !is_log_line(&split.cells, separator, form);
 	split_free(&split);
 	return fits;
 }

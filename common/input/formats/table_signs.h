@@ -6,7 +6,7 @@
 
 extern const struct format tsv_format, csv_format;
 
-const struct format *table_of_directive(struct span line); /* #fields, sep=; and the like */
+bool table_has_directive(struct span line); /* #fields, a mark, and the like, which only TSV has */
 
 /* Two or more short names, with no sign of prose. */
 const struct format *table_of_plain_header(struct span line, const struct time_form *form);

@@ -59,6 +59,23 @@ bool is_decoration(const span_list *words)
 	return dashed > 0 && 2 * dashed >= words->count - 1 && count_number_words(words) == 0;
 }
 
+bool are_aligned_header_and_row(struct span header, struct span row)
+{
+	if (!span_find(span_trim(header), SPAN("  ")) || span_count(header, '\t') > 0 || span_count(row, '\t') > 0)
+		return false;
+	span_list names = { 0 }, cells = { 0 };
+	split_words(header, &names);
+	split_words(row, &cells);
+	const size_t numbers = count_number_words(&cells);
+	bool fits = numbers >= 2 && 3 * numbers >= names.count && cells.count + 1 >= names.count;
+	for (size_t i = 0; fits && i < names.count; i++)
+		fits = !cell_is_number(names.at[i]) &&
+		       (is_letter(names.at[i].ptr[0]) || is_letter(span_end(names.at[i])[-1]));
+	free(names.at);
+	free(cells.at);
+	return fits;
+}
+
 /* Whether it has a number, or a date with a time of day. A title may have a date, and sar's header a time of day. */
 static bool has_row_values(const struct head_lines *head, const struct head_line *line)
 {
