@@ -3,6 +3,7 @@
 #include "base/fail.h"
 #include "base/io.h"
 #include "base/lines.h"
+#include "base/platform.h"
 #include "base/temp_file.h"
 #include "input/stream.h"
 
@@ -94,7 +95,7 @@ void input_file_open(struct input_file *file, const char *path, const char *temp
 		fail_to_read(file);
 	file->size = status.st_size;
 	file->inode = status.st_ino;
-	file->modified = status.st_mtim.tv_sec * SECOND + status.st_mtim.tv_nsec;
+	file->modified = instant_of(platform_modified(&status));
 }
 
 void input_file_close(struct input_file *file)

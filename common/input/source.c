@@ -36,7 +36,7 @@ uint64_t sources_total_bytes(const struct source *sources, size_t count)
 
 static instant past_modification_time(const struct stat *status)
 {
-	const instant modified = instant_of(status->st_mtim);
+	const instant modified = instant_of(platform_modified(status));
 	return S_ISREG(status->st_mode) && modified <= instant_now() ? modified : 0;
 }
 

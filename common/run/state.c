@@ -1,5 +1,6 @@
 #include "run/state.h"
 
+#include "base/platform.h"
 #include "input/rotation.h"
 #include "run/internal.h"
 #include "run/state_file.h"
@@ -185,7 +186,7 @@ void state_save(struct state *state, struct run *run)
 void state_commit(struct state *state)
 {
 	/* After a power cut, the state must not tell of rows that the output has lost. */
-	if (state->output_fd >= 0 && fsync(state->output_fd) != 0 && errno != EINVAL)
+	if (state->output_fd >= 0 && platform_sync(state->output_fd) != 0 && errno != EINVAL)
 		fail(EXIT_DATA, "cannot write to standard output: %s", strerror(errno));
 	state_file_commit(state->file);
 }

@@ -4,6 +4,7 @@
 #include "base/fail.h"
 #include "base/io.h"
 #include "base/memory.h"
+#include "base/platform.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -189,7 +190,7 @@ static void sync_folder(const struct state_file *file)
 	buf_add(&path, buf_span(&file->path));
 	buf_string(&path);
 	const int fd = open(dirname(path.ptr), O_RDONLY | O_CLOEXEC);
-	if (fd >= 0 && fsync(fd) != 0 && errno != EINVAL)
+	if (fd >= 0 && platform_sync(fd) != 0 && errno != EINVAL)
 		fail_at(file->path.ptr);
 	if (fd >= 0)
 		(void)close(fd);
@@ -202,7 +203,7 @@ void state_file_commit(struct state_file *file)
 	put_checksum(checksum, buf_span(&file->new_bytes));
 	buf_add(&file->new_bytes, (struct span){ checksum, CHECKSUM_BYTES });
 	const int fd = file->next_fd;
-	if (ftruncate(fd, 0) != 0 || !write_all(fd, buf_span(&file->new_bytes)) || fsync(fd) != 0)
+	if (ftruncate(fd, 0) != 0 || !write_all(fd, buf_span(&file->new_bytes)) || platform_sync(fd) != 0)
 		fail_at(file->path.ptr);
 	/* Once it is renamed, its old name belongs to the next run. */
 	fail_removes(NULL);
