@@ -28,8 +28,8 @@ need() {
 
 @test "csv hands a spreadsheet no formula, and leaves numbers alone" {
 	rows '=h' '=1+1' '+A1' '-2+3' '@SUM(A1,A2)' '\t=1' ' =1' '-5' '+1.5e3' '-inf' 'a=b' >in
-	gives "tscalc -o csv '' in" "'=h" "'=1+1" "'+A1" "'-2+3" "\"'@SUM(A1,A2)\"" "'|=1" "' =1" -5 +1.5e3 -inf a=b
-	gives "tscalc -o csv --empty '=x,' --only e 'e=1/0' in | sed -n 2p" "\"'=x,\""
+	gives "tscalc -f tsv -o csv '' in" "'=h" "'=1+1" "'+A1" "'-2+3" "\"'@SUM(A1,A2)\"" "'|=1" "' =1" -5 +1.5e3 -inf a=b
+	gives "tscalc -f tsv -o csv --empty '=x,' --only e 'e=1/0' in | sed -n 2p" "\"'=x,\""
 }
 
 @test "Miller reads our csv as the text that went in" {
