@@ -241,3 +241,22 @@ reads() {
 		bad_data "tsbucket -f $format $NOW 1h in" 'in:2:'
 	done
 }
+
+@test "tstop and tssuppress keep the late members of the rows that they write" {
+	awk 'BEGIN { for (i = 0; i < 3000; i++) {
+		late = i == 1500 ? ",\"lost\":1" : i == 2400 ? ",\"err\":\"a\\tb\",\"o\":{\"n\":5}" : i == 2999 ? ",\"o\":{\"n\":6}" : ""
+		printf "{\"ts\":%d,\"k\":\"%s\"%s}\n", 1780308000 + i, i == 2400 ? "y" : "x", late
+		if (i == 2000) print "{\"bad\":1,"
+	} }' >jsonl
+	sed -E '/bad/d; s/"o":\{"n"/"o.n"/; s/(^\{|,)"([a-z.]+)":/ \2=/g; s/\}+$//; s/^ //' jsonl >logfmt
+	for run in 'bin -j1 jsonl' 'portable/bin -j3 jsonl' 'portable/bin -j3 logfmt'; do
+		read -r bin options <<<"$run"
+		gives "$BUILD/$bin/tstop --skip-bad -g k -b ts 1 $options 2>/dev/null" 'ts|k|o.n|err' '1780310999|x|6|' '1780310400|y|5|a\tb'
+		gives "$BUILD/$bin/tssuppress --skip-bad -g k --count 1h $options 2>/dev/null" 'k|ts|err|o.n|count' \
+			'x|1780308000|||2999' 'y|1780310400|a\tb|5|1'
+	done
+	gives 'tstop -r -b ts 1 logfmt' 'ts|k' '1780308000|x'
+	gives "tstop -w 'k == \"y\"' -b ts -o jsonl 1 logfmt" '{"ts":1780310400,"k":"y","err":"a\tb","o.n":5}'
+	gives "tstop -w 'k == \"z\"' -b ts 1 logfmt" 'ts|k'
+	gives 'tstop -b ts 3000 logfmt | tsagg "count,sum(lost),sum(o.n)"' 'count|sum_lost|sum_o.n' '3000|1|11'
+}

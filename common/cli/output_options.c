@@ -1,5 +1,6 @@
 /* The options that say how the output is written. */
 #include "cli/cli.h"
+#include "run/late_members.h"
 
 static const char *option_style(void *target, const char *argument)
 {
@@ -34,5 +35,8 @@ struct stage *cli_writer(const struct options *options, struct run *run, const s
 {
 	if (output_needs_types(&options->output))
 		run_await_all_votes(run);
-	return writer_new(&options->output, schema, run_threads(run));
+	const bool holds_whole_rows = run_projection(run)->whole_rows && !options->settings.streams;
+	struct stage *chain = holds_whole_rows ? late_members_stage_new(run, &schema) : NULL;
+	stage_append(&chain, writer_new(&options->output, schema, run_threads(run)));
+	return chain;
 }

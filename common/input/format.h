@@ -76,21 +76,28 @@ struct input_columns {
 	const struct decimals *decimals;   /* NULL where numbers are plain */
 };
 
+/* A member of the line at `line` that has no column, where whole rows keep those. */
+struct late_cell {
+	const char *line;
+	struct span name, value;
+};
+
 /* One thread's place in a block. The text is padded, and ends with a line end. */
 struct parser {
 	const struct input_settings *settings;
 	struct schema *schema;
 	const struct projection *projection;
-	struct input_columns *columns; /* of which those two are parts */
-	const struct layout *layout;   /* as it was at the start of the block */
-	struct span text;              /* what has not been scanned */
-	size_t lines;                  /* passed in this block so far */
-	bool is_new_block;             /* for the format to clear */
-	bool holds_lines;              /* the format has scanned lines that it has not parsed */
-	bool discovering;              /* new names become columns; no cells are wanted */
-	bool sampling;                 /* the rows are only looked at, ahead of the run */
-	struct keymap late_names;      /* that are no columns; the first few */
-	void *own;                     /* the format's: zeroed, of its parser_size */
+	struct input_columns *columns;     /* of which those two are parts */
+	const struct layout *layout;       /* as it was at the start of the block */
+	struct span text;                  /* what has not been scanned */
+	size_t lines;                      /* passed in this block so far */
+	bool is_new_block;                 /* for the format to clear */
+	bool holds_lines;                  /* the format has scanned lines that it has not parsed */
+	bool discovering;                  /* new names become columns; no cells are wanted */
+	bool sampling;                     /* the rows are only looked at, ahead of the run */
+	struct keymap late_names;          /* that are no columns; the first few */
+	LIST(struct late_cell) late_cells; /* of the batch at hand */
+	void *own;                         /* the format's: zeroed, of its parser_size */
 };
 
 struct fixed_column {

@@ -1,5 +1,6 @@
 #include "input/parser.h"
 
+#include "base/cell_text.h"
 #include "input/decimals.h"
 
 #include <stdlib.h>
@@ -21,6 +22,7 @@ void parser_free(struct parser *parser)
 		parser->settings->format->release_parser(parser->own);
 	free(parser->own);
 	keymap_free(&parser->late_names);
+	free(parser->late_cells.at);
 	free(parser);
 }
 
@@ -33,10 +35,28 @@ void parser_start(struct parser *parser, struct span block, const struct layout 
 	parser->holds_lines = false;
 }
 
-/* Writes each row as TSV, and points its cells into that. */
-static void join_cells(struct batch *batch)
+/* Appends the names and values of the line's late members, each with a tab after it. Those before *next are used up,
+ * and any of lines that turned out bad are passed over. */
+static char *append_late_cells(const struct parser *parser, size_t *next, const char *line, char *to)
 {
-	size_t size = batch->count * batch->column_count;
+	for (; *next < parser->late_cells.count && parser->late_cells.at[*next].line <= line; ++*next) {
+		const struct late_cell *const cell = &parser->late_cells.at[*next];
+		if (cell->line != line)
+			continue;
+		to = copy_padded(to, cell->name);
+		*to++ = '\t';
+		to = copy_padded(to, cell->value);
+		*to++ = '\t';
+	}
+	return to;
+}
+
+/* Writes each row as TSV, and points its cells into that. */
+static void join_cells(const struct parser *parser, struct batch *batch)
+{
+	size_t size = batch->count * batch->column_count, next_late = 0;
+	for (size_t i = 0; i < parser->late_cells.count; i++)
+		size += parser->late_cells.at[i].name.len + parser->late_cells.at[i].value.len + 2;
 	for (size_t column = 0; column < batch->column_count; column++)
 		for (size_t row = 0; row < batch->count; row++)
 			size += batch->cells[column][row].len;
@@ -51,6 +71,8 @@ static void join_cells(struct batch *batch)
 			to = copy_padded(to, text);
 			*to++ = '\t';
 		}
+		if (UNLIKELY(next_late < parser->late_cells.count))
+			to = append_late_cells(parser, &next_late, batch->lines[row].ptr, to);
 		batch->rows[row] = span_between(start, to - (to > start));
 	}
 }
@@ -65,11 +87,12 @@ void parser_fill(struct parser *parser, struct batch *batch)
 		if (all_cells || projection_has(parser->projection, column))
 			batch_cells(batch, column);
 	const size_t first = batch->count;
+	parser->late_cells.count = 0;
 	format->parse(parser, batch);
 	if (UNLIKELY(parser->columns->decimals))
 		decimals_apply(parser, batch, first);
 	if (whole_rows && !batch->rows && batch->count > 0)
-		join_cells(batch);
+		join_cells(parser, batch);
 }
 
 bool parser_next_odd_line(struct parser *parser, struct batch *batch, const char *from, struct line *line)
@@ -112,6 +135,10 @@ size_t parser_column_named(struct parser *parser, struct batch *batch, struct sp
 		return column;
 	if (parser->discovering && schema->columns.count < COLUMNS_MAX)
 		return schema_add(schema, name);
+	if (parser->projection->keeps_late_members && !parser->sampling) {
+		schema->has_late_members = true;
+		return LATE_COLUMN;
+	}
 	if (schema->columns.count == COLUMNS_MAX)
 		worker_reject(batch->worker, (struct bad_row){ .line = line,
 		                                               .problem = "goes past the limit of 65,536 columns",
@@ -119,6 +146,13 @@ size_t parser_column_named(struct parser *parser, struct batch *batch, struct sp
 	else if (parser->late_names.keys.count < LATE_NAMES_MAX)
 		keymap_add(&parser->late_names, arena_copy(&batch->scratch, name));
 	return NO_COLUMN;
+}
+
+struct span *parser_late_cell(struct parser *parser, struct batch *batch, struct span name, const char *line)
+{
+	name = cell_encode(arena_copy(&batch->scratch, name), &batch->scratch);
+	LIST_ADD(parser->late_cells, (struct late_cell){ line, name, EMPTY_SPAN });
+	return &parser->late_cells.at[parser->late_cells.count - 1].value;
 }
 
 bool is_blank(struct span line, char separator)
@@ -133,27 +167,6 @@ void reject_error_line(struct batch *batch, struct span line)
 {
 	worker_reject(batch->worker,
 	              (struct bad_row){ .line = line, .problem = ERROR_LINE_PROBLEM, .severity = BAD_DATA });
-}
-
-char *write_escaped(char *to, struct span text)
-{
-	for (size_t i = 0; i < text.len; i++)
-		to = put_cell_byte(to, text.ptr[i]);
-	return to;
-}
-
-struct span escape_cell(struct span text, struct arena *arena)
-{
-	char *const start = arena_alloc(arena, 2 * text.len + 1), *end = start;
-	bool starts_line = false;
-	for (size_t i = 0; i < text.len; i++) {
-		if (starts_line && text.ptr[i] == '\0')
-			continue; /* a BOM or NULs, which framing may have dropped already */
-		starts_line = is_line_end(text.ptr[i]);
-		end = put_cell_byte(end, text.ptr[i]);
-	}
-	*end = '\n';
-	return span_between(start, end);
 }
 
 void reject_unless_blank(struct batch *batch, struct span line, const struct line_fault *fault)

@@ -62,21 +62,15 @@ ALWAYS_INLINE bool parser_next_line(struct parser *parser, struct batch *batch, 
 	return true;
 }
 
-/* Puts back the line that parser_next_line just gave. */
-static inline void parser_unread_line(struct parser *parser, struct line line)
-{
-	parser->text = span_between(line.text.ptr, span_end(parser->text));
-	parser->lines--;
-}
+#define LATE_COLUMN (NO_COLUMN - 1)
 
-/* The column for a name that the input gives on its way, or NO_COLUMN. Call it only when a name is new. */
+/* Where the cell of a member with LATE_COLUMN goes, until the next call. Its name is real text. */
+struct span *parser_late_cell(struct parser *parser, struct batch *batch, struct span name, const char *line);
+
+/* The column for a name that the input gives on its way, LATE_COLUMN or NO_COLUMN. Call it only when a name is new. */
 size_t parser_column_named(struct parser *parser, struct batch *batch, struct span name, struct span line);
 
 bool is_blank(struct span line, char separator); /* only spaces, tabs and separators */
 void reject_error_line(struct batch *batch, struct span line);
-
-/* The text as a cell, padded and with an LF after it: a tab, LF or CR within becomes \t, \n or \r. */
-struct span escape_cell(struct span text, struct arena *arena);
-char *write_escaped(char *to, struct span text); /* only the escaping, to room for twice as much; returns the end */
 
 void reject_unless_blank(struct batch *batch, struct span line, const struct line_fault *fault);

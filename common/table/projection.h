@@ -6,8 +6,9 @@
 /* Empty when zeroed; free used.at. */
 struct projection {
 	LIST(bool) used;
-	bool whole_rows; /* every cell is passed on */
-	bool takes_any;  /* a column that comes to light too late would have been used */
+	bool whole_rows;         /* every cell is passed on */
+	bool takes_any;          /* a column that comes to light too late would have been used */
+	bool keeps_late_members; /* whole rows carry those along: see run/late_members.h */
 };
 
 static inline void projection_add(struct projection *projection, size_t column)

@@ -41,6 +41,7 @@ struct schema {
 	const struct grid *grid;         /* of the windows, or NULL if it is not known */
 	bool open_ended;                 /* no row says what the columns are, so any that is asked for is there */
 	bool takes_new_names;            /* rows name their cells, so a later one may have any that is asked for */
+	atomic_bool has_late_members;    /* a row has had one that no column is for, and has kept it */
 	const char *hint_for_missing;    /* ends the message about a column that is not there; may be NULL */
 	struct saved_types *saved_types; /* under --state; else NULL */
 	bool is_frozen;

@@ -17,14 +17,14 @@ enum {
 	PREFIX_MAX = 1024,     /* an object with a longer name stays as written, since each member would repeat it */
 };
 
-#define UNRESOLVED (NO_COLUMN - 1)
+#define UNRESOLVED (LATE_COLUMN - 1)
 
 /* One way in which a member has been written. */
 struct member {
 	uint64_t head[HEAD_WORDS], head_mask[HEAD_WORDS]; /* of the lead */
 	struct span lead;
 	struct member *next[GUESSES], *first[GUESSES]; /* after it, and within it; the latest first */
-	size_t column;                                 /* NO_COLUMN or UNRESOLVED too */
+	size_t column;                                 /* NO_COLUMN, LATE_COLUMN or UNRESOLVED too */
 	struct span name;                              /* dotted, and as real bytes */
 	const struct member *parent;
 	uint32_t hash;
@@ -147,9 +147,13 @@ static NEVER_INLINE bool resolve_column(struct jsonl *own, struct member *member
 }
 
 /* Where the member's cell goes in this row, or NULL. */
-ALWAYS_INLINE struct span *cell_of(const struct batch *batch, const struct member *member)
+ALWAYS_INLINE struct span *cell_of(struct jsonl *own, struct batch *batch, const struct member *member)
 {
-	struct span *const vector = member->column < batch->column_count ? batch->cells[member->column] : NULL;
+	if (UNLIKELY(member->column >= batch->column_count)) {
+		const char *const line = own->line.ptr ? own->line.ptr : own->parser->text.ptr;
+		return member->column == LATE_COLUMN ? parser_late_cell(own->parser, batch, member->name, line) : NULL;
+	}
+	struct span *const vector = batch->cells[member->column];
 	return vector ? vector + batch->count : NULL;
 }
 
@@ -179,7 +183,7 @@ ALWAYS_INLINE const char *read_inner(struct jsonl *own, struct member *member, c
 	if (UNLIKELY(too_long || own->parser->settings->columns)) {
 		if (member->column == UNRESOLVED && !resolve_column(own, member))
 			return NULL;
-		struct span *const cell = cell_of(own->batch, member);
+		struct span *const cell = cell_of(own, own->batch, member);
 		if (too_long)
 			return read_as_written(own, at, depth, cell);
 		if (cell && !read_as_written(own, at, depth, cell))
@@ -210,7 +214,7 @@ ALWAYS_INLINE const char *read_value(struct jsonl *own, struct batch *batch, str
 {
 	if (UNLIKELY(member->column == UNRESOLVED) && *json_skip_space(at) != '{' && !resolve_column(own, member))
 		return NULL;
-	struct span *const cell = cell_of(batch, member);
+	struct span *const cell = cell_of(own, batch, member);
 	/* There may be more space than the lead had. */
 	for (;; at++) {
 		if (*at == '"')

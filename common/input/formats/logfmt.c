@@ -158,6 +158,7 @@ ALWAYS_INLINE bool read_pairs(struct row *row, struct batch *batch, struct key *
 			if (!key)
 				return false;
 		}
+		const struct span name = { at, key->len };
 		at += key->len;
 		struct pair_value value = { { truth, 4 }, false };
 		if (LIKELY(*at == '='))
@@ -167,6 +168,8 @@ ALWAYS_INLINE bool read_pairs(struct row *row, struct batch *batch, struct key *
 		struct span *const cells = key->column < batch->column_count ? batch->cells[key->column] : NULL;
 		if (cells)
 			cells[batch->count] = cell_of(value, &batch->scratch);
+		else if (UNLIKELY(key->column == LATE_COLUMN))
+			*parser_late_cell(row->parser, batch, name, row->raw.ptr) = cell_of(value, &batch->scratch);
 		at++;
 		if (UNLIKELY((unsigned char)*at <= ' '))
 			at = skip_separators(at, end);
