@@ -174,6 +174,8 @@ awkward_table() {
 @test "escapes read in a column that has other backslashes too are warned of" {
 	rows 'user|n' 'CORP\tom|1' 'CORP\ann|2' '\N|4' >in
 	notes "tsagg -w 'user ~ \"tom\"' count in" '*column user*-d tab*' count 0
+	ends_with 0 "tscalc -o csv '' in" '*column user*-d tab*'
+	ends_with 0 "tscalc -o jsonl '' in" '*column user*-d tab*'
 	gives "tsagg -d tab -w 'user ~ \"tom\"' count in" count 1
 	gives "grep -v ann in | tsagg -w 'user ~ \"om\"' count" count 1
 	gives 'tsagg -g user sum in' 'user|sum_n' 'CORP\ann|2' 'CORP\tom|1' '\N|4'

@@ -106,19 +106,3 @@ bool head_resolve(struct head *head, struct input_settings *settings, struct fra
 		settings->is_resolved = true;
 	return true;
 }
-
-void format_resolve(struct input_settings *settings, struct time_form *form, struct span text)
-{
-	struct schema schema = { .form = *form };
-	struct framer framer = { .settings = settings, .schema = &schema };
-	struct head head = { 0 };
-	struct buf lines = { 0 };
-	buf_add(&lines, text);
-	if (text.len > 0 && !is_line_end(span_end(text)[-1]))
-		buf_add_byte(&lines, '\n');
-	text = buf_span(&lines);
-	(void)head_resolve(&head, settings, &framer, &text, true);
-	*form = schema.form;
-	buf_free(&lines);
-	buf_free(&framer.message);
-}

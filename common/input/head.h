@@ -16,7 +16,3 @@ struct head {
  * file whose format nothing tells. A banner is taken off *text, and problems are left in the framer. */
 bool head_resolve(struct head *head, struct input_settings *settings, struct framer *framer, struct span *text,
                   bool at_end);
-
-/* The same ahead of a run, for code that must know the format sooner. The text is padded, and is the file's first
- * HEAD_BYTES_MAX bytes or all of it. The run then reads it so. For an empty file settings->format may stay NULL. */
-void format_resolve(struct input_settings *settings, struct time_form *form, struct span text);

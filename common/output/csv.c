@@ -42,10 +42,12 @@ static void add_text(struct buf *out, struct span text, bool is_quoted, struct a
 	buf_commit(out, to);
 }
 
-static NEVER_INLINE void add_odd_cell(struct buf *out, struct span cell, bool is_first, struct arena *scratch)
+static NEVER_INLINE void add_odd_cell(struct buf *out, struct span cell, struct typing *typing, bool is_first,
+                                      struct arena *scratch)
 {
 	if (span_equal(span_trim(cell), SPAN("\\N")))
 		return;
+	typing_check_escapes(typing, cell);
 	const struct span text = cell_decode(cell, scratch);
 	add_text(out, text, has_any(text, ",\"\n\r") || (is_first && is_error_line(text)), scratch);
 }
@@ -95,7 +97,8 @@ static void write_rows(struct writer *writer, struct batch *batch, struct buf *o
 				if (LIKELY(is_plain(cell)))
 					buf_add_padded(out, cell);
 				else
-					add_odd_cell(out, cell, i == 0, &batch->scratch);
+					add_odd_cell(out, cell, writer->schema->columns.at[writer->shown.at[i]].typing,
+					             i == 0, &batch->scratch);
 			}
 			buf_add_byte(out, ',');
 		}

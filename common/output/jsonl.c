@@ -110,6 +110,8 @@ static NEVER_INLINE void add_value(const struct writer *writer, struct member *m
 		type = await_late_type(member, typing, cell, batch);
 	else if (UNLIKELY(typing->late))
 		type = TYPE_NUMBER;
+	if (typing->may_lack_escapes && UNLIKELY(cell_may_differ(cell)))
+		typing_check_escapes(typing, cell);
 	if (cell.len == 0 || (is_own_cell && is_null(typing->nulls, cell, type)))
 		buf_add(out, SPAN("null"));
 	else if (type != TYPE_NUMBER || !add_cell_as_number(out, cell))

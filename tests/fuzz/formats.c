@@ -7,7 +7,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	static const char *const formats[][2] = {
 		{ "-ftsv", "-j1" },        { "-fcsv", "-j1" },           { "-fjsonl", "-j1" }, { "-faccess", "-j1" },
 		{ "-fsyslog", "-j1" },     { "-flog", "-j1" },           { "-d ", "-N" },      { "-fcsv", "-cts,v" },
-		{ "-fjsonl", "-cts,a.b" }, { "-flog", "-F%d/%m/%Y %T" },
+		{ "-fjsonl", "-cts,a.b" }, { "-flog", "-F%d/%m/%Y %T" }, { "-j1", "-j1" },     { "-fwords", "-j1" },
+		{ "-N", "-j1" },
 	};
 	static const struct tool_call jobs[] = {
 		{ tsbucket_main, { "--skip-bad", "--keep", "1m" } },

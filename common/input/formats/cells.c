@@ -14,31 +14,40 @@ const char *find_closing_quote(const char *at, const char *end)
 	return NULL;
 }
 
-/* NUL bytes after a line end are dropped, since framing may have dropped some of them already. */
-static struct span unquote(struct span inner, struct arena *arena)
+/* Framing may have dropped some of the NUL bytes after a line end already, so all are dropped. */
+static size_t drop_nuls_at_line_starts(char *text, size_t len)
 {
-	char *const start = arena_alloc(arena, inner.len), *to = start;
-	for (size_t i = 0; i < inner.len; i++) {
-		const char byte = inner.ptr[i];
-		if (byte != '\0' || to == start || !is_line_end(to[-1]))
-			*to++ = byte;
-		i += byte == '"';
-	}
-	return span_between(start, to);
+	size_t kept = 0;
+	for (size_t i = 0; i < len; i++)
+		if (text[i] != '\0' || kept == 0 || !is_line_end(text[kept - 1]))
+			text[kept++] = text[i];
+	return kept;
 }
 
-bool decode_cell(struct span *cell, struct dialect dialect, struct arena *arena)
+bool decode_cell(struct span *cell, struct dialect dialect, struct arena *arena, size_t *line_breaks)
 {
 	if (dialect.has_escapes)
 		return true;
-	struct span text = *cell;
-	if (dialect.quoted && text.len > 0 && text.ptr[0] == '"') {
-		const char *const close = find_closing_quote(text.ptr + 1, span_end(text));
-		if (!close || span_trim(span_between(close + 1, span_end(text))).len > 0)
-			return false;
-		text = unquote(span_between(text.ptr + 1, close), arena);
+	if (!dialect.quoted || cell->len == 0 || cell->ptr[0] != '"') {
+		*cell = cell_encode(*cell, arena);
+		return true;
 	}
-	*cell = cell_encode(text, arena);
+	char *const start = arena_alloc(arena, cell->len), *to = start;
+	const char *at = cell->ptr + 1, *const end = span_end(*cell);
+	for (; at < end; at++) {
+		if (*at == '"' && (++at == end || *at != '"'))
+			break;
+		*to++ = *at;
+	}
+	if (span_trim(span_between(at, end)).len > 0)
+		return false;
+	struct span text = span_between(start, to);
+	if (cell_may_differ(*cell)) {
+		*line_breaks += count_line_ends(*cell);
+		text.len = drop_nuls_at_line_starts(start, text.len);
+		text = cell_encode(text, arena);
+	}
+	*cell = text;
 	return true;
 }
 
@@ -53,7 +62,8 @@ bool split_record(struct span *text, struct dialect dialect, struct arena *arena
 		while (at < end && *at != dialect.separator && !is_line_end(*at))
 			at++;
 		struct span cell = span_between(start, at);
-		if (!decode_cell(&cell, dialect, arena)) {
+		size_t line_breaks = 0;
+		if (!decode_cell(&cell, dialect, arena, &line_breaks)) {
 			if (through_last_line_end(cell) > 0)
 				return split_record(text, (struct dialect){ .separator = dialect.separator }, arena,
 				                    cells);

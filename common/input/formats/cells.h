@@ -14,9 +14,9 @@ typedef LIST(struct span) span_list;
 /* The closing quote of a cell, looked for from `at` on, or NULL. Doubled quotes are passed over. */
 const char *find_closing_quote(const char *at, const char *end);
 
-/* Turns what stands between two separators into a cell, spelled as in TSV. Returns false, and leaves it as it is, if
- * text follows its closing quote. */
-bool decode_cell(struct span *cell, struct dialect dialect, struct arena *arena);
+/* Turns what stands between two separators into a cell, spelled as in TSV, and adds those that it holds to
+ * *line_breaks. Returns false, and leaves both as they are, if text follows its closing quote. */
+bool decode_cell(struct span *cell, struct dialect dialect, struct arena *arena, size_t *line_breaks);
 
 /* Cuts the first record off the text, which may end without a line end, and gives its cells, decoded and trimmed.
  * Returns false, and leaves the text, if a quote is not closed. A line that was cut within a quote is split as if it

@@ -117,8 +117,7 @@ static size_t decode_odd_cells(struct parser *parser, struct batch *batch, const
 			while (odd < odd_end && *odd < marks[cell + 1])
 				odd++;
 			struct span text = span_between(own->scanned + marks[cell], own->scanned + marks[cell + 1] - 1);
-			line_breaks += count_line_ends(text);
-			if (!decode_cell(&text, own->dialect, &batch->scratch))
+			if (!decode_cell(&text, own->dialect, &batch->scratch, &line_breaks))
 				return row;
 			const size_t column = own->column_of.at[cell];
 			if (column < batch->column_count && batch->cells[column])

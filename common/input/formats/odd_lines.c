@@ -98,13 +98,14 @@ static const struct span *split_cells(struct delimited *own, const struct odd_li
 	own->cells.count = 0;
 	LIST_RESERVE(own->cells, line->cell_count);
 	const struct span *broken = NULL;
+	size_t counted_before = 0; /* line breaks */
 	for (size_t i = 0; i < line->cell_count; i++) {
 		struct span *const cell = &own->cells.at[own->cells.count++];
 		*cell = span_between(i > 0 ? own->scanned + line->marks[i] : line->text.ptr,
 		                     own->scanned + line->marks[i + 1] - 1);
 		if (!line->needs_decoding && own->dialect.quoted && cell->ptr[0] == '"')
 			*cell = (struct span){ cell->ptr + 1, cell->len - 2 };
-		else if (line->needs_decoding && !decode_cell(cell, own->dialect, arena) && !broken)
+		else if (line->needs_decoding && !decode_cell(cell, own->dialect, arena, &counted_before) && !broken)
 			broken = cell;
 	}
 	return broken;
