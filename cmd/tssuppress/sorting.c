@@ -123,9 +123,7 @@ static void add_by_key(void *context, const struct candidate *candidate)
 	struct sorting_stage *const own = context;
 	own->sort_key.len = 0;
 	buf_add(&own->sort_key, candidate->key);
-	buf_add_byte(&own->sort_key, '\t');
-	for (size_t depth = 0; depth < 2; depth++)
-		record_key_add_word(&own->sort_key, wide_order_word(candidate->time, 0, depth));
+	record_key_add_time(&own->sort_key, candidate->time);
 	add_candidate(own->by_key, 0, &own->locals->payload, candidate, buf_span(&own->sort_key), 0);
 }
 

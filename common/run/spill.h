@@ -34,6 +34,14 @@ static inline void record_key_add_word(struct buf *key, uint64_t word)
 	key->len += BYTES;
 }
 
+/* Appends one more cell, which orders the records of a key by this time. */
+static inline void record_key_add_time(struct buf *key, instant time)
+{
+	buf_add_byte(key, '\t');
+	for (size_t depth = 0; depth < 2; depth++)
+		record_key_add_word(key, wide_order_word(time, 0, depth));
+}
+
 struct spill *spill_new(struct spool *spool, size_t threads, size_t memory);
 void spill_free(struct spill *spill); /* takes NULL too */
 

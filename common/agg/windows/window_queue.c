@@ -144,15 +144,20 @@ static struct chunk *take_oldest(struct window_queue *queue)
 	return chunk;
 }
 
+void window_queue_allow_any_order(struct window_queue *queue)
+{
+	if (queue->written)
+		return;
+	struct state_ops ops = plan_state_ops(queue->plan);
+	ops.combine = combine_parts;
+	ops.save = save_part;
+	ops.load = load_part;
+	queue->written = group_tables_new(ops, 1, run_spool(queue->run), queue->bytes_max);
+}
+
 static void write_out_oldest(struct window_queue *queue)
 {
-	if (!queue->written) {
-		struct state_ops ops = plan_state_ops(queue->plan);
-		ops.combine = combine_parts;
-		ops.save = save_part;
-		ops.load = load_part;
-		queue->written = group_tables_new(ops, 1, run_spool(queue->run), queue->bytes_max);
-	}
+	window_queue_allow_any_order(queue);
 	struct chunk *const chunk = take_oldest(queue);
 	for (size_t i = 0; i < chunk->windows.items.count; i++) {
 		struct group *const window = group_at(&chunk->windows, i);

@@ -20,6 +20,9 @@ struct window_ticket {
 void window_queue_open(struct window_queue *queue, struct span key, instant start, struct window_ticket *ticket);
 void window_queue_close(struct window_queue *queue, struct span key, const struct window_ticket *ticket, instant end);
 
+/* From now on windows may open in any order, if none is before one that is already closed. */
+void window_queue_allow_any_order(struct window_queue *queue);
+
 /* Opens and closes some windows. False once it has closed the last. One thread calls it at a time. */
 typedef bool window_producer(void *context);
 
