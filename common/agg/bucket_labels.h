@@ -23,5 +23,10 @@ void bucket_labels_write_out(struct bucket_labels *labels, struct spill *spill, 
 /* Reads them back for windows in rising order. *next is the spill's record at hand. */
 void bucket_labels_read(struct bucket_labels *labels, instant window, struct spill *spill, const struct record **next);
 
+static inline size_t bucket_labels_bytes(const struct bucket_labels *labels)
+{
+	return keymap_bytes(&labels->of_window) + labels->texts.bytes;
+}
+
 struct span bucket_labels_text(const struct bucket_labels *labels, instant window);
 void bucket_labels_free(struct bucket_labels *labels); /* leaves it usable, with its decimals */

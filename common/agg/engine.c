@@ -126,6 +126,8 @@ static void push(struct stage *stage, struct batch *batch)
 		bucket_labels_learn(&local->labels, batch, batch->cells[plan->bucket_column], windows);
 	if (plan->spec->is_live)
 		return;
+	if (plan->bucket_column != NO_COLUMN)
+		group_tables_set_extra(engine->tables, batch->worker->index, bucket_labels_bytes(&local->labels));
 	if (group_tables_trim(engine->tables, batch->worker->index, windows, batch->count, grown))
 		write_out_labels(engine, batch->worker->index);
 }
@@ -356,7 +358,7 @@ struct stage *engine_new(const struct plan *plan, struct run *run, struct counte
 	if (plan->spec->session_gap > 0 && plan->spec->is_incremental)
 		engine->open_sessions = open_sessions_new(plan, engine->results);
 	if (plan->spec->grid && plan->spec->grid->hopping)
-		engine->hop = hop_new(plan, engine->results);
+		engine->hop = hop_new(plan, run, engine->results);
 	engine->locals = NEW(struct local, engine->threads);
 	engine->tables = group_tables_new(plan_state_ops(plan), engine->threads, run_spool(run), run_memory(run));
 	engine->parts = group_tables_parts(engine->tables);

@@ -8,7 +8,8 @@ enum { CACHED_TABLE_BYTES = 1 << 20, ROWS_BETWEEN_LOOKS = 2048 };
 
 /* What decides when one thread's table is written out. */
 struct usage {
-	size_t heap_bytes;   /* of the states, at most */
+	size_t heap_bytes; /* of the states, at most */
+	size_t extra_bytes;
 	size_t cached_bytes; /* below this the table is left alone */
 	size_t rows_since_look;
 	instant last_median; /* window of the groups that were last written out */
@@ -174,11 +175,16 @@ static bool is_over_share(const struct group_tables *tables, size_t thread, size
 	return table_bytes + usage->heap_bytes > tables->share / 8 * 7;
 }
 
+void group_tables_set_extra(struct group_tables *tables, size_t thread, size_t bytes)
+{
+	tables->usages[thread].extra_bytes = bytes;
+}
+
 bool group_tables_trim(struct group_tables *tables, size_t thread, const instant *windows, size_t count, size_t grown)
 {
 	struct usage *const usage = &tables->usages[thread];
 	const struct groups *const groups = &tables->parts[thread];
-	const size_t table_bytes = groups_bytes(groups);
+	const size_t table_bytes = groups_bytes(groups) + usage->extra_bytes;
 	usage->heap_bytes += grown;
 	usage->rows_since_look += BATCH_ROWS;
 	if (table_bytes + usage->heap_bytes < usage->cached_bytes || groups->all.count == 0)

@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -105,6 +106,11 @@ void platform_tune_heap(void)
 	(void)mallopt(M_TOP_PAD, 1 << 20);
 	(void)mallopt(M_MMAP_THRESHOLD, 4 << 20);
 	(void)mallopt(M_TRIM_THRESHOLD, 32 << 20);
+	/* Each heap but the first reserves 64 MiB of addresses, which count against `ulimit -v`. */
+	enum { LIMIT_FOR_A_HEAP = 512 << 20 };
+	struct rlimit limit;
+	if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur / LIMIT_FOR_A_HEAP < INT16_MAX)
+		(void)mallopt(M_ARENA_MAX, 1 + (int)(limit.rlim_cur / LIMIT_FOR_A_HEAP));
 #endif
 }
 

@@ -5,6 +5,7 @@
  *   read     the Nth read fails               eagain    every Nth read or write would block
  *   write    the Nth write fails              nonblock  standard input and output are non-blocking
  *   close    the Nth close of an output fails run       the shell runs FAULT_COMMAND before the Nth read
+ *   full     the Nth write to a temporary file fails, and all later ones
  *   signal   signal N comes in the middle of the second write
  *   probe    the program ends at once, which shows that the library was loaded
  */
@@ -85,6 +86,11 @@ void *realloc(void *old, size_t size)
 	return looking_up || strikes("alloc", ENOMEM) ? NULL : REAL(realloc)(old, size);
 }
 
+void *aligned_alloc(size_t alignment, size_t size)
+{
+	return strikes("alloc", ENOMEM) ? NULL : REAL(aligned_alloc)(alignment, size);
+}
+
 int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*work)(void *), void *argument)
 {
 	if (is("thread") && ++calls >= n && strike(EAGAIN))
@@ -125,6 +131,12 @@ ssize_t write(int fd, const void *from, size_t len)
 		return written;
 	}
 	return !strikes("write", ENOSPC) && may_move(&len) ? REAL(write)(fd, from, len) : -1;
+}
+
+ssize_t pwrite(int fd, const void *from, size_t len, off_t offset)
+{
+	const bool is_full = is("full") && ++calls >= n && strike(ENOSPC);
+	return !is_full && !strikes("write", ENOSPC) && may_move(&len) ? REAL(pwrite)(fd, from, len, offset) : -1;
 }
 
 int close(int fd)

@@ -1,9 +1,12 @@
-/* Hopping windows. Each row was added once, to its pane; this merges the panes into the windows that hold them. */
+/* Hopping windows. Each row was added once, to its pane; this merges the panes into the windows that hold them.
+ *
+ * It goes window by window. If the panes of one window outgrow the memory, it goes on key by key instead, and sorts
+ * the windows afterwards. A run that closes windows by a watermark cannot do that. */
 #pragma once
 
 #include "agg/results.h"
 
-struct hop *hop_new(const struct plan *plan, struct results *results);
+struct hop *hop_new(const struct plan *plan, const struct run *run, struct results *results);
 void hop_free(struct hop *hop); /* takes NULL too */
 
 /* Takes over the states of the first `count` panes. They must come in order, and after those of earlier calls. */
