@@ -33,7 +33,7 @@ reads() {
 		printf '%s\n' "$time b" '  more' | diff -u - bad
 		rm bad
 	done
-	input '[06.30 10:15:00] a'
+	input '[06.03 10:15:00] a'
 	bad_data 'tsagg -f log -i 1d count in' "-F '%m.%d %H:%M:%S'"
 }
 
@@ -111,8 +111,8 @@ reads() {
 }
 
 @test "log: the time in a file's name, or in a banner, is not the record's" {
-	input 'api.log.1.2026-05-30_13:53:08 2026-06-01 10:00:00.008 INFO a' 'api-2026-05-30T13:53:08.log:2026-06-01 10:00:01 b'
-	reads '-f log' 'api.log.1.2026-05-30_13:53:08|2026-06-01 10:00:00|INFO a' 'api-2026-05-30T13:53:08.log:|2026-06-01 10:00:01|b'
+	input 'nova.log.1.2026-05-30_13:53:08 2026-06-01 10:00:00.008 INFO a' 'api-2026-05-30T13:53:08.log:2026-06-01 10:00:01 b'
+	reads '-f log' 'nova.log.1.2026-05-30_13:53:08|2026-06-01 10:00:00|INFO a' 'api-2026-05-30T13:53:08.log:|2026-06-01 10:00:01|b'
 	input 'server 2.1, built on Oct 27 2016 14:16:18' 'INFO 2026-06-01 10:00:00 a' 'INFO 2026-06-01 10:00:01 b'
 	notes 'tsagg -f log count in' '*left out 1 line before the first time*' count 2
 }
@@ -151,8 +151,26 @@ reads() {
 }
 
 @test "log: a file with times that only -F reads is told which" {
-	input '260630 203615 148 INFO a'
+	input '260603 203615 148 INFO a'
 	bad_data 'tsagg -f log count in' "-F '%y%m%d %H%M%S'"
+}
+
+@test "log: a spelling that needs -F is read where the first lines leave only one choice" {
+	input '03/06/2026 10:00:00 a' '13/06/2026 10:00:00 b'
+	reads '' '2026-06-03 10:00:00|a' '2026-06-13 10:00:00|b'
+	input 'INFO [06-25|10:00:00.5] a'
+	reads '' 'INFO|2026-06-25 10:00:00|a'
+	input '260603 235959 a' '260604 000001 b'
+	reads '' '2026-06-03 23:59:59|a' '2026-06-04 00:00:01|b'
+	for other in '04/06/2026 10:00:00 b' $'13/06/2026 10:00:00 b\n06/13/2026 10:00:00 c'; do
+		input '03/06/2026 10:00:00 a' "$other"
+		bad_data 'tsbucket 1m in' 'in:1: *-F'
+	done
+}
+
+@test "log: records may all start with a #" {
+	input '####<Jun 1, 2026 10:00:00 AM UTC> <Info> a' '####<Jun 1, 2026 10:00:01 AM UTC> <Info> b'
+	gives 'tsagg count in' count 2
 }
 
 @test "colour codes are dropped, and a bad line is rejected as it was" {

@@ -290,6 +290,10 @@ static bool starts_json_document(struct span line)
 static struct recognition weigh(const struct inquiry *inquiry)
 {
 	const struct recogniser *const seen = inquiry->seen;
+	/* Some servers start every record with a #. */
+	if (seen->lines == 0 && seen->timed_comments > 1 &&
+	    table_separator(line_at(inquiry->text, seen->previous)) != '\t')
+		return (struct recognition){ &log_format, .is_default = true };
 	if (seen->lines == 0)
 		return (struct recognition){ seen->previous.len > 0 ? &tsv_format : NULL, .is_default = true };
 	const struct span first = line_at(inquiry->text, seen->first);

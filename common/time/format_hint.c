@@ -280,6 +280,19 @@ const char *time_line_hint(const struct time_form *form, struct span line)
 	return NULL;
 }
 
+const char *time_hint_format(const char *hint, size_t index)
+{
+	struct span rest = span_of(hint), piece;
+	/* Every second piece is between quotes. */
+	for (size_t i = 0; i < 2 * (index + 1); i++)
+		if (!span_split(&rest, '\'', &piece))
+			return NULL;
+	struct buf format = { 0 };
+	buf_add(&format, piece);
+	const struct time_fault *const interned = intern_fault(NULL, &format);
+	return interned ? interned->hint : NULL;
+}
+
 /* Bare numbers that are too likely something else to be taken for Unix times. */
 static const struct number_kind {
 	const char *format;  /* NULL if none reads them */

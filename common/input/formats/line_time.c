@@ -70,9 +70,8 @@ static bool is_date_word(struct span word)
 static bool is_file_name(struct span text)
 {
 	struct cursor cursor = cursor_over(text);
-	int ignored;
-	return !memchr(text.ptr, ' ', text.len) && !consume_month_name(&cursor, &ignored) &&
-	       consume_letters(&cursor).len > 1;
+	const struct span letters = consume_letters(&cursor);
+	return !memchr(text.ptr, ' ', text.len) && letters.len > 1 && !is_date_word(letters);
 }
 
 size_t measure_any_spelling(struct span text)

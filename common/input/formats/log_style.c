@@ -67,6 +67,62 @@ static void survey_line(struct survey *survey, const struct time_form *form, str
 	}
 }
 
+static struct survey survey_lines(const struct span *lines, size_t count, const struct time_form *form,
+                                  struct arena *arena)
+{
+	struct survey survey = { .lines = lines,
+		                 .line_count = count,
+		                 .rest = arena_alloc(arena, count * sizeof *lines) };
+	for (size_t i = 0; i < count; i++)
+		survey_line(&survey, form, lines[i]);
+	return survey;
+}
+
+/* How well a form reads the times of a survey. */
+struct reading {
+	size_t times;
+	bool leaps_a_year; /* from one record to the next */
+};
+
+static struct reading read_times(const struct survey *survey, const struct time_form *form, size_t enough)
+{
+	const duration most_of_a_year = 300 * 86400 * SECOND;
+	struct reading reading = { 0 };
+	instant previous = NO_TIME;
+	for (size_t i = 0; i < survey->timed && reading.times < enough; i++) {
+		struct timestamp stamp;
+		size_t len;
+		if (timestamp_parse_start(form, survey->rest[i], &stamp, &len) || len == 0)
+			continue;
+		reading.leaps_a_year |=
+		        reading.times++ > 0 && !stamp.yearless && stamp.time - previous > most_of_a_year;
+		previous = stamp.time;
+	}
+	return reading;
+}
+
+/* For times that are not read without -F: the one that a message would suggest, if only one reads them all. Where
+ * 260601 is followed by 260602, that is the next day, and not the next year. */
+static const char *guess_written_format(const struct survey *survey, const struct time_form *form, struct arena *arena)
+{
+	if (survey->line_count == 0 || read_times(survey, form, 1).times > 0)
+		return NULL;
+	const char *const hint = hint_for_line(form, survey->timed > 0 ? survey->rest[0] : survey->lines[0]);
+	const char *found[2] = { NULL, NULL }; /* without a leap, and with one */
+	size_t counts[2] = { 0, 0 };
+	struct time_form trial = *form;
+	for (size_t i = 0; hint && (trial.format = time_hint_format(hint, i)); i++) {
+		const struct survey with_it = survey_lines(survey->lines, survey->line_count, &trial, arena);
+		const struct reading reading = read_times(&with_it, &trial, SIZE_MAX);
+		if (reading.times == 0 || reading.times < MAX(survey->timed, with_it.timed))
+			continue;
+		found[reading.leaps_a_year] = trial.format;
+		counts[reading.leaps_a_year]++;
+	}
+	const size_t best = counts[0] > 0 ? 0 : 1;
+	return counts[best] == 1 ? found[best] : NULL;
+}
+
 static const struct spelling *commonest_spelling(const struct survey *survey)
 {
 	const struct spelling *best = survey->spellings;
@@ -162,11 +218,14 @@ static bool learn_unix_format(struct input_settings *settings, const struct surv
 void log_learn(struct input_settings *settings, struct time_form *form, struct span head)
 {
 	struct arena arena = { 0 };
-	struct survey survey = { 0 };
-	survey.lines = first_log_lines(head, &arena, &survey.line_count);
-	survey.rest = arena_alloc(&arena, survey.line_count * sizeof *survey.rest);
-	for (size_t i = 0; i < survey.line_count; i++)
-		survey_line(&survey, form, survey.lines[i]);
+	size_t count;
+	const struct span *const lines = first_log_lines(head, &arena, &count);
+	struct survey survey = survey_lines(lines, count, form, &arena);
+	if (!form->format) {
+		form->format = guess_written_format(&survey, form, &arena);
+		if (form->format)
+			survey = survey_lines(lines, count, form, &arena);
+	}
 	time_form_learn(form, survey.rest, survey.timed);
 
 	const struct spelling *const best = commonest_spelling(&survey);
