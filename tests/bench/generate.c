@@ -28,6 +28,9 @@ static const struct shape {
 	  "com>"
 	  "#\t%n\t%i\n",
 	  false },
+	{ "fleet", 120, 10, ISO, METRICS, "%T\t%h\t%n\t%i\n", false },
+	{ "fleetshuffled", 120, 10, ISO, METRICS, "%T\t%h\t%n\t%i\n", true },
+	{ "visitors", 100, 1, ISO, "ts\tip\tstatus\tbytes\n", "%T\t%a\t<200|200|200|301|404|500>\t%i\n", false },
 	{ "reordered", 100, 1, ISO, "cpu\thost\tmem\tts\n", "%n\thost-##\t%i\t%T\n", false },
 	{ "unix", 100, 1, "", METRICS, "%U\thost-##\t%n\t%i\n", false },
 	{ "shuffled", 100, 1, ISO, METRICS, "%T\thost-##\t%n\t%i\n", true },
@@ -128,6 +131,26 @@ static void put_word(struct row *row, uint64_t number)
 	}
 }
 
+static void put_host(struct row *row)
+{
+	static const char *const roles[] = {
+		"db", "web-", "cache-eu-", "kafka-broker-", "api.prod.internal-", "ingest.eu-west-1.example-"
+	};
+	const uint64_t role_count = sizeof roles / sizeof *roles;
+	row->end = stpcpy(row->end, roles[row->series % role_count]);
+	put_integer(row, row->series / role_count, 1);
+}
+
+static void put_address(struct row *row, uint64_t number)
+{
+	const uint32_t address = (uint32_t)(number + 1) * 2654435761U;
+	for (int shift = 24; shift >= 0; shift -= 8) {
+		put_integer(row, address >> shift & 255, 1);
+		if (shift > 0)
+			*row->end++ = '.';
+	}
+}
+
 static void put_field(struct row *row, char field)
 {
 	switch (field) {
@@ -145,6 +168,12 @@ static void put_field(struct row *row, char field)
 		break;
 	case 's': /* each series once a tick, in the order of their names */
 		put_integer(row, row->series, 3);
+		break;
+	case 'h': /* the same, as host names of mixed length */
+		put_host(row);
+		break;
+	case 'a': /* one of 200,000 addresses, of which the first are the most common */
+		put_address(row, random_below(row, 1 + random_below(row, 200000)));
 		break;
 	case 'c': /* a counter that is reset every 5,000 ticks */
 		put_integer(row, (row->tick + row->series * 37) % 5000 * 100 + random_below(row, 100), 1);

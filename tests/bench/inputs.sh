@@ -16,6 +16,9 @@ access='ip:VARCHAR ident:VARCHAR login:VARCHAR ts:TIMESTAMP zone:VARCHAR request
 
 input metrics     1  "$metrics" "$tsv)"
 input mixed       1  "$metrics" "$tsv)"
+input fleet       1  "$metrics" "$tsv)"
+input fleetshuffled 2 "$metrics" "$tsv)"
+input visitors    2  'ts:TIMESTAMP ip:VARCHAR status:BIGINT bytes:BIGINT' "$tsv)"
 input reordered   1  'cpu:DOUBLE host:VARCHAR mem:BIGINT ts:TIMESTAMP' "$tsv)"
 input unix        1  "${metrics/TIMESTAMP/BIGINT}" "$tsv)"
 input shuffled    1  "$metrics" "$tsv)"
