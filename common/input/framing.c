@@ -77,12 +77,14 @@ static void keep_unfinished(struct framing *framing, struct block *block, struct
 }
 
 /* A run of NUL bytes before a line may be longer than any line, so only one is kept. That one parts a CR from an LF. */
-static struct span shorten_nul_run(struct span text, size_t got)
+static struct span shorten_nul_run(const struct framing *framing, struct span text, size_t got)
 {
 	size_t len = text.len;
 	while (len > 0 && text.len - len <= got + 1 && text.ptr[len - 1] == '\0')
 		len--;
-	if (len == 0 || is_line_end(text.ptr[len - 1]))
+	/* In a log with LFs, NUL bytes after a CR are part of the message. */
+	const bool lines_end_with_cr = !framing->has_early_lf && framing->bytes_seen >= EARLY_BYTES;
+	if (len == 0 || text.ptr[len - 1] == '\n' || (text.ptr[len - 1] == '\r' && lines_end_with_cr))
 		text.len = MIN(len + 1, text.len);
 	return text;
 }
@@ -196,7 +198,7 @@ void framing_add_piece(struct framing *framing, struct block *block, size_t got,
 		        memchr(block->piece.ptr + HEADROOM, '\n', MIN(got, EARLY_BYTES - framing->bytes_seen));
 	framing->bytes_seen += got;
 	const bool joins_in_place = framing->unfinished.len <= HEADROOM;
-	struct span text = shorten_nul_run(join(framing, block, got), got);
+	struct span text = shorten_nul_run(framing, join(framing, block, got), got);
 	if (end == PIECE_INTERRUPTED)
 		text.len = through_last_line_end(text);
 	const bool lacks_line_end = at_end && text.len > 0 && !is_line_end(span_end(text)[-1]);

@@ -91,8 +91,8 @@ static size_t cut_quoted(struct framer *framer, struct span all)
 	return cut;
 }
 
-/* The parser of a block follows the headers within it. The last of them holds for the next block. */
-static void follow_fields(struct framer *framer, struct span block)
+/* The last #fields line of the block, or no pointer. */
+static struct span last_fields_line(struct span block)
 {
 	struct span rest = block, last = { 0 }, line;
 	for (const char *hash; (hash = memchr(rest.ptr, '#', rest.len));) {
@@ -101,8 +101,34 @@ static void follow_fields(struct framer *framer, struct span block)
 		if (is_fields_line(line) && starts_line(block, (size_t)(hash - block.ptr)))
 			last = line;
 	}
-	if (last.ptr && !span_equal(last, framer->layout->header))
-		framer->layout = layout_from_fields(last, framer->layout->directives, &framer->memory);
+	return last;
+}
+
+static void follow_header(struct framer *framer, struct span line)
+{
+	if (!span_equal(line, framer->layout->header))
+		framer->layout = layout_from_later_fields(line, *framer->layout, &framer->memory);
+}
+
+/* The parser of a block follows the headers within it. The last of them holds for the next block. */
+static void follow_fields(struct framer *framer, struct span block)
+{
+	const struct span last = last_fields_line(block);
+	if (last.ptr && !framer->layout->dialect.quoted) {
+		follow_header(framer, last);
+		return;
+	}
+	/* Such a line may be within a quoted cell. */
+	for (struct span rest = block; last.ptr && rest.ptr <= last.ptr;) {
+		struct record_progress progress = { 0 };
+		size_t len;
+		if (record_follow(framer->layout, rest, &progress, &len) == RECORD_OPEN)
+			len = record_open_len(rest, &progress);
+		struct span record = without_bom_or_nul((struct span){ rest.ptr, len }), line;
+		if (next_line(&record, &line) && is_fields_line(line))
+			follow_header(framer, line);
+		rest = span_after(rest, len);
+	}
 }
 
 size_t delimited_cut(struct framer *framer, struct span text)

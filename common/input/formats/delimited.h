@@ -49,6 +49,9 @@ bool is_directive(struct span line); /* one that Zeek writes above #fields */
 void directives_parse(struct directives *directives, struct span line, struct arena *arena); /* of any # line */
 const struct layout *layout_from_fields(struct span line, struct directives directives, struct arena *arena);
 
+/* For a new header among the rows. It keeps the quoting of the old one, by which the block was cut. */
+const struct layout *layout_from_later_fields(struct span line, struct layout old, struct arena *arena);
+
 /* columns.c. Makes a copy of the layout the framer's. The first gives the columns, and later ones must agree. */
 void framer_set_layout(struct framer *framer, const struct layout *layout);
 

@@ -35,14 +35,15 @@ void directives_parse(struct directives *directives, struct span line, struct ar
 		directives->is_local_time = span_equal_folded(value, SPAN("local"));
 }
 
-const struct layout *layout_from_fields(struct span line, struct directives directives, struct arena *arena)
+static const struct layout *parse_fields(struct span line, struct directives directives, bool is_csv,
+                                         struct arena *arena)
 {
 	struct layout *const layout = arena_alloc(arena, sizeof *layout);
 	*layout = (struct layout){ .by_name = true, .w3c = line.ptr[1] == 'F', .directives = directives };
 	layout->header = arena_copy(arena, line);
 	const struct span list = span_after(layout->header, sizeof "#Fields:" - 1);
-	const bool is_csv = layout->w3c && span_count(list, ',') > 0;
-	layout->dialect = (struct dialect){ is_csv ? ',' : '\t', .quoted = is_csv, .has_escapes = !layout->w3c };
+	layout->dialect =
+	        (struct dialect){ is_csv ? ',' : '\t', .quoted = is_csv, .has_escapes = !layout->w3c && !is_csv };
 	const char separator = layout->w3c && !is_csv ? ' ' : layout->dialect.separator;
 	const size_t most = MIN(span_count(list, '\t') + span_count(list, separator), COLUMNS_MAX) + 1;
 	struct span *const names = arena_alloc(arena, most * sizeof *names);
@@ -56,4 +57,14 @@ const struct layout *layout_from_fields(struct span line, struct directives dire
 	}
 	layout->names = names;
 	return layout;
+}
+
+const struct layout *layout_from_fields(struct span line, struct directives directives, struct arena *arena)
+{
+	return parse_fields(line, directives, span_starts(line, SPAN("#Fields:")) && span_count(line, ',') > 0, arena);
+}
+
+const struct layout *layout_from_later_fields(struct span line, struct layout old, struct arena *arena)
+{
+	return parse_fields(line, old.directives, old.dialect.quoted, arena);
 }

@@ -84,9 +84,9 @@ static bool consume_hash_line(struct parser *parser, struct batch *batch, const 
 		rescan_from(parser, span_end(line->text));
 		struct span line_end;
 		next_line(&parser->text, &line_end);
-		const struct directives directives = layout->directives;
+		const struct layout old = *layout;
 		arena_reset(&own->layouts);
-		delimited_set_layout(parser, batch, layout_from_fields(line->text, directives, &own->layouts));
+		delimited_set_layout(parser, batch, layout_from_later_fields(line->text, old, &own->layouts));
 	}
 	/* Exchange writes a #Fields: line below a CSV header with the same names. */
 	return !could_be_row || (layout->dialect.quoted && is_fields_line(line->text));
