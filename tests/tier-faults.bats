@@ -31,7 +31,7 @@ busy_store() {
 }
 
 state() {
-	tstier check db && tstier get db --raw && tstier get db --tier 5m && tstier get db --tier 1h
+	{ tstier check db && tstier get db --raw && tstier get db --tier 5m && tstier get db --tier 1h; } 2>&1 || echo damaged
 }
 
 # survives KIND ARGUMENT...: struck at each call in turn, tstier leaves the old state or the new, and a rerun finishes.
@@ -39,19 +39,19 @@ survives() {
 	local old new now n status seen=
 	rm -rf start && cp -R db start
 	old=$(state)
-	tstier "${@:2}"
+	tstier "${@:2}" >/dev/null
 	new=$(state)
-	[ "$old" != "$new" ]
+	[[ $old != "$new" && $new != *damaged ]]
 	for ((n = 1; ; n++)); do
 		rm -r db && cp -R start db
 		status=0
-		faulty "$1:$n" "${@:2}" 2>said || status=$?
+		faulty "$1:$n" "${@:2}" >/dev/null 2>said || status=$?
 		now=$(state)
 		[ "$status" != 0 ] || break
 		[[ $1:$status == kill:137 || $status:$(<said) == '1:tstier: db/'*': No space left on device' ]]
 		if [ "$now" = "$old" ]; then seen+=o; else seen+=n; fi
 		[[ $now == "$old" || $now == "$new" ]]
-		tstier "${@:2}"
+		tstier "${@:2}" >/dev/null
 		[ "$(state)" = "$new" ]
 		is_tidy db
 	done
@@ -71,6 +71,42 @@ survives() {
 	busy_store
 	survives full put db log
 	survives full roll db --now 2031-03-06T12:00
+}
+
+@test "puts under --source and --unique, killed or out of disk at any call, leave the old state or the new" {
+	needs_plain_build
+	for kind in kill full; do
+		rm -rf db
+		tstier init db --unique -a count,sum raw:2d 5m:3d 1h:forever
+		rows 'ts|v' '2031-03-01T10:00Z|1' '2031-03-04T10:00Z|2' '2031-03-04T11:00Z|4' >log
+		tstier put db --source a log
+		tstier put db --source b log
+		roll 04T12:00
+		rows 'ts|v' '2031-03-01T10:01Z|1' '2031-03-04T10:00Z|8' '2031-03-04T11:00Z|4' >log
+		survives $kind put db --source a log
+	done
+}
+
+@test "repair, killed or out of disk at any call, leaves the old state or the new" {
+	needs_plain_build
+	for kind in kill full; do
+		rm -rf db
+		busy_store
+		cp db/manifest old
+		tstier put db log
+		cp old db/manifest
+		echo junk | tee -a db/5m/2031-03-02.* db/raw/2031-03-05.* >/dev/null
+		survives $kind repair db
+		gives 'cat db/damaged/* | grep -c junk' 2
+	done
+}
+
+@test "random steps of a log, its operator and bad luck double no row, and lose none unnamed" {
+	needs_plain_build
+	for seed in ${SEEDS-1 2 3 4 5}; do
+		mkdir "$seed"
+		(cd "$seed" && "$ROOT/tests/tier/model" "$seed" 80)
+	done
 }
 
 @test "a put that runs out of disk gives the space back, and a killed init can be run again" {

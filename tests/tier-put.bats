@@ -4,17 +4,6 @@
 load helpers
 load tier/helpers
 
-# numbered FIRST LAST: rows a second apart, whose v is their number.
-numbered() {
-	awk -v first="$1" -v last="$2" 'BEGIN { for (i = first; i <= last; i++) print 1930000000 + i "\t" i }'
-}
-
-log_of() {
-	rows 'ts|v'
-	numbered "$@"
-}
-export -f numbered log_of
-
 @test "times and NULLs are stored so that they mean the same with no options" {
 	tstier init db -t day,clock -a 'count(v),sum(v),max(end)' raw:forever 1d:forever
 	printf 'clock;v;day;end\n10:00;?;04.03.2031;05.03.2031 01:00\n11:00;2;04.03.2031;?\n' >in

@@ -80,6 +80,11 @@ int mkdirat(int folder, const char *name, mode_t mode)
 	return is_due() ? strike() : REAL(mkdirat)(folder, name, mode);
 }
 
+int linkat(int from_folder, const char *from, int to_folder, const char *to, int flags)
+{
+	return is_due() ? strike() : REAL(linkat)(from_folder, from, to_folder, to, flags);
+}
+
 int unlinkat(int folder, const char *name, int flags)
 {
 	if (is("trace"))

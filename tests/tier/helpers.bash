@@ -32,9 +32,19 @@ fingerprint() {
 	(cd "$1" && find . -type f -exec cksum {} + | sort | cksum)
 }
 
-# Whether a store has just the files that its manifest lists, and that, and the lock.
+# Whether a store has just the files that its manifest lists, and that, the lock, and what repair has moved aside.
 is_tidy() {
-	[ "$(find "$1" -type f | wc -l)" -eq $(($(grep -c '^file' "$1/manifest") + 2)) ]
+	[ "$(find "$1" -name damaged -prune -o -type f -print | wc -l)" -eq $(($(grep -c '^file' "$1/manifest") + 2)) ]
 }
 
-export -f rows put roll
+# numbered FIRST LAST: rows a second apart, whose v is their number.
+numbered() {
+	awk -v first="$1" -v last="$2" 'BEGIN { for (i = first; i <= last; i++) print 1930000000 + i "\t" i }'
+}
+
+log_of() {
+	rows 'ts|v'
+	numbered "$@"
+}
+
+export -f rows put roll numbered log_of
