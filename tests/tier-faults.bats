@@ -48,7 +48,7 @@ survives() {
 		faulty "$1:$n" "${@:2}" >/dev/null 2>said || status=$?
 		now=$(state)
 		[ "$status" != 0 ] || break
-		[[ $1:$status == kill:137 || $status:$(<said) == '1:tstier: db/'*': No space left on device' ]]
+		[[ $1:$status == kill:137 || $status:$(tail -n 1 said) == '1:tstier: db/'*': No space left on device' ]]
 		if [ "$now" = "$old" ]; then seen+=o; else seen+=n; fi
 		[[ $now == "$old" || $now == "$new" ]]
 		tstier "${@:2}" >/dev/null

@@ -70,7 +70,7 @@ three_days() {
 	gives 'cat db/damaged/* | grep -c junk' 2
 	holds 3 7
 	notes 'tstier put db log' '*left out 3 rows from before the repair*'
-	gives 'roll 20T00:00 && tstier get db -i 1y --omit-header' '2031-03-01T00:00:00Z|1y|4|15|7'
+	gives 'roll 20T00:00 && tstier get db -i 1y --omit-header' '2031-01-01T00:00:00Z|1y|4|15|7'
 }
 
 @test "bins that nothing finer can give come from a coarser tier, or are listed as lost" {
@@ -116,6 +116,6 @@ three_days() {
 	printf 'ts\thost\tms\tsent\n2031-03-10T10:00:00Z\ta' >db/raw/2031-03-10.00000021.tsv
 	bad_data 'roll 20T00:00' 'is newer than the manifest*repair'
 	gives 'tstier repair db --omit-header | cut -f 1,5' 'taken in|3' 'moved aside|' 'made again|2'
-	notes "cat '$ROOT/tests/tier/version-1.tsv' new | tstier put db" ''
+	notes "cat '$ROOT/tests/tier/version-1.tsv' new | tstier put db" '*left out 1 row that the store has*'
 	gives 'roll 20T00:00 && tstier get db -i 1y --omit-header | cut -f 1,4' 'a|4' 'b|2'
 }

@@ -1,7 +1,5 @@
 #include "cells.h"
 
-#include "base/cell_text.h"
-
 static bool starts_with_date(struct span cell)
 {
 	return cell.len >= sizeof "2026-06-01" - 1 && cell.ptr[4] == '-' && cell.ptr[7] == '-' && is_digit(cell.ptr[0]);
@@ -47,20 +45,4 @@ void cells_make_plain(const struct plan *plan, const struct stored_column *store
 	const bool *const none_needed = memset(BATCH_VECTOR(batch, bool), 0, batch->count);
 	respell_times(cells, typing_times(typing, &stored->cursors[batch->worker->index], cells, batch, none_needed),
 	              !has_format && schema->form.zone == zone_utc(), !has_format, writer, batch);
-}
-
-void cells_spell_as_version_1(struct span *cells, struct batch *batch)
-{
-	for (size_t row = 0; row < batch->count; row++) {
-		const struct span cell = cells[row];
-		if (!cell_has_escapes(cell))
-			continue;
-		char *const start = arena_alloc(&batch->scratch, cell.len), *to = start;
-		for (size_t i = 0; i < cell.len; i++) {
-			*to++ = cell.ptr[i];
-			if (cell.ptr[i] == '\\' && cell.ptr[i + 1] == '\\')
-				i++;
-		}
-		cells[row] = span_between(start, to);
-	}
 }

@@ -13,6 +13,3 @@ struct stored_column {
 /* Gives times their zone, and makes each --null an empty cell. The writer is the thread's own, and writes UTC. */
 void cells_make_plain(const struct plan *plan, const struct stored_column *stored, struct time_writer *writer,
                       struct batch *batch);
-
-/* As version 1 spelled text from formats other than TSV: with tabs and line ends escaped, but no backslashes. */
-void cells_spell_as_version_1(struct span *cells, struct batch *batch);

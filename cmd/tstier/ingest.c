@@ -3,6 +3,7 @@
 #include "agg/inputs.h"
 #include "cells.h"
 #include "columns.h"
+#include "old_keys.h"
 #include "pending.h"
 
 #include <stdlib.h>
@@ -35,8 +36,9 @@ struct ingest_stage {
 	struct store *store;
 	const struct plan *plan;
 	LIST(struct stored_column) columns;
-	LIST(size_t) old_keys;       /* columns to spell as version 1 did */
+	LIST(size_t) old_keys;       /* columns that may hold keys of version 1 */
 	LIST(size_t) likely_numbers; /* columns whose statistics are deferred */
+	bool is_tsv;
 	struct thread_state *threads;
 	size_t thread_count;
 
@@ -131,7 +133,7 @@ static void push(struct stage *stage, struct batch *batch)
 	const struct ingest_stage *const own = (struct ingest_stage *)stage;
 	struct thread_state *const thread = &own->threads[batch->worker->index];
 	for (size_t i = 0; i < own->old_keys.count; i++)
-		cells_spell_as_version_1(batch->cells[own->old_keys.at[i]], batch);
+		old_keys_respell(own->store, own->is_tsv, batch->cells[own->old_keys.at[i]], batch);
 	reject_what_no_roll_could_read(own, batch);
 	if (!thread->time_writer)
 		thread->time_writer = time_writer_new((struct time_style){ .zone = zone_utc() });
@@ -250,11 +252,11 @@ static void bind_columns(struct ingest_stage *own, struct run *run)
 {
 	const struct store *const store = own->store;
 	struct projection *const projection = run_projection(run);
-	const bool is_tsv =
+	own->is_tsv =
 	        input_format(run_input(run)) == format_named("tsv") && !run_settings(run)->input.settings.delimiter;
 	for (size_t i = 0; i < store->columns.count; i++) {
 		const size_t column = column_in(store, i, own->plan->input);
-		if (store->has_old_keys && !is_tsv && projection_has(projection, column))
+		if (store->has_old_keys && projection_has(projection, column))
 			LIST_ADD(own->old_keys, column);
 		projection_add(projection, column);
 		if (store->columns.at[i].role != ROLE_JOINED)
@@ -275,6 +277,7 @@ static void read_input(struct ingest_stage *own, struct run *run, const char *in
 	static const struct stage_ops ops = { .push = push, .flush = flush, .finish = finish };
 	struct store *const store = own->store;
 	const bool is_first = store->columns.count == 0;
+	old_keys_list(store);
 	if (!is_first)
 		columns_require(store, run, input_name, own->staged != NULL);
 	const struct query_text *const query = is_first ? &store->given : &store->fixed;

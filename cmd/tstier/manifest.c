@@ -17,7 +17,7 @@ static const char *const role_names[] = {
 	[ROLE_KEY] = "key",     [ROLE_COUNTER] = "counter", [ROLE_COUNT] = "count",
 };
 static const char *const option_names[] = { "time", "group", "series", "aggregates" };
-static const char *const flag_names[] = { "unique", "old-keys" };
+static const char *const flag_names[] = { "unique", "old-keys", "old-keys-listed" };
 static const char *const mark_names[] = { "rolled", "unrecorded", "unchecked" };
 
 static const char **option_in(struct query_text *query, size_t index)
@@ -28,7 +28,8 @@ static const char **option_in(struct query_text *query, size_t index)
 
 static bool *flag_in(struct store *store, size_t index)
 {
-	return index == 0 ? &store->is_unique : &store->has_old_keys;
+	bool *const flags[] = { &store->is_unique, &store->has_old_keys, &store->has_listed_old_keys };
+	return flags[index];
 }
 
 static instant *mark_in(struct store *store, size_t index)
@@ -104,6 +105,11 @@ void manifest_write(struct store *store, struct buf *text)
 	for (size_t i = 0; i < store->deferred.count; i++) {
 		write_field(text, "deferred", store->deferred.at[i].field);
 		buf_printf(text, "\t%s\t%s\n", store->deferred.at[i].column, store->deferred.at[i].aggregate);
+	}
+	for (size_t i = 0; i < store->old_keys.keys.count; i++) {
+		buf_add(text, SPAN("old-key\t"));
+		buf_add(text, store->old_keys.keys.at[i]);
+		buf_add_byte(text, '\n');
 	}
 	buf_printf(text, "next\t%" PRIu64 "\n", store->next_serial);
 	for (size_t i = 0; i < COUNT_OF(mark_names); i++)
@@ -253,10 +259,12 @@ static bool read_line(struct store *store, struct span text)
 		DEFERRED,
 		NEXT,
 		MARK,
+		OLD_KEY,
 		INTENT
 	};
-	static const char *const words[] = { "file",  "pending", "dropped", "tier",     "delay", "flag", "given",
-		                             "fixed", "column",  "binned",  "deferred", "next",  "mark", "intent" };
+	static const char *const words[] = { "file",     "pending", "dropped", "tier",    "delay",
+		                             "flag",     "given",   "fixed",   "column",  "binned",
+		                             "deferred", "next",    "mark",    "old-key", "intent" };
 	struct line line = { text, true };
 	const enum word word = (enum word)parse_choice(&line, words, COUNT_OF(words));
 	if (word == LISTED)
@@ -279,6 +287,8 @@ static bool read_line(struct store *store, struct span text)
 		read_deferred(store, &line);
 	else if (word == NEXT)
 		store->next_serial = parse_number(&line, 10);
+	else if (word == OLD_KEY)
+		keymap_add(&store->old_keys, parse_cell(&line));
 	else if (word == MARK)
 		read_mark(store, &line);
 	else

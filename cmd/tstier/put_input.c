@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-struct current {
+struct put_file {
 	struct put *put;
 	struct input_file *file;
 	struct seen_match match;
@@ -24,7 +24,7 @@ struct current {
 
 /* A run on the rows between two offsets. A trial goes past bad rows, and writes no --reject file. Close each run before
  * the next is opened. */
-static struct run *open_rows(struct current *input, off_t start, off_t end, bool is_trial)
+static struct run *open_rows(struct put_file *input, off_t start, off_t end, bool is_trial)
 {
 	const struct store *const store = input->put->store;
 	input->source = input_file_source(input->file, end);
@@ -48,7 +48,7 @@ static struct run *open_rows(struct current *input, off_t start, off_t end, bool
 }
 
 /* The length of the first row between two offsets, or 0 if there is none; and its checksum, unless that is NULL. */
-static size_t measure_first_row(struct current *input, off_t start, off_t end, uint64_t *checksum)
+static size_t measure_first_row(struct put_file *input, off_t start, off_t end, uint64_t *checksum)
 {
 	struct run *const run = open_rows(input, start, end, true);
 	const struct batch *const sample = run_await_sample(run, 1);
@@ -59,14 +59,14 @@ static size_t measure_first_row(struct current *input, off_t start, off_t end, u
 	return len;
 }
 
-static void preview(struct current *input, off_t start, off_t end, row_visitor *visit, void *context)
+static void preview(struct put_file *input, off_t start, off_t end, row_visitor *visit, void *context)
 {
 	struct run *const run = open_rows(input, start, end, true);
 	ingest_preview(input->put->store, run, input->file->name.text, visit, context);
 	run_close(run);
 }
 
-static bool rows_may_have_several_lines(struct current *input)
+static bool rows_may_have_several_lines(struct put_file *input)
 {
 	struct run *const run = open_rows(input, input->match.resume_at, input->match.end, true);
 	const struct format *const format = input_format(run_input(run));
@@ -75,7 +75,7 @@ static bool rows_may_have_several_lines(struct current *input)
 }
 
 /* The start of the last row that was put, if it has grown since; else -1. */
-static off_t find_grown_row(struct current *input)
+static off_t find_grown_row(struct put_file *input)
 {
 	enum { LINES_MAX = 1000 };
 	const off_t known = input->match.known;
@@ -116,7 +116,7 @@ static void remove_row(void *context, const struct stored_row *row)
 }
 
 /* Where to go on in an input that was put in part. A row that has grown since is taken out, to be put again whole. */
-static off_t resume_offset(struct current *input)
+static off_t resume_offset(struct put_file *input)
 {
 	struct input_file *const file = input->file;
 	const struct seen_match *const match = &input->match;
@@ -151,7 +151,7 @@ static const char *plural(uint64_t count)
 }
 
 /* The caller frees the comparison. */
-static struct comparison *find_repeats(struct current *input, struct staged *staged, bool knows_own_rows,
+static struct comparison *find_repeats(struct put_file *input, struct staged *staged, bool knows_own_rows,
                                        struct repeats *repeats)
 {
 	struct store *const store = input->put->store;
@@ -166,7 +166,7 @@ static struct comparison *find_repeats(struct current *input, struct staged *sta
 
 /* Rotated logs that are joined, newest first, start differently each time, and their older rows are soon too old to be
  * compared. */
-static void refuse_joined_inputs(const struct current *input)
+static void refuse_joined_inputs(const struct put_file *input)
 {
 	const off_t offset = ledger_find_further_in(input->put->ledger, input->file, input->first_row);
 	if (offset >= 0)
@@ -174,9 +174,15 @@ static void refuse_joined_inputs(const struct current *input)
 		     input->file->name.text, show(line_at(input->file, offset)).text);
 }
 
-/* Leaves out the staged rows that repeat stored ones, unless they are all of one instant, as on both sides of a
- * rotation. Returns whether the input is a part of a known one. */
-static bool leave_out_repeats(struct current *input, struct staged *staged)
+/* Equal rows from a single instant may be on both sides of a rotation. But if the ledger has lost inputs from that
+ * time, a rerun is likelier. */
+static bool are_true_repeats(const struct put_file *input, struct repeats repeats)
+{
+	return repeats.first < repeats.last || repeats.last < input->put->store->unrecorded_before;
+}
+
+/* Leaves out the staged rows that repeat stored ones. Returns whether the input is a part of a known one. */
+static bool leave_out_repeats(struct put_file *input, struct staged *staged)
 {
 	const char *const name = input->file->name.text;
 	const uint64_t rows = folder_rows(&staged->raw);
@@ -184,7 +190,7 @@ static bool leave_out_repeats(struct current *input, struct staged *staged)
 	struct comparison *comparison = find_repeats(input, staged, false, &repeats);
 	/* A log may have equal rows on both sides of where the last put stopped. That is rare, and costs reading it
 	 * all. */
-	if (input->start > 0 && (repeats.first < repeats.last || (input->is_shorter && repeats.count > 0))) {
+	if (input->start > 0 && repeats.count > 0 && (input->is_shorter || are_true_repeats(input, repeats))) {
 		comparison_free(comparison);
 		comparison = find_repeats(input, staged, true, &repeats);
 	}
@@ -192,8 +198,7 @@ static bool leave_out_repeats(struct current *input, struct staged *staged)
 	const bool is_unknown = repeats.count > 0 && input->start == 0;
 	if (is_unknown && (repeats.first < staged->first_time || repeats.first == repeats.last))
 		refuse_joined_inputs(input);
-	const bool may_be_forgotten = is_unknown && repeats.last < input->put->store->unrecorded_before;
-	if (is_part || may_be_forgotten || repeats.first < repeats.last) {
+	if (is_part || (repeats.count > 0 && are_true_repeats(input, repeats))) {
 		comparison_apply(comparison, &staged->touched);
 		if (!is_part || repeats.has_gap)
 			note("%s: left out %" PRIu64 " row%s that the store has already (--source keeps hosts apart)",
@@ -209,7 +214,7 @@ static bool leave_out_repeats(struct current *input, struct staged *staged)
 }
 
 /* Those that may be from an input which the ledger has lost were most likely counted before they were dropped. */
-static void leave_out_forgotten(const struct current *input, struct folder *aside)
+static void leave_out_forgotten(const struct put_file *input, struct folder *aside)
 {
 	const instant before = input->start == 0 ? input->put->store->unrecorded_before : NO_TIME;
 	uint64_t rows = 0;
@@ -224,7 +229,7 @@ static void leave_out_forgotten(const struct current *input, struct folder *asid
 	     input->file->name.text, rows, plural(rows));
 }
 
-static void set_aside(const struct current *input, struct folder *aside)
+static void set_aside(const struct put_file *input, struct folder *aside)
 {
 	struct put *const put = input->put;
 	leave_out_forgotten(input, aside);
@@ -240,7 +245,7 @@ static void set_aside(const struct current *input, struct folder *aside)
 }
 
 /* Returns whether they are a part of a known input. */
-static bool store_rows(struct current *input)
+static bool store_rows(struct put_file *input)
 {
 	struct put *const put = input->put;
 	struct store *const store = put->store;
@@ -282,7 +287,7 @@ static void refuse_rows(struct stage *stage, struct batch *batch)
 }
 
 /* For an input in which no row was found: it may still have bad ones, or a #ts-error line. */
-static void read_no_rows(struct current *input)
+static void read_no_rows(struct put_file *input)
 {
 	static const struct stage_ops ops = { .push = refuse_rows };
 	struct refusal refusal = { { .ops = &ops }, input->file->name.text };
@@ -292,7 +297,7 @@ static void read_no_rows(struct current *input)
 }
 
 /* Adds what version 1 knew of the file to the match. */
-static void complete_match(struct current *input)
+static void complete_match(struct put_file *input)
 {
 	struct put *const put = input->put;
 	if (input->match.known < input->match.end)
@@ -300,7 +305,7 @@ static void complete_match(struct current *input)
 	put->has_good_rows |= input->match.known > 0;
 }
 
-static void match_up_to(struct current *input, off_t end)
+static void match_up_to(struct put_file *input, off_t end)
 {
 	uint64_t unused;
 	input->file->size = end;
@@ -309,7 +314,7 @@ static void match_up_to(struct current *input, off_t end)
 }
 
 /* Returns whether all of it is a part of a known input. */
-static bool store_what_is_new(struct current *input)
+static bool store_what_is_new(struct put_file *input)
 {
 	const struct seen_match *const match = &input->match;
 	bool is_part = true;
@@ -325,7 +330,7 @@ static bool store_what_is_new(struct current *input)
 
 /* A copy may have been cut at any byte, so its unfinished last line counts only if the rest shows that it is no copy.
  */
-static void store_shorter_input(struct current *input)
+static void store_shorter_input(struct put_file *input)
 {
 	const off_t end = input->match.end, whole = input_file_line_start(input->file, end);
 	if (whole == end || whole < input->match.known) {
@@ -346,7 +351,7 @@ static void store_shorter_input(struct current *input)
 
 void put_input(struct put *put, struct input_file *file)
 {
-	struct current input = { .put = put, .file = file };
+	struct put_file input = { .put = put, .file = file };
 	input.match = ledger_find(put->ledger, file, &input.first_row);
 	const struct seen_match *const match = &input.match;
 	if (match->holds_back_line)

@@ -291,6 +291,8 @@ int verb_repair(int argc, char **argv)
 	if (repair.report.len > 0) {
 		write_listing(columns, buf_span(&repair.report), &options.output);
 		store_commit(store);
+	} else {
+		sweep_obsolete(store);
 	}
 	free(repair.losses.at);
 	free(repair.touched.at);

@@ -89,7 +89,10 @@ struct store {
 	field_list columns;      /* of the input */
 	field_list binned;       /* the keys and statistics of a bin */
 	LIST(struct deferred_statistic) deferred;
-	bool has_old_keys; /* it began in version 1, which did not escape backslashes */
+
+	/* Of a store that began in version 1; see old_keys.h. */
+	bool has_old_keys, has_listed_old_keys;
+	struct keymap old_keys;
 
 	/* Each is NO_TIME where there is none. */
 	instant last_roll;         /* its now, to within a day */
