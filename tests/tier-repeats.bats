@@ -194,3 +194,14 @@ load tier/helpers
 	notes 'tstier get db --omit-header --since 2031-03-01T11:10 -i 1d' '*within the 1d bins of 2031-03-01T00:00:00Z*'
 	gives 'tstier get db --omit-header --since 2031-03-01T11:10 --until 2031-03-01T11:50'
 }
+
+@test "a row of thousands of columns is put and rolled, and names in it are found in any letter case" {
+	awk 'BEGIN { for (row = 0; row < 2; row++) {
+		printf "%s", row ? 1930000000 : "ts"
+		for (i = 1; i <= 3000; i++) printf "\t%s%d", row ? "" : "C", i
+		print "" } }' >wide
+	tstier init db -g c7 -a 'rollup,hist(c2999)' raw:1d 1h:forever 1d:forever
+	gives 'tstier put db wide && roll 09T00:00'
+	gives 'tstier get db --tier 1d | tsagg --omit-header --bucket none -g c7 "sum(SUM_C3000)"' '7|3000'
+	usage_error "sed '1s/C9/c8/' wide | tsagg 'sum(c80), sum(c8), sum(c1), sum(c70000)'" 'no column "c70000"'
+}

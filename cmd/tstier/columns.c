@@ -29,8 +29,8 @@ static void name_if_unnamed(struct schema *schema, size_t index)
 {
 	char name[32];
 	if (index < schema->columns.count && schema->columns.at[index].name.len == 0)
-		schema->columns.at[index].name = arena_copy(
-		        &schema->memory, (struct span){ name, (size_t)snprintf(name, sizeof name, "c%zu", index + 1) });
+		schema_rename(schema, index,
+		              (struct span){ name, (size_t)snprintf(name, sizeof name, "c%zu", index + 1) });
 }
 
 static void add_column(struct store *store, const struct schema *schema, size_t column, enum role role)
@@ -207,6 +207,8 @@ void columns_fix(struct store *store, const struct plan *plan)
 	for (size_t i = 0; i < plan->keys.count; i++)
 		LIST_ADD(store->binned, binned_field(plan->keys.at[i].name, TYPE_TEXT, ROLE_KEY));
 	fix_statistics(store, plan);
+	if (store->binned.count + store->deferred.count + 2 > COLUMNS_MAX)
+		fail(EXIT_USAGE, "the bins would go past the limit of 65,536 columns (init -a names fewer statistics)");
 }
 
 void columns_settle_types(struct store *store, const struct schema *input)

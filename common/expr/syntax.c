@@ -64,7 +64,10 @@ static bool is_name_byte(char c)
 static struct span quoted_text(struct syntax_cursor *cursor)
 {
 	const char *const start = cursor->at, quote = *start;
-	char *const text = arena_alloc(cursor->source->arena, strlen(start)), *to = text;
+	const char *end = strchr(start + 1, quote);
+	while (end && end[-1] == '\\')
+		end = strchr(end + 1, quote);
+	char *const text = arena_alloc(cursor->source->arena, end ? (size_t)(end - start) : strlen(start)), *to = text;
 	cursor->at++;
 	while (*cursor->at != quote) {
 		if (*cursor->at == '\0') {

@@ -7,6 +7,11 @@
 #include <assert.h>
 #include <stdlib.h>
 
+/* Up to this many columns, looking at each is as fast as an index. */
+enum { FEW_COLUMNS = 64 };
+
+#define SEVERAL_COLUMNS (NO_COLUMN - 1)
+
 struct typing *schema_new_typing(struct schema *schema, struct span name)
 {
 	struct typing *const typing = arena_alloc(&schema->memory, sizeof *typing);
@@ -24,6 +29,42 @@ void schema_add_alias(struct schema *schema, size_t column, struct span name)
 		*first_plus_one = column + 1;
 }
 
+static struct buf in_lower_case(struct span name)
+{
+	struct buf lower = { 0 };
+	for (size_t i = 0; i < name.len; i++)
+		buf_add_byte(&lower, lower_case(name.ptr[i]));
+	return lower;
+}
+
+static void index_name(struct schema *schema, size_t column)
+{
+	struct buf lower = in_lower_case(schema->columns.at[column].name);
+	schema->by_lower_case.value_size = sizeof(size_t);
+	const size_t known = schema->by_lower_case.keys.count,
+	             id = keymap_add(&schema->by_lower_case, buf_span(&lower));
+	*(size_t *)keymap_value(&schema->by_lower_case, id) = id == known ? column : SEVERAL_COLUMNS;
+	buf_free(&lower);
+}
+
+/* The only column that can have this name in any letter case, or NO_COLUMN, or SEVERAL_COLUMNS. */
+static size_t candidate_for(const struct schema *schema, struct span name)
+{
+	if (schema->columns.count <= FEW_COLUMNS)
+		return SEVERAL_COLUMNS;
+	struct buf lower = in_lower_case(name);
+	const size_t id = keymap_find(&schema->by_lower_case, buf_span(&lower));
+	buf_free(&lower);
+	return id == NO_KEY ? NO_COLUMN : *(const size_t *)keymap_value(&schema->by_lower_case, id);
+}
+
+void schema_rename(struct schema *schema, size_t column, struct span name)
+{
+	schema->columns.at[column].name = arena_copy(&schema->memory, name);
+	if (schema->columns.count > FEW_COLUMNS)
+		index_name(schema, column);
+}
+
 size_t schema_add_column(struct schema *schema, struct column column)
 {
 	assert(!schema->is_frozen);
@@ -33,6 +74,10 @@ size_t schema_add_column(struct schema *schema, struct column column)
 		column.typing->collation.decimal = schema->decimal;
 	}
 	LIST_ADD(schema->columns, column);
+	for (size_t i = 0; schema->columns.count == FEW_COLUMNS + 1 && i < FEW_COLUMNS; i++)
+		index_name(schema, i);
+	if (schema->columns.count > FEW_COLUMNS)
+		index_name(schema, schema->columns.count - 1);
 	if (column.role != COLUMN_HIDDEN)
 		schema_add_alias(schema, schema->columns.count - 1, column.name);
 	return schema->columns.count - 1;
@@ -52,6 +97,7 @@ void schema_free(struct schema *schema)
 {
 	free(schema->columns.at);
 	keymap_free(&schema->first_named);
+	keymap_free(&schema->by_lower_case);
 	arena_free(&schema->memory);
 }
 
@@ -82,8 +128,13 @@ static bool is_hidden(const struct schema *schema, size_t column)
 
 static size_t sole_match(const struct schema *schema, struct span name, bool (*matches)(struct span, struct span))
 {
+	const size_t candidate = candidate_for(schema, name);
+	if (candidate == NO_COLUMN)
+		return NO_COLUMN;
+	const size_t first = candidate == SEVERAL_COLUMNS ? 0 : candidate;
+	const size_t end = MIN(candidate + 1, schema->columns.count);
 	size_t found = NO_COLUMN;
-	for (size_t column = 0; column < schema->columns.count; column++) {
+	for (size_t column = first; column < end; column++) {
 		if (is_hidden(schema, column) || !matches(schema->columns.at[column].name, name))
 			continue;
 		if (found != NO_COLUMN)

@@ -46,12 +46,14 @@ struct schema {
 	struct saved_types *saved_types; /* under --state; else NULL */
 	bool is_frozen;
 	struct keymap first_named;
-	struct arena memory; /* for whatever lasts as long as the schema */
+	struct keymap by_lower_case; /* only in a wide schema */
+	struct arena memory;         /* for whatever lasts as long as the schema */
 };
 
 size_t schema_add(struct schema *schema, struct span name); /* a value, in cells, of a type yet to be found */
 size_t schema_add_column(struct schema *schema, struct column column); /* its typing may be NULL, for a new one */
 void schema_add_alias(struct schema *schema, size_t column, struct span name); /* padded; for schema_exact to find */
+void schema_rename(struct schema *schema, size_t column, struct span name);
 void schema_freeze(struct schema *schema);
 void schema_free(struct schema *schema);
 
