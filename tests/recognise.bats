@@ -86,6 +86,16 @@ untidy() {
 	bad_data 'tsagg count in' in:5:
 }
 
+@test "the rest of a cut line is no header, though it has commas, a time or a bracket" {
+	for cut in 'ed,red,green' 'Log.java)' '4/Mar/2031:10:00:00 +0000] "GET /' '1930000000,"a":1}'; do
+		for kind in access jsonl; do
+			{ echo "$cut" && sample $kind 3; } >in
+			notes 'tsagg count in' '*left out 1 line*' count 3
+		done
+	done
+	notes "printf 'ts,k,n\n2031-03-04 10:00:00,a\n2031-03-04 10:00:00,a,2\n' | tsagg --skip-bad sum" '*1 bad row*' sum_n 2
+}
+
 @test "colour codes hide no format" {
 	sample log 3 | sed $'s/^/\033[31m/' >in
 	gives 'tsagg count in' count 3
@@ -125,7 +135,7 @@ untidy() {
 	sample iso-syslog 50 >in
 	gives 'tsagg -g program count in' 'program|count' 'sshd|50'
 	echo '2031-03-04T11:00:00+00:00 INFO shop: saved' >>in
-	gives 'tsbucket 1h in | head -1' 'bucket|message'
+	gives 'tsbucket 1h in | sed -n 1p' 'bucket|message'
 }
 
 @test "an ISO time and a word are no syslog line" {

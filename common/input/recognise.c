@@ -126,12 +126,15 @@ static void add_evidence(struct recogniser *seen, const struct fits *fits, struc
 		struct evidence *const evidence = &seen->of[i];
 		if (fits->of[i] != LINE_FOREIGN && evidence->first_record.len == 0) {
 			evidence->first_record = place;
-			evidence->follows_records = seen->records > 0;
+			evidence->follows_records = seen->records > 0 && seen->last_record > seen->first.offset;
 		}
 		evidence->typical += fits->of[i] == LINE_TYPICAL;
 		evidence->readable += is_best_reading(fits, i);
 	}
-	seen->records += fits->best == LINE_TYPICAL;
+	if (fits->best == LINE_TYPICAL) {
+		seen->records++;
+		seen->last_record = place.offset;
+	}
 }
 
 /* The format that alone has read every record so far, if that is enough to be sure of it. */
@@ -163,6 +166,15 @@ static bool has_lower_case_name(const struct recogniser *seen, struct span text)
 	return has_lone_name(seen, text) && start == lower_case(start);
 }
 
+/* The rest of a cut line may be a list of words. A record that is no row of them shows that. */
+static bool is_log_below_list(const struct inquiry *inquiry, struct span line, const struct fits *fits)
+{
+	const struct span first = line_at(inquiry->text, inquiry->seen->first);
+	const char separator = first_unquoted(first, "\t,;");
+	return fits->best == LINE_TYPICAL && table_width(line, separator) != table_width(first, separator) &&
+	       !table_of_row(line, inquiry->form) && !is_single_value(line, inquiry->form);
+}
+
 /* What the line shows by itself, or with the one above it. */
 static const struct format *table_at(const struct inquiry *inquiry, struct span line, const struct fits *fits)
 {
@@ -170,8 +182,8 @@ static const struct format *table_at(const struct inquiry *inquiry, struct span 
 	const struct span above = line_at(inquiry->text, seen->previous);
 	const bool is_foreign = fits->best == LINE_FOREIGN;
 	const struct format *format = NULL;
-	if (seen->lines == 0 && is_foreign && (format = table_of_plain_header(line, inquiry->form)))
-		return format;
+	if (seen->lines == 1 && seen->of_plain_header && !is_log_below_list(inquiry, line, fits))
+		return seen->of_plain_header;
 	const bool is_below_names = seen->is_previous_foreign && above.len > 0;
 	if (is_below_names && seen->lines <= 1 && table_separator(above) == '\t') {
 		const bool is_comment = seen->lines == 0;
@@ -261,6 +273,8 @@ static const struct format *consume_line(struct inquiry *inquiry, struct span li
 	seen->is_previous_foreign = fits.best == LINE_FOREIGN;
 	if (seen->lines++ == 0) {
 		seen->first = place;
+		if (fits.best == LINE_FOREIGN)
+			seen->of_plain_header = table_of_plain_header(line, inquiry->form);
 		seen->is_first_value = seen->values > 0;
 		seen->is_first_foreign = seen->is_previous_foreign;
 	}
@@ -297,6 +311,8 @@ static struct recognition weigh(const struct inquiry *inquiry)
 	if (seen->lines == 0)
 		return (struct recognition){ seen->previous.len > 0 ? &tsv_format : NULL, .is_default = true };
 	const struct span first = line_at(inquiry->text, seen->first);
+	if (seen->lines == 1 && seen->of_plain_header)
+		return (struct recognition){ .format = seen->of_plain_header };
 	const struct format *const best = leader(seen);
 	if (seen->records == 0 && starts_json_document(first))
 		return (struct recognition){ .format = format_named("jsonl") };

@@ -1,7 +1,7 @@
 /* Tells the format of a file from its first lines, which each format's probe looks at.
  *
- * The answer depends on the lines alone, and comes as soon as further ones could hardly change it: at once for a
- * plain header, JSON or an access log. */
+ * The answer depends on the lines alone, and comes as soon as further ones could hardly change it: with the first
+ * row for a table with a plain header, JSON or an access log. */
 #pragma once
 
 #include "input/format.h"
@@ -21,16 +21,18 @@ struct recogniser {
 	bool is_first_foreign, is_previous_foreign; /* to every format's probe */
 	bool is_ragged;                             /* not every line has the first one's number of cells */
 	bool has_tabs;                              /* some line has */
+	const struct format *of_plain_header;       /* if the first line is one */
 	bool is_first_value;
 	size_t values; /* lines that are just a number or a time */
 	size_t timed_comments;
 
 	size_t records;          /* lines that some format could read */
+	size_t last_record;      /* its offset */
 	bool has_stray, has_gap; /* an unindented foreign line follows a record; and another record follows that */
 	struct evidence {
 		size_t typical, readable;
 		struct place first_record;
-		bool follows_records; /* of another format */
+		bool follows_records; /* of another format, other than the first line, which may be cut */
 	} of[FORMATS_MAX];
 };
 

@@ -199,7 +199,8 @@ static void scan_more(struct parser *parser, struct batch *batch)
 	if (scan->end_count == 0) {
 		/* It ended within a quote, or a BOM hid the quote that opens the first cell. */
 		own->cut_quote_end = span_end(parser->text);
-		parser->text = without_bom_or_nul(parser->text);
+		if (without_bom_or_nul(parser->text).ptr[0] == '"')
+			parser->text = without_bom_or_nul(parser->text);
 		return;
 	}
 	own->scanned = text.ptr;

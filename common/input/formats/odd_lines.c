@@ -32,6 +32,7 @@ size_t measure_quoted_record(struct parser *parser, struct batch *batch)
 		               ending == RECORD_OPEN ? record_open_len(parser->text, &progress) : len };
 	rescan_from(parser, span_end(spoilt));
 	parser->lines += count_line_ends(spoilt);
+	spoilt = without_bom_or_nul(spoilt);
 	while (is_line_end(span_end(spoilt)[-1]))
 		spoilt.len--;
 	if (spoilt.ptr[0] != '#' || count_unquoted(spoilt, own->dialect.separator) + 1 == own->layout->width)

@@ -73,7 +73,7 @@ bool is_single_name(struct span line)
 	line = span_trim(line);
 	if (line.len > 2 && line.ptr[0] == '"' && span_end(line)[-1] == '"')
 		line = (struct span){ line.ptr + 1, line.len - 2 };
-	return is_name(line, ".-()");
+	return is_name(line, ".-()") && span_count(line, '(') == span_count(line, ')');
 }
 
 bool is_single_value(struct span line, const struct time_form *form)
@@ -158,8 +158,10 @@ static bool is_row(struct span line, char separator, const struct time_form *for
 	/* A date within a message may happen to stand between commas. */
 	const bool starts_with_time = split.cells.count > 0 && cell_is_time(split.cells.at[0], form);
 	const bool is_prose = time_len > 0 || (separator != '\t' && span_find(line, SPAN(", ")));
+	const bool is_cut_json =
+	        line.len > 0 && span_end(line)[-1] == '}' && span_find(line, SPAN("\":")) && separator == ',';
 	const bool fits = split.cells.count > 1 && split.kinds.times > 0 && (starts_with_time || !is_prose) &&
-	                  !is_log_line(&split.cells, separator, form);
+	                  !is_cut_json && !is_log_line(&split.cells, separator, form);
 	split_free(&split);
 	return fits;
 }
