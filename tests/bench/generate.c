@@ -88,6 +88,9 @@ static const struct shape {
 	{ "log", 100, 1, "%Y-%m-%d %H:%M:%S", "",
 	  "%T.### <INFO|INFO|WARN|ERROR> request " PATH " took %i ms<|||||||\n    at handler (server.js:%i)>\n",
 	  false },
+	{ "prefixed", 100, 1, "%Y-%m-%d %H:%M:%S", "",
+	  "<INFO|INFO|WARN|ERROR> [<main|pool-#>] %T.### request " PATH " took %i ms\n", false },
+	{ "logfmt", 100, 1, ISO, "", "ts=%T host=host-## note=<ok||\"said \\\"no\\\"\"> cpu=%n mem=%i\n", false },
 };
 
 struct row {

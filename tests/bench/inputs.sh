@@ -51,6 +51,8 @@ input access      4  "$access referer:VARCHAR agent:VARCHAR" "$text, header=fals
 input words       3  'line:VARCHAR' "$tsv)"
 input syslog      3  '' ''
 input log         3  'line:VARCHAR' "${tsv/header=true/header=false})"
+input prefixed    3  'line:VARCHAR' "${tsv/header=true/header=false})"
+input logfmt      2  'line:VARCHAR' "${tsv/header=true/header=false})"
 
 # Cached inputs and answers hold only for the shapes and sizes that they were made from.
 drop_stale_caches() {

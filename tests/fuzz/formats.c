@@ -5,10 +5,23 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static const char *const formats[][2] = {
-		{ "-ftsv", "-j1" },        { "-fcsv", "-j1" },           { "-fjsonl", "-j1" }, { "-faccess", "-j1" },
-		{ "-fsyslog", "-j1" },     { "-flog", "-j1" },           { "-d ", "-N" },      { "-fcsv", "-cts,v" },
-		{ "-fjsonl", "-cts,a.b" }, { "-flog", "-F%d/%m/%Y %T" }, { "-j1", "-j1" },     { "-fwords", "-j1" },
+		{ "-ftsv", "-j1" },
+		{ "-fcsv", "-j1" },
+		{ "-fjsonl", "-j1" },
+		{ "-faccess", "-j1" },
+		{ "-fsyslog", "-j1" },
+		{ "-flog", "-j1" },
+		{ "-d ", "-N" },
+		{ "-fcsv", "-cts,v" },
+		{ "-fjsonl", "-cts,a.b" },
+		{ "-flog", "-F%d/%m/%Y %T" },
+		{ "-j1", "-j1" },
+		{ "-fwords", "-j1" },
 		{ "-N", "-j1" },
+		{ "-flogfmt", "-j1" },
+		{ "-flog", "-Fs" },
+		{ "--pattern=$a - $_ [$time_local] \"$m $p\" $upstream_n \"$q\"", "-j1" },
+		{ "--pattern=$level$time [$t] - $message", "-j1" },
 	};
 	static const struct tool_call jobs[] = {
 		{ tsbucket_main, { "--skip-bad", "--keep", "1m" } },
