@@ -126,6 +126,10 @@ reads() {
 @test "log: a few lines that start with a time do not hide a log of prefixed ones" {
 	{ echo '2026/06/01 10:00:00 starting' && repeat 9 'I0601 10:00:01.000001 up'; } >in
 	gives "tsagg -f log $NOW -g prefix count in" 'prefix|count' '|1' 'I|9'
+	for record in "::1 - - $REQUEST" 'WARN 2026-06-01 10:00:01 slow' 'db-1 | 2026-06-01T10:00:01Z up'; do
+		{ repeat 20 '2026/06/01 10:00:00 [notice] start' && repeat 5 "$record" | tr '\t' '|'; } >in
+		gives 'tsagg -i 1m --omit-header count in' '2026-06-01T10:00:00Z|25'
+	done
 	{ echo '2026-06-01 10:00:00 rows:' && repeat 50 'row at 2026-06-01 09:00:00'; } >in
 	gives 'tsagg -f log count in' count 1
 }
@@ -277,4 +281,17 @@ reads() {
 	gives "tstop -w 'k == \"y\"' -b ts -o jsonl 1 logfmt" '{"ts":1780310400,"k":"y","err":"a\tb","o.n":5}'
 	gives "tstop -w 'k == \"z\"' -b ts 1 logfmt" 'ts|k'
 	gives 'tstop -b ts 3000 logfmt | tsagg "count,sum(lost),sum(o.n)"' 'count|sum_lost|sum_o.n' '3000|1|11'
+}
+
+@test "tstier put goes on in a log with prefixes, and in logfmt" {
+	for record in 'INFO [main] 2026-06-01 10:00:0%d up\n  more\n' 'ts=2026-06-01T10:00:0%dZ msg="a b"\n'; do
+		rm -rf db in
+		tstier init db -a count raw:forever
+		for second in 1 2 3; do
+			# shellcheck disable=SC2059
+			printf "$record" $second >>in
+			tstier put db in
+		done
+		gives 'tstier get db --raw --omit-header | wc -l' 3
+	done
 }

@@ -132,13 +132,23 @@ static const struct spelling *commonest_spelling(const struct survey *survey)
 	return best;
 }
 
-/* A few lines that start with a time do not outweigh a log of prefixed ones, which would all be taken for their
- * continuation or for bad rows. The lines of one long message, after the first record, must not pass for that. */
-static bool has_prefixes(const struct survey *survey, const struct spelling *best)
+/* Whether the line's prefix shows that it is a record, and no part of a message that happens to mention a time. */
+static bool has_telling_prefix(struct span line, const struct time_form *form)
 {
-	enum { MAJORITY = 4 };
-	return best->lines > MAJORITY * survey->leading &&
-	       (!survey->first_leads || measure_any_spelling(best->first_line) > 0);
+	const char *at = line.ptr, *const end = span_end(line);
+	return measure_any_spelling(line) > 0 || skip_container_name(at, end) > at ||
+	       is_level_word(next_word(&at, end)) || format_named("access")->probe(line, form) == LINE_TYPICAL;
+}
+
+/* Lines that start with a time do not outweigh many prefixed records, which would all be taken for their continuation
+ * or for bad rows. The lines of one long message must not pass for those. */
+static bool has_prefixes(const struct survey *survey, const struct spelling *best, const struct time_form *form)
+{
+	enum { MAJORITY = 4, MANY = 5, SMALLEST_SHARE = 10 };
+	if (best->lines > MAJORITY * survey->leading && !survey->first_leads)
+		return true;
+	return best->lines >= MANY && SMALLEST_SHARE * best->lines >= survey->leading &&
+	       has_telling_prefix(best->first_line, form);
 }
 
 static size_t whole_words_before(struct span line, struct span time)
@@ -233,7 +243,7 @@ void log_learn(struct input_settings *settings, struct time_form *form, struct s
 	settings->log_style = (struct log_style){ 0 };
 	if (!form->format)
 		form->format = guess_unix_format(&survey, best, form);
-	if (!learn_unix_format(settings, &survey, form->format) && has_prefixes(&survey, best)) {
+	if (!learn_unix_format(settings, &survey, form->format) && has_prefixes(&survey, best, form)) {
 		settings->format = &prefixed_log_format;
 		settings->log_style =
 		        (struct log_style){ .time_shape = best->shape,

@@ -71,8 +71,8 @@ ALWAYS_INLINE size_t measure_any_time(struct matcher *matcher, const char *at, c
 	enum { FEWEST_DIGITS = 9 };
 	if (at == matcher->last_time.ptr)
 		return matcher->last_time.len;
-	const char *stop = skip_digits(at);
-	if (stop - at < FEWEST_DIGITS || matcher->finder->form->format)
+	const char *stop = matcher->finder->form->format ? at : skip_digits(at);
+	if (stop - at < FEWEST_DIGITS)
 		stop = at + measure_time(matcher->finder, span_between(at, end));
 	else if (*stop == '.' && is_digit(stop[1]))
 		stop = skip_digits(stop + 1);

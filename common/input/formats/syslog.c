@@ -136,6 +136,8 @@ static NEVER_INLINE bool is_facility_and_level(const char *at, const char *dot, 
 /* The start of the next word if the one at `at` is a facility and level, and else `at`. */
 ALWAYS_INLINE const char *skip_facility(const char *at, const char *end)
 {
+	if (LIKELY(!mask16(at, '.')))
+		return at;
 	const uint64_t spaces = mask16(at, ' ') | mask16(at + 16, ' ') << 16;
 	const uint64_t dots = mask16(at, '.') & ~spaces & (spaces - 1); /* within the word */
 	/* It has one dot, and a host's name often has more. */
@@ -175,16 +177,16 @@ ALWAYS_INLINE void put_tag(const struct row_slots *slots, struct span program, s
 ALWAYS_INLINE void split_message(const struct row_slots *slots, const char *at, const char *end)
 {
 	const struct span none = { at, 0 };
-	const char *const colon = tag_end(at, end), *const space = find_byte(at, end, ' ');
+	const char *const colon = tag_end(at, end);
+	const struct span pid = find_pid(at, colon);
 	/* Without a colon, only the first word can be a tag. */
-	const struct span pid = find_pid(at, colon < end ? colon : space);
-	if (pid.ptr && (colon < end || (span_end(pid) + 1 == space && pid.ptr > at + 1))) {
+	if (pid.ptr && (colon < end || (span_end(pid) + 1 == find_byte(at, end, ' ') && pid.ptr > at + 1))) {
 		/* What else the tag has, as in launchd[1] (com.example.job): exited, stays with the message. */
 		const char *message = span_end(pid) + 1;
 		message += message == colon;
 		message += *message == ' ';
 		put_tag(slots, span_between(at, pid.ptr - 1), pid, span_between(MIN(message, end), end));
-	} else if (colon < end && colon > at && space > colon) {
+	} else if (colon < end && colon > at && find_byte(at, colon, ' ') == colon) {
 		put_tag(slots, span_between(at, colon), none, span_between(MIN(colon + 2, end), end));
 	} else {
 		put_tag(slots, none, none, span_between(at, end));
