@@ -27,6 +27,7 @@ struct log_style {
 struct input_settings {
 	const struct format *format;     /* NULL until it is recognised */
 	const struct format *recognised; /* what that was, before it learnt; NULL if an option gave the format */
+	const struct format *preferred;  /* if not NULL, it is recognised wherever it reads most of the records */
 	bool is_resolved;                /* the format is known, and has learnt from the first lines */
 	char delimiter;                  /* or 0 */
 	const char *columns;             /* the argument of -c, or NULL */

@@ -50,6 +50,9 @@ static bool recognise_file(struct head *head, struct input_settings *settings, s
 			        recogniser_has_evidence(&head->recogniser, *text) ? DECIDE_AFTER_PAUSE : DECIDE_AT_END;
 		return false;
 	}
+	if (settings->preferred && found.format != settings->preferred &&
+	    recogniser_allows(&head->recogniser, settings->preferred))
+		found = (struct recognition){ .format = settings->preferred };
 	if (settings->format)
 		head->format = reconcile(head, framer, found);
 	else

@@ -39,9 +39,20 @@ struct delimited_framer {
 bool header_begin(struct framer *framer, struct span *text, bool at_end, bool is_csv);
 size_t delimited_cut(struct framer *framer, struct span text);
 
-/* Whether a TSV header is quoted, so that the file is read as CSV with tabs. */
-bool header_is_quoted(struct span line);
+static inline bool has_header(const struct input_settings *settings)
+{
+	return !settings->columns && !settings->no_header;
+}
+
+/* dialect.c. The text starts with the header, or else with the first row. */
+struct dialect choose_dialect(const struct framer *framer, bool is_csv, struct span text);
+char known_separator(const struct framer *framer, bool is_csv); /* or 0, if it is to be told from the text */
+struct span first_line(struct span text, bool is_csv);
+bool header_is_quoted(struct span line);  /* of TSV, which is then read as CSV with tabs */
 bool is_separator_line(struct span line); /* Excel's sep=; */
+
+/* How many separators would give a row the columns of -c. *separator becomes the last of them. */
+size_t count_fitting_separators(const struct framer *framer, struct span row, char *separator);
 
 /* fields.c: the headers of Zeek and of the W3C's extended log format. */
 bool is_fields_line(struct span line);

@@ -16,112 +16,12 @@ struct search {
 	span_list cells;
 };
 
-static bool has_header(const struct input_settings *settings)
-{
-	return !settings->columns && !settings->no_header;
-}
-
-bool header_is_quoted(struct span line)
-{
-	const bool starts_quoted = span_starts(line, SPAN("\"")) || span_starts(line, SPAN("\t\""));
-	return starts_quoted && (span_find(line, SPAN("\"\t")) || span_end(span_trim(line))[-1] == '"');
-}
-
-/* Whether a line has so many cells, or would without the empty ones that it ends with. */
-static bool has_width(struct span line, char separator, size_t width)
-{
-	const size_t most = count_unquoted(line, separator) + 1;
-	while (line.len > 0 && (span_end(line)[-1] == separator || span_end(line)[-1] == ' '))
-		line.len--;
-	return most > 1 && width <= most && width > count_unquoted(line, separator);
-}
-
-/* How many separators would give a row the columns of -c. *separator becomes the last of them. */
-static size_t count_fitting_separators(const struct framer *framer, struct span row, char *separator)
-{
-	size_t count = 0;
-	for (const char *candidate = CSV_SEPARATORS; framer->settings->columns && *candidate; candidate++) {
-		if (has_width(row, *candidate, framer->schema->columns.count)) {
-			*separator = *candidate;
-			count++;
-		}
-	}
-	return count;
-}
-
-/* Or 0, if the CSV separator is to be told from the line. */
-static char known_separator(const struct search *search)
-{
-	const struct framer *const framer = search->framer;
-	if (framer->settings->delimiter)
-		return framer->settings->delimiter;
-	if (!search->is_csv)
-		return '\t';
-	if (search->own->stated_separator)
-		return search->own->stated_separator;
-	return !has_header(framer->settings) && framer->layout ? framer->layout->dialect.separator : '\0';
-}
-
-/* The first name may hold a line end, if it is quoted. Whether a later quote opens a cell depends on the separator. */
-static struct span first_line(struct span text, bool is_csv)
-{
-	const char *end = text.ptr;
-	if (is_csv && span_starts(text, SPAN("\"")) && !(end = find_closing_quote(end + 1, span_end(text))))
-		return text;
-	while (end < span_end(text) && !is_line_end(*end))
-		end++;
-	return span_between(text.ptr, end);
-}
-
-static bool sets_time_apart(struct span line, char separator, const struct time_form *form)
-{
-	struct arena arena = { 0 };
-	span_list cells = { 0 };
-	const bool has_time = split_record(&line, (struct dialect){ separator, .quoted = true }, &arena, &cells) &&
-	                      cells.count > 1 && cell_kinds_of(&cells, form).times > 0;
-	free(cells.at);
-	arena_free(&arena);
-	return has_time;
-}
-
-/* The first separator that the line has, or 0. But a comma may be part of a name or a number, so one that sets a time
- * apart in this line or the next comes first. */
-static char guess_separator(struct span line, struct span rest, const struct time_form *form)
-{
-	struct span next = EMPTY_SPAN;
-	while (next.len == 0 && next_line(&rest, &next))
-		continue;
-	for (const char *separator = CSV_SEPARATORS; *separator; separator++)
-		if (count_unquoted(line, *separator) > 0 &&
-		    (sets_time_apart(line, *separator, form) || sets_time_apart(next, *separator, form)))
-			return *separator;
-	return first_unquoted(line, CSV_SEPARATORS);
-}
-
-/* The dialect of a file whose header, or else first row, starts the text. */
-static struct dialect choose_dialect(const struct search *search, struct span text)
-{
-	const struct input_settings *const settings = search->framer->settings;
-	const struct span line = first_line(text, search->is_csv);
-	struct dialect dialect = { .separator = known_separator(search), .quoted = search->is_csv };
-	if (!search->is_csv) {
-		dialect.quoted = has_header(settings) && dialect.separator == '\t' && header_is_quoted(line);
-		dialect.has_escapes = !settings->delimiter && !dialect.quoted;
-	}
-	if (!dialect.separator && count_fitting_separators(search->framer, line, &dialect.separator) == 0)
-		dialect.separator = guess_separator(line, span_between(span_end(line), span_end(text)),
-		                                    &search->framer->schema->form);
-	if (!dialect.separator)
-		dialect.separator = ',';
-	return dialect;
-}
-
 static struct first_lines first_lines_of(const struct search *search)
 {
 	const struct span head = { search->text.ptr, MIN(search->text.len, HEAD_BYTES_MAX) };
 	return (struct first_lines){ .text = { head.ptr, through_last_line_end(head) },
-		                     .dialect = choose_dialect(search, search->text),
-		                     .is_separator_guessed = !known_separator(search),
+		                     .dialect = choose_dialect(search->framer, search->is_csv, search->text),
+		                     .is_separator_guessed = !known_separator(search->framer, search->is_csv),
 		                     .is_final = search->at_end || search->framer->must_decide ||
 		                                 head.len == HEAD_BYTES_MAX,
 		                     .form = &search->framer->schema->form };
@@ -142,7 +42,7 @@ static bool must_wait(const struct search *search, enum verdict verdict)
 static bool split_header(struct search *search, struct span *text, struct layout *layout)
 {
 	const char *const start = text->ptr;
-	*layout = (struct layout){ .dialect = choose_dialect(search, *text) };
+	*layout = (struct layout){ .dialect = choose_dialect(search->framer, search->is_csv, *text) };
 	if (layout->dialect.has_escapes && has_line_mark(*text))
 		*text = span_after(*text, sizeof LINE_MARK - 1);
 	if (!split_record(text, layout->dialect, &search->arena, &search->cells))
@@ -266,7 +166,8 @@ static bool begin_at_row(struct search *search)
 	const bool has_spare_cells = cells->count > columns && text.ptr[0] != '#' &&
 	                             count_filled(cells->at + columns, cells->count - columns) == 0;
 	char separator;
-	if (!known_separator(search) && count_fitting_separators(framer, layout.header, &separator) > 1)
+	if (!known_separator(search->framer, search->is_csv) &&
+	    count_fitting_separators(framer, layout.header, &separator) > 1)
 		FRAMER_REPORT(framer, EXIT_USAGE, "more than one separator gives \"%s\" the columns of -c (-d chooses)",
 		              show(layout.header).text);
 	const size_t width = columns > 0 && !has_spare_cells ? columns : layout.width;
@@ -279,7 +180,7 @@ static void begin_at_end(struct search *search)
 {
 	struct framer *const framer = search->framer;
 	const struct span comment = buf_span(&search->own->last_comment);
-	struct layout layout = { .dialect = choose_dialect(search, comment) };
+	struct layout layout = { .dialect = choose_dialect(search->framer, search->is_csv, comment) };
 	const size_t separators = count_unquoted(comment, layout.dialect.separator);
 	if (framer->settings->no_header && separators > 0) {
 		const struct span end = search->text;
@@ -305,12 +206,6 @@ static bool has_no_cells(const struct search *search, struct span line)
 	return true;
 }
 
-bool is_separator_line(struct span line)
-{
-	return span_starts(line, SPAN("sep=")) && line.len > 4 && line.ptr[4] != '"' && line.ptr[4] != '\0' &&
-	       is_blank(span_after(line, 5), line.ptr[4]);
-}
-
 /* Keeps what a # line says. False if it is a row after all, which under -c its number of cells tells. */
 static bool consume_comment(struct search *search, struct span line)
 {
@@ -321,7 +216,8 @@ static bool consume_comment(struct search *search, struct span line)
 	} else if (is_fields_line(line)) {
 		own->fields = layout_from_fields(line, own->directives, &framer->memory);
 	} else if (framer->settings->columns && !own->fields) {
-		const size_t cells = span_count(line, choose_dialect(search, line).separator) + 1;
+		const size_t cells =
+		        span_count(line, choose_dialect(search->framer, search->is_csv, line).separator) + 1;
 		if (is_error_line(line) || (cells == framer->schema->columns.count && !is_directive(line)))
 			return false;
 	}
@@ -373,7 +269,8 @@ static bool begin_after_comments(struct search *search)
 	} else if (!has_header(framer->settings)) {
 		return begin_at_row(search);
 	} else {
-		const bool is_marked = has_line_mark(search->text) && choose_dialect(search, search->text).has_escapes;
+		const bool is_marked = has_line_mark(search->text) &&
+		                       choose_dialect(search->framer, search->is_csv, search->text).has_escapes;
 		return begin_at_header(search, is_marked);
 	}
 	return framer->layout != NULL;

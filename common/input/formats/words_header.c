@@ -253,15 +253,14 @@ bool words_begin(struct framer *framer, struct span *text, bool at_end)
 		follows_blank = is_blank(line, ' ');
 	}
 	head.is_final = at_end || framer->must_decide || head.count == LINES_TO_JUDGE_BY;
-	const bool has_header = !framer->settings->columns && !framer->settings->no_header;
 	bool has_begun = head.count > 0;
 	if (has_begun && is_error_line(head.at[0].text))
 		FRAMER_REPORT(framer, EXIT_DATA, "\"%s\" %s", show(head.at[0].text).text, ERROR_LINE_PROBLEM);
-	else if (has_begun && has_header)
+	else if (has_begun && has_header(framer->settings))
 		has_begun = begin_at_header(framer, &head, text);
 	else if (has_begun)
 		begin_at_row(framer, &head.at[0]);
-	else if (at_end && has_header)
+	else if (at_end && has_header(framer->settings))
 		refuse_empty_standard_input(framer);
 	/* A program may write its title and header, and its first row only after an interval. */
 	if (head.count > 0)
