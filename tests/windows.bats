@@ -156,3 +156,11 @@ SPANS='tsagg --omit-header --time-out %R'
 	rows 'ts|end' '20310301|20310303' >in
 	gives 'tsagg --snapshot end count in | cut -f2' bucket_end 2031-03-03T00:00:00Z
 }
+
+@test "a snapshot is the same when its live keys outgrow the memory, and some rows never end" {
+	awk -v seed=1 -v count=6000 -v span=259200 -v late=9000 -f "$ROOT/tests/generate/readings.awk" |
+		awk -F'\t' -v OFS='\t' 'NR % 9 == 0 { $7 = "" } NR % 10 == 0 { $7 = 0 } 1' >in
+	tsagg -t ts --snapshot secs -g n,pod 'count,sum(x),max(x)' in >want
+	[ "$(wc -l <want)" -gt 6000 ]
+	tsagg --memory 64KB -t ts --snapshot secs -g n,pod 'count,sum(x),max(x)' in | cmp - want
+}
