@@ -400,3 +400,34 @@ IN_BOUNDS="limited -v 524288 bash -c '$QUICKLY \"\$@\"' -"
 	gives "echo 1780000000 | $IN_BOUNDS tsbucket -c ts --hop 1s 100000s | wc -l | xargs" 100001
 	ends_with 2 "$IN_BOUNDS tsbucket --hop 1s 100001s $SMALL" 'tsbucket: *100,000*'
 }
+
+SPILLING=('tsagg -g v count' 'tsagg p90(v),distinct(v)' 'tsagg -i 1d --hop 12h -g v count' 'tssuppress -g v 1d' 'tstop -g v -b ts 1')
+
+@test "any read or write of a temporary file may fail, and its disk may fill up at any point" {
+	needs_plain_build
+	metrics 2500 >in
+	for call in "${SPILLING[@]}"; do
+		read -ra words <<<"$call -j 1 --memory 64KB in"
+		each read '*: I*/[Oo]* error*' "${words[@]}"
+		each write '*No space left on device*' "${words[@]}"
+	done
+	metrics 20000 >in
+	each full 'a temporary file in *No space left on device*' tstop -j 1 --memory 256KB -b v 20000 in
+}
+
+@test "any allocation may fail: temporary files" {
+	needs_plain_build
+	metrics 800 >in
+	starved tsagg -j 1 --memory 64KB 'p90(v),distinct(v)' in
+	starved tstop -j 1 --memory 64KB -b v 2000 in
+}
+
+@test "many groups in no order, and one large group, fit a memory limit on any number of threads" {
+	needs_plain_build
+	awk 'BEGIN { print "ts\tk"; for (i = 0; i < 500000; i++) print 1780000000 + i * 7919 % 86400 "\t" i * 31 % 500000 }' >in
+	for call in 'tsagg -g k count,median(ts)' 'tssuppress -g k 1h' 'tstop -g k -b ts 1'; do
+		read -ra words <<<"$call"
+		[ "$(limited -v 140000 "${words[@]}" -j 8 in | wc -l)" -eq 500001 ]
+	done
+	gives "seq 0 2000000 | limited -d 30000 tsagg -j 2 -c v --omit-header 'p99(v),distinct(v)'" '1980000|2000001'
+}

@@ -87,6 +87,63 @@ many_groups() {
 	done
 }
 
+@test "hopping windows with more keys than the memory holds give the same bytes" {
+	generate late=9000
+	keeps_its_bytes tsagg -i 1d --hop 6h -g x 'count,sum(n),first(note),median(n),distinct(host)'
+	keeps_its_bytes tsagg -i 1d --hop 6h -g n 'count,max(x),last(note)'
+}
+
+@test "tstop gives the same bytes in any memory" {
+	generate late=259200
+	for how in '-b n 3000' '-b n -r --ties 700' '-b x 300000' '-b note --ties 2' '-b ts -r 5000' '-g n -b x 2' \
+		'-g host,pod -b n --ties 400' '-g x -b note -r 1'; do
+		read -ra options <<<"$how"
+		keeps_its_bytes tstop "${options[@]}"
+	done
+	tsbucket 1h in >buckets
+	mv buckets in
+	keeps_its_bytes tstop 30
+	keeps_its_bytes tstop -r -g n 2
+}
+
+@test "tstop ranks late types, units and huge numbers alike in any memory" {
+	for values in '1e40 -1e-40 inf -inf 0.5 0.50 12345678901234567890123' '9K 1s 1000ms 5% $12 word word-that-is-longer a\\tb' \
+		'2031-03-04T05:06:07.000000001Z 2031-03-04T05:06:07Z 1969-01-01T00:00:00Z'; do
+		awk -v list="$values" 'BEGIN {
+			n = split(list, values, " ")
+			print "k\tv\ti"
+			for (i = 0; i < 9000; i++) print i * 7 % 503 "\t" (i < 3000 || i % 10 == 0 ? "" : values[1 + i % n]) "\t" i
+		}' >in
+		keeps_its_bytes tstop -b v 7000
+		keeps_its_bytes tstop -g k -b v -r --ties 8
+	done
+}
+
+@test "one group that is larger than the memory has the ranks and the distinct values that sort finds" {
+	for spread in 7 100003; do
+		awk -v spread=$spread 'BEGIN { print "v\tlong"; for (i = 0; i <= 40000; i++) print i * 7919 % spread - 3 "\tan-identifier-" i * i % 30011 }' >in
+		want=$(sed 1d in | cut -f1 | sort -n | sed -n '1p;401p;20001p;39601p;$p' | paste -sd '|')
+		want+="|$(($(sed 1d in | cut -f1 | sort -u | wc -l)))|$(($(sed 1d in | cut -f2 | sort -u | wc -l)))"
+		for memory in 64KB 1MB 1GB; do
+			gives "tsagg --omit-header --memory $memory 'p0(v),p1(v),median(v),p99(v),p100(v),distinct(v,long)' in" "$want"
+		done
+	done
+}
+
+@test "large groups give the same bytes in any memory, in every kind of window and with any numbers" {
+	local large='p0(x),p0.1(x),p33.3(n),median(x),p99.9(n),p100(x),distinct(x,n,ts)'
+	generate late=259200 count=30000
+	keeps_its_bytes tsagg -g pod "$large"
+	keeps_its_bytes tsagg -i 2d --hop 6h "$large"
+	keeps_its_bytes tsagg --session 1h "$large"
+	awk 'BEGIN {
+		split("e40 e-40 .5 12345678901234567890 e3", tails)
+		print "v"
+		for (i = 0; i < 20000; i++) print i % 97 ? (i * 7919 % 2003 - 1000) (i < 9000 ? "" : tails[1 + i % 5]) : i % 2 ? "inf" : "-inf"
+	}' >in
+	keeps_its_bytes tsagg 'p0,p0.5,p1,p25,median,p75.01,p99,p100'
+}
+
 @test "sums past 128 bits and infinities survive being written out" {
 	awk 'BEGIN {
 		split("1e40 -1e-40 inf -inf 0.5 12345678901234567890123", values)
@@ -130,6 +187,18 @@ many_groups() {
 	tsagg -i 1s -g k count in >want
 	(ulimit -f 200 && tsagg -i 1s -g k count in) | cmp - want
 	bad_data 'ulimit -f 200; tsagg --memory 100KB -g k count in' 'a temporary file in *: File too large'
+}
+
+@test "a kill leaves no temporary file" {
+	mkdir tmp
+	mkfifo pipe
+	TMPDIR=tmp tstop --memory 64KB -g k -b v 1 pipe >/dev/null 3>&- &
+	exec 4>pipe
+	many_groups 200000 >&4 # more than the pipe holds
+	[ ! -d /proc/$! ] || eventually bash -c "ls -l /proc/$!/fd | grep -q '/tmp/tstop.*deleted'"
+	kill -KILL $!
+	exec 4>&-
+	[ -z "$(ls -A tmp)" ]
 }
 
 @test "--memory takes a size" {

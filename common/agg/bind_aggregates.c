@@ -213,12 +213,20 @@ static _Noreturn void refuse_unknown(struct span name)
 	     buf_string(&names));
 }
 
-static size_t shown_result(const struct binder *binder, struct span name, bool (*matches)(struct span, struct span))
+/* The keys and the window come before all results. */
+static size_t shown_result(const struct binder *binder, struct span name)
+{
+	const struct plan *const plan = binder->plan;
+	const size_t column = schema_exact(plan->output, name);
+	return plan->results.count > 0 && column >= plan->results.at[0].column ? column : NO_COLUMN;
+}
+
+static size_t shown_result_in_any_case(const struct binder *binder, struct span name)
 {
 	const struct plan *const plan = binder->plan;
 	for (size_t i = 0; i < plan->results.count; i++) {
 		const struct column *const column = result_column(plan, &plan->results.at[i]);
-		if (column->role != COLUMN_HIDDEN && matches(column->name, name))
+		if (column->role != COLUMN_HIDDEN && span_equal_folded(column->name, name))
 			return plan->results.at[i].column;
 	}
 	return NO_COLUMN;
@@ -228,9 +236,9 @@ static size_t shown_result(const struct binder *binder, struct span name, bool (
 static size_t resolve(void *context, const struct syntax *syntax)
 {
 	struct binder *const binder = context;
-	size_t earlier = syntax->kind == SYNTAX_NAME ? shown_result(binder, syntax->text, span_equal) : NO_COLUMN;
+	size_t earlier = syntax->kind == SYNTAX_NAME ? shown_result(binder, syntax->text) : NO_COLUMN;
 	if (syntax->kind == SYNTAX_NAME && earlier == NO_COLUMN)
-		earlier = shown_result(binder, syntax->text, span_equal_folded);
+		earlier = shown_result_in_any_case(binder, syntax->text);
 	if (earlier != NO_COLUMN)
 		return earlier;
 	if (add_aggregate(binder, syntax, (struct span){ 0 }, false))
@@ -243,7 +251,7 @@ static size_t resolve(void *context, const struct syntax *syntax)
 static void add_item(struct binder *binder, struct syntax_item item)
 {
 	const bool names_output = item.syntax->kind == SYNTAX_NAME && item.name.ptr &&
-	                          shown_result(binder, item.syntax->text, span_equal) != NO_COLUMN;
+	                          shown_result(binder, item.syntax->text) != NO_COLUMN;
 	if (!names_output && add_aggregate(binder, item.syntax, item.name, true))
 		return;
 	const struct expr *const expr = expr_bind(binder->plan->output_scope, item.syntax);

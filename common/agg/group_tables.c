@@ -190,7 +190,9 @@ bool group_tables_trim(struct group_tables *tables, size_t thread, const instant
 	if (table_bytes + usage->heap_bytes < usage->cached_bytes || groups->all.count == 0)
 		return false;
 	bool is_due = is_over_share(tables, thread, table_bytes);
-	if (!is_due && windows && count > 0 && usage->rows_since_look >= ROWS_BETWEEN_LOOKS) {
+	/* A look takes time in proportion to the size of a state. */
+	const size_t rows_between_looks = MAX(ROWS_BETWEEN_LOOKS, groups->state_size / 8);
+	if (!is_due && windows && count > 0 && usage->rows_since_look >= rows_between_looks) {
 		usage->rows_since_look = 0;
 		is_due = has_moved_on(tables, groups, usual_windows(windows, count));
 	}

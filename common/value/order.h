@@ -53,6 +53,19 @@ static inline struct order_key order_key_of_number(struct number number)
 	return (struct order_key){ .class = number.kind == NUMBER_NULL ? ORDER_NULL : ORDER_VALUE, .value = number };
 }
 
+/* span_compare for padded text, which mostly differs too early for a call of memcmp to pay. Gives -1, 0 or 1. */
+ALWAYS_INLINE int order_compare_bytes(struct span a, struct span b)
+{
+	const size_t shared = MIN(a.len, b.len);
+	for (size_t at = 0; at < shared; at += 8) {
+		const size_t len = MIN(shared - at, 8);
+		const uint64_t x = load_first(a.ptr + at, len), y = load_first(b.ptr + at, len);
+		if (x != y)
+			return __builtin_bswap64(x) < __builtin_bswap64(y) ? -1 : 1;
+	}
+	return COMPARE(a.len, b.len);
+}
+
 /* Gives -1, 0 or 1. */
 ALWAYS_INLINE int order_compare(const struct order_key *a, const struct order_key *b)
 {
@@ -60,8 +73,7 @@ ALWAYS_INLINE int order_compare(const struct order_key *a, const struct order_ke
 		return COMPARE(a->class, b->class);
 	if (a->class != ORDER_BYTES)
 		return order_compare_values(a, b);
-	const int order = span_compare(a->bytes, b->bytes);
-	return COMPARE(order, 0);
+	return order_compare_bytes(a->bytes, b->bytes);
 }
 
 uint64_t order_key_word(const struct order_key *key, size_t depth); /* for base/sort.h; NULL is the one word 0 */

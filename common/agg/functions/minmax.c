@@ -20,6 +20,14 @@ struct timed_extreme {
 
 enum direction { LOWEST = -1, HIGHEST = 1 };
 
+/* In place of a number: the cell is known to be ordered by its bytes as they are. */
+static const struct number plain_word = { .kind = NUMBER_NULL, .scale = 1 };
+
+static bool is_plain_word(const struct extreme *extreme)
+{
+	return extreme->number.kind == NUMBER_NULL && extreme->number.scale == plain_word.scale;
+}
+
 static bool holds_its_value(const struct extreme *extreme)
 {
 	return extreme->number.kind == NUMBER_SMALL || extreme->number.kind == NUMBER_INFINITE;
@@ -108,13 +116,17 @@ ALWAYS_INLINE void add_keys(const struct agg_input *input, enum direction direct
 		if (key->class == ORDER_NULL || input->texts[row].len == 0)
 			continue;
 		int order = direction;
-		if (LIKELY(extreme->position_plus_one != 0)) {
+		if (LIKELY(key->class == ORDER_BYTES && is_plain_word(extreme))) {
+			order = order_compare_bytes(key->bytes, small_string_text(&extreme->text));
+		} else if (extreme->position_plus_one != 0) {
 			const struct order_key best = key_of(input->slot, extreme, input->scratch);
 			order = order_compare(key, &best);
 		}
 		if (LIKELY(!takes_over(extreme, input, row, order * direction, ties)))
 			continue;
 		extreme->number = key->class == ORDER_VALUE ? key->value : (struct number){ 0 };
+		if (key->class == ORDER_BYTES && key->bytes.ptr == input->texts[row].ptr)
+			extreme->number = plain_word;
 		small_string_set(&extreme->text, input->texts[row]);
 	}
 }
