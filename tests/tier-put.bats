@@ -155,6 +155,9 @@ load tier/helpers
 	numbered 50 50 >>log
 	gives 'tstier put db log'
 	holds 34 597
+	tstier init db raw:1d
+	roll 09T00:00
+	bad_data 'cat new old | tstier put db --skip-bad' 'holds an input that was put before'
 }
 
 @test "a log is known after its rows have expired, and after copytruncate" {

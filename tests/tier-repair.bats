@@ -34,6 +34,7 @@ three_days() {
 		sh -c "$harm"
 		before=$(fingerprint db)
 		for call in 'put db more' 'roll db' 'check db'; do bad_data "tstier $call" 'tstier repair'; done
+		gives 'tstier status db 2>&1 | grep -c "tstier repair" || true' 1
 		[ "$(fingerprint db)" = "$before" ]
 		gives 'tstier repair db' "$REPORT" 'made again|manifest|||'
 		gives 'tstier check db && tstier put db log && tstier put db --source b more'

@@ -232,6 +232,8 @@ static void leave_out_forgotten(const struct put_file *input, struct folder *asi
 static void set_aside(const struct put_file *input, struct folder *aside)
 {
 	struct put *const put = input->put;
+	if (aside->files.count > 0 && input->start == 0)
+		refuse_joined_inputs(input);
 	leave_out_forgotten(input, aside);
 	if (aside->files.count > 0)
 		remove_repeats(put->store, &put->store->aside, aside, put->source, NULL);

@@ -201,11 +201,11 @@ static bool load_manifest(struct store *store, enum access access)
 	return is_current;
 }
 
-/* Notes a stray file, if there is any below this serial number. */
-static bool note_stray(struct store *store, uint64_t end)
+/* Notes a stray file, if any folder from this one on has one below a serial number. */
+static bool note_stray(struct store *store, size_t first_folder, uint64_t end)
 {
 	bool is_found = false;
-	for (size_t i = 0; i < store_folder_count(store) && !is_found; i++) {
+	for (size_t i = first_folder; i < store_folder_count(store) && !is_found; i++) {
 		const entry_list strays = entries_between(store, store_folder(store, i), store->next_serial, end);
 		is_found = strays.count > 0;
 		if (is_found)
@@ -217,16 +217,17 @@ static bool note_stray(struct store *store, uint64_t end)
 	return is_found;
 }
 
-/* The new files of a writer at work look like strays, so those are sought only while there is none. */
+/* The new files of a writer at work look like strays, so those are sought only while there is none. Other
+ * readers than check look only at the copies of the manifest, which are the last folder. */
 static bool load_to_read(struct store *store, enum access access)
 {
 	struct flock no_writer = lock_on(F_RDLCK, 0, 1);
-	const bool seeks_strays =
-	        access == TO_CHECK && (store->lock_fd < 0 || fcntl(store->lock_fd, F_SETLK, &no_writer) == 0);
+	const bool seeks_strays = store->lock_fd < 0 || fcntl(store->lock_fd, F_SETLK, &no_writer) == 0;
 	await_lock(store, lock_on(F_RDLCK, 1, 0));
 	load_manifest(store, access);
 	await_lock(store, lock_on(F_UNLCK, store->next_serial, 0));
-	const bool has_stray = seeks_strays && note_stray(store, read_intent(store));
+	const size_t first_folder = access == TO_CHECK ? 0 : store_folder_count(store) - 1;
+	const bool has_stray = seeks_strays && note_stray(store, first_folder, read_intent(store));
 	await_lock(store, lock_on(F_UNLCK, 0, 1));
 	return !has_stray;
 }
@@ -254,7 +255,7 @@ static bool load_to_write(struct store *store, enum access access)
 	fail_set_hook(remove_own_files);
 	if (access == TO_REPAIR)
 		return is_current;
-	if (note_stray(store, UINT64_MAX))
+	if (note_stray(store, 0, UINT64_MAX))
 		fail(EXIT_DATA, "%s: nothing was changed", show_name(store->path).text);
 	sweep_obsolete(store);
 	return true;

@@ -107,7 +107,7 @@ struct store {
 
 enum access {
 	TO_READ,
-	TO_CHECK, /* reads, and notes files that the manifest cannot account for */
+	TO_CHECK, /* reads, and looks in every folder for files that are newer than the manifest */
 	TO_WRITE,
 	TO_CREATE,
 	TO_REPAIR, /* goes by the manifest's copy if that is newer or the only sound one, and refuses no stray file */

@@ -1,5 +1,6 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # run shares its variables with the files it sources
-# tstier: a query over a whole store, and what one more hour of rows costs a small store and a large one.
+# tstier: a query over a whole store, what one more hour of rows costs a small store and a large one, and what ten
+# times the columns cost.
 
 readonly series=100 first_second=1735689600 # as in generate.c: a row a minute for each series
 readonly day_minutes=1440
@@ -34,7 +35,8 @@ build_store() {
 # a copy of the store made of hard links, since tstier changes no file. Notes the size of the files that it wrote.
 time_step() {
 	local job=tier-$1-$2 goals='' peer_times='' duckdb_kib='' cost written try
-	[[ $2 == small ]] || goals="file:2*tier-$1-small"
+	[[ $2 != large ]] || goals="file:2*tier-$1-small"
+	[[ $2 != wide ]] || goals="file:13*tier-$1-narrow"
 	rm -rf "$store.start" "$scratch/costs"
 	mv "$store" "$store.start"
 	touch "$scratch/before"
@@ -59,6 +61,20 @@ time_increment() {
 	time_step put "$1" "$scratch/increment" && time_step roll "$1" --now "$(roll_time $(($2 + $3)))"
 }
 
+# time_columns LABEL COLUMNS: an hour of rows in a new store, whose bins have statistics of every column.
+time_columns() {
+	local rows=60
+	awk -v columns="$2" -v first="$first_second" -v rows=$rows 'BEGIN {
+		for (row = -1; row < rows; row++) {
+			printf "%s", row < 0 ? "ts" : first + row * 60
+			for (i = 0; i < columns; i++) printf "\t%s", row < 0 ? "c" i : (row * 31 + i) % 1000
+			print ""
+		} }' >"$scratch/columns"
+	rm -rf "$store"
+	tstier init "$store" raw:14d 5m:13mo 1h:forever || return
+	time_step put "$1" "$scratch/columns" && time_step roll "$1" --now "$(roll_time $rows)"
+}
+
 # time_get MINUTES GOALS: builds the store that it reads.
 time_get() {
 	local goals=$2 input=minutely rows=$(($1 * series)) in=$scratch/raw cost
@@ -81,6 +97,7 @@ time_get() {
 run_tier() {
 	local job=tier-get store=$scratch/store days=$((size * 365 / 10000000)) goals=''
 	announce
+	time_columns narrow 400 && time_columns wide 4000 || return
 	if ((days == 0)); then
 		time_get 1 '' && time_increment small 1 1
 		return
