@@ -17,7 +17,7 @@ function read_help(verb,    command, line, word, found) {
 			add_option(verb, line)
 			found = 1
 		} else if (verb == "" && line ~ /^  [a-z]/) {
-			add_verb(word[1] == tool ? word[2] : word[1])
+			add_verb(word[1])
 		}
 	}
 	close(command)
@@ -56,7 +56,7 @@ function add_option(verb, line,    letter, form, help, values, spec) {
 function choices(help) {
 	sub(/^.*: /, "", help)
 	sub(/, or in [a-z]+ /, ", ", help)
-	if (help !~ /^[a-z0-9]+(, [a-z0-9]+)+ or [a-z0-9]+$/)
+	if (help !~ /^[a-z0-9]+(, [a-z0-9]+)+( or [a-z0-9]+)?$/)
 		return ""
 	gsub(/,| or/, "", help)
 	return help

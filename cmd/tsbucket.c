@@ -18,10 +18,11 @@ static const struct option_spec own_options[] = {
 static const struct command command = {
 	.name = "tsbucket",
 	.operands = "INTERVAL [FILE...]",
-	.summary = "Replace each row's time by the start of its window: 30s, 5m, 1h, 1d, week, month.",
-	.example = "tsbucket -t ts 5m cpu.tsv | tsagg -g host avg",
-	.tables = { own_options, window_output_options, grid_options, time_options, zone_options, range_options,
-	            order_options, now_options, READING_OPTIONS, output_options, thread_options },
+	.summary = "Replace each row's time by the start of its window: 30s, 5m, 1h, 1d, week...",
+	.examples = { "tsbucket 5m cpu.tsv | tsagg -g host avg", "tsbucket -k -z Europe/Berlin 1d app.log" },
+	.common = { "-k", "--hop", "--origin", "-w", "--since", "--until", "-z", "-t", "-f", "-o" },
+	.groups = { OPTION_GROUP("Windows", own_options, window_output_options, grid_options), &selection_group,
+	            &time_group, &input_group, &output_group, &resource_group },
 };
 
 /* What becomes of one cell. The rest of a row is copied as it is. */

@@ -4,12 +4,37 @@ load helpers
 
 CALLS=('tsbucket 1h' 'tsagg -i 1h sum' 'tssuppress 1h' 'tstop -b n 9' 'tscalc m=n+1')
 
-@test "every tool has --help with an example, and --version" {
-	for tool in tsbucket tsagg tssuppress tstop tscalc; do
-		gives "$tool -h | grep -c -e '^usage: $tool' -e '^example: .*$tool'" 2
-		gives "cmp <($tool -h) <($tool --help)"
+COMMANDS=(tsbucket tsagg tssuppress tstop tscalc tstier 'tstier '{init,put,roll,get,status,check,repair})
+
+@test "-h fits one screen, with two examples, and --help has all of it" {
+	for command in "${COMMANDS[@]}"; do
+		$command -h >short
+		$command --help >full
+		gives "grep -c -e '^usage: $command' -e '^  [$] .*$command' short" 3
+		[ "$(wc -l <short)" -le 24 ]
+		gives "awk 'length > 80' short full"
+		gives "grep '^  ' short | { grep -vxFf full || true; }"
+	done
+}
+
+@test "--help has every option under a title" {
+	gives "tsagg --help | awk '/^[A-Z].*:\$/ { title = \$0 } /--(since|format|omit-header) [A-Z ]/ { print title }'" \
+		'Which rows:' Input: Output:
+}
+
+@test "every tool has --version" {
+	for tool in tsbucket tsagg tssuppress tstop tscalc tstier; do
 		gives "$tool --version | grep -c '^$tool [0-9]'" 1
 	done
+}
+
+@test "an option that takes one value refuses a second, and lists add up" {
+	rows 'ts|a|b|n' '2031-03-04|x|y|NA' '2031-03-04|x|y|2' >in
+	usage_error 'tsagg -i 5m --interval=1h count in' '--interval is given twice, as "5m" and "1h"'
+	usage_error 'tsagg -o csv -o table count in' 'given twice'
+	usage_error 'tstop -b a -b b 1 in' 'given twice'
+	gives 'tsagg -p 2 -p 2 -g a -g b -w "n > 0" -w "a == a" --null NA --null x2 --type a=text --type b=text sum in' \
+		'a|b|sum_n' 'x|y|2'
 }
 
 @test "options may follow operands, be joined to their values, or be bundled" {

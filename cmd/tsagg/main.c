@@ -43,18 +43,36 @@ static const char *option_wrap(void *target, const char *argument)
 	return choice < COUNT_OF(names) ? NULL : "is neither 32 nor 64";
 }
 
-static const struct option_spec own_options[] = {
-	{ 'i', "interval", "INTERVAL", option_windows, OWN(&interval), "make the windows here, or none with -i all" },
-	{ 'p', "precision", "N", option_precision, OWN(&post.precision), "round to N decimals at most" },
-	{ 0, "empty", "TEXT", option_cell_text, SHARED(output.empty), "write this for NULL" },
-	{ 0, "having", "EXPR", option_condition, OWN(&post.having), "keep only the results for which this is true" },
-	{ 0, "wide", NULL, option_flag, OWN(&is_wide), "one row for each window, with columns for each key" },
+static const struct option_spec interval_options[] = {
+	{ 'i', "interval", "INTERVAL", option_windows, OWN(&interval),
+	  "a row for each 30s, 5m, 1h, 1d, week or month" },
 	{ 0, "fill", "HOW", option_fill, OWN(&post.fill), "write empty windows too: null, 0, prev or linear" },
+	{ 0 },
+};
+
+static const struct option_spec row_window_options[] = {
 	{ 0, "session", "GAP", option_silence, OWN(&spec.session_gap), "a key's window ends after this silence" },
 	{ 0, "snapshot", "END", option_text, OWN(&spec.snapshot), "rows last until END: a column or an interval" },
-	{ 0, "series", "COLS", option_list, OWN(&text.series), "the columns that tell a counter's sources apart" },
+	{ 0 },
+};
+
+static const struct option_spec result_options[] = {
+	{ 0, "having", "EXPR", option_condition, OWN_LIST(&post.having),
+	  "keep only the results for which this is true" },
+	{ 'p', "precision", "N", option_precision, OWN(&post.precision), "round to N decimals at most" },
+	{ 0, "empty", "TEXT", option_cell_text, SHARED(output.empty), "write this for NULL" },
+	{ 0, "wide", NULL, option_flag, OWN(&is_wide), "one row for each window, with columns for each key" },
+	{ 0 },
+};
+
+static const struct option_spec series_options[] = {
+	{ 0, "series", "COLS", option_list, OWN_LIST(&text.series), "the columns that tell a counter's sources apart" },
 	{ 0, "stale-after", "D", option_silence, OWN(&spec.stale_after), "a series starts over after this silence" },
 	{ 0, "wrap", "BITS", option_wrap, OWN(&spec.wrap_bits), "counters wrap at 32 or 64 bits" },
+	{ 0 },
+};
+
+static const struct option_spec merge_options[] = {
 	{ 'm', "merge", NULL, option_flag, OWN(&spec.merge), "the input is earlier output, such as a rollup" },
 	{ 0, "resolution", "D", option_interval, OWN(&spec.resolution), "the width of its bins" },
 	{ 0 },
@@ -63,13 +81,18 @@ static const struct option_spec own_options[] = {
 static const struct command command = {
 	.name = "tsagg",
 	.operands = "AGGREGATES [FILE...]",
-	.summary = "One row for each window and key, of: count sum avg stddev min max first last",
-	.details = "argmin argmax distinct median p99 increase rate total integral twavg hist\nrollup, f(COL), or "
-	           "NAME=EXPR.\n",
-	.example = "tsagg -i 5m -g host 'count, avg(cpu), p99(ms)' metrics.tsv",
-	.tables = { key_options, own_options, window_output_options, grid_options, live_options, time_options,
-	            zone_options, range_options, order_options, now_options, READING_OPTIONS, output_options,
-	            thread_options },
+	.summary = "Sum up the rows of a log or table by time window and key. AGGREGATES lists",
+	.details = "count, or f(COL) for f of: sum avg min max median p99 stddev distinct first last\n"
+	           "argmin argmax increase rate total integral twavg hist rollup; or NAME=EXPR.\n",
+	.examples = { "tsagg -i 1h -g status count /var/log/nginx/access.log*",
+	              "tsagg -i 5m -g host --since 1d 'avg(cpu), p99(ms)' metrics.tsv" },
+	.common = { "-i", "-g", "-w", "--having", "--since", "--until", "-z", "--fill", "-t", "-f", "-o", "-l" },
+	.groups = { OPTION_GROUP("Groups and windows", key_options, interval_options, window_output_options,
+	                         grid_options, row_window_options),
+	            OPTION_GROUP("Results", result_options, live_options),
+	            OPTION_GROUP("Counters and gauges", series_options),
+	            OPTION_GROUP("Merging earlier results", merge_options), &selection_group, &time_group, &input_group,
+	            &output_group, &resource_group },
 };
 
 static void refuse_rival_windows(void)

@@ -6,8 +6,9 @@ static struct options options;
 static struct calc_spec spec = { .precision = NO_PRECISION };
 
 static const struct option_spec own_options[] = {
-	{ 0, "having", "EXPR", option_condition, OWN(&spec.having), "the same as --where, after the columns are made" },
-	{ 0, "only", "COLS", option_list, OWN(&spec.only), "write only these columns, in this order" },
+	{ 0, "having", "EXPR", option_condition, OWN_LIST(&spec.having),
+	  "the same as --where, after the columns are made" },
+	{ 0, "only", "COLS", option_list, OWN_LIST(&spec.only), "write only these columns, in this order" },
 	{ 'p', "precision", "N", option_precision, OWN(&spec.precision),
 	  "round what is computed to N decimals at most" },
 	{ 0, "empty", "TEXT", option_cell_text, SHARED(output.empty), "write this for a computed NULL" },
@@ -20,9 +21,11 @@ static const struct command command = {
 	.summary = "Add or replace a column for each NAME=EXPR in COLUMNS. Rows keep their order.",
 	.details = "Within each key: prev(x) prev(x, \"1w\") cumsum(x) share(x) moving_avg(x, \"1h\"),\n"
 	           "and moving_sum, moving_min and moving_max likewise.\n",
-	.example = "tscalc -g host 'idle=100-cpu, change=cpu-prev(cpu)' cpu.tsv",
-	.tables = { key_options, own_options, time_options, zone_options, range_options, order_options, now_options,
-	            READING_OPTIONS, output_options, thread_options },
+	.examples = { "tscalc -w 'status >= 500' --only time,path 'kb=bytes/1024' access.log",
+	              "tscalc -g host 'idle=100-cpu, change=cpu-prev(cpu)' cpu.tsv" },
+	.common = { "-g", "--only", "-p", "-w", "--having", "--since", "--until", "-t", "-f", "-o" },
+	.groups = { OPTION_GROUP("Columns", key_options, own_options), &selection_group, &time_group, &input_group,
+	            &output_group, &resource_group },
 };
 
 int main(int argc, char **argv)

@@ -16,10 +16,12 @@ static const struct option_spec own_options[] = {
 static const struct command command = {
 	.name = "tssuppress",
 	.operands = "INTERVAL [FILE...]",
-	.summary = "Keep only the earliest row of each window and key.",
-	.example = "tssuppress -g host --count 10m alerts.tsv",
-	.tables = { key_options, own_options, grid_options, live_options, time_options, zone_options, range_options,
-	            order_options, now_options, READING_OPTIONS, output_options, thread_options },
+	.summary = "Thin out repeats: keep only the earliest row of each window and key.",
+	.examples = { "tssuppress -g host --count 10m alerts.tsv",
+	              "tail -F app.log | tssuppress -l --cooldown -g 'kind=template(message)' 1h" },
+	.common = { "-g", "--cooldown", "--count", "-l", "-w", "--since", "--until", "-z", "-t", "-f", "-o" },
+	.groups = { OPTION_GROUP("What counts as a repeat", key_options, own_options, grid_options, live_options),
+	            &selection_group, &time_group, &input_group, &output_group, &resource_group },
 };
 
 static void set_rule(struct interval interval)

@@ -21,9 +21,11 @@ static const struct option_spec own_options[] = {
 static const struct command command = {
 	.name = "tstier get",
 	.operands = "DIR",
-	.summary = "Write the bins that start in a range, from the finest tier that still has it all.",
-	.example = "tstier get db --since 30d@1d -i 1d | tsagg -m -g host avg",
-	.tables = { own_options, range_options, now_options, output_options, thread_options },
+	.summary = "Write the bins that start in a range, from the finest tier that has it all.",
+	.examples = { "tstier get db --since 30d@1d -i 1d | tsagg -m -g host avg", "tstier get db --raw --since 2h" },
+	.common = { "-i", "--raw", "--tier", "--since", "--until", "-o" },
+	.groups = { OPTION_GROUP("What to read", own_options, range_options, now_options), &output_group,
+	            &resource_group },
 };
 
 struct stretch {

@@ -13,10 +13,12 @@ static bool is_unique;
 
 static const struct option_spec own_options[] = {
 	{ 't', "time", "COL", option_text, OWN(&query.time), "the time column; date,time joins two" },
-	{ 'g', "group", "KEYS", option_list, OWN(&query.keys), "a bin for each key: host, or name=EXPR" },
-	{ 0, "series", "COLS", option_list, OWN(&query.series), "the columns that tell a counter's sources apart" },
-	{ 'a', "aggregates", "LIST", option_list, OWN(&query.aggregates), "of count sum min max increase hist rollup" },
-	{ 0, "unique", NULL, option_flag, OWN(&is_unique), "a row replaces the one with its time, keys and series" },
+	{ 'g', "group", "KEYS", option_list, OWN_LIST(&query.keys), "a bin for each key: host, or name=EXPR" },
+	{ 0, "series", "COLS", option_list, OWN_LIST(&query.series),
+	  "the columns that tell a counter's sources apart" },
+	{ 'a', "aggregates", "LIST", option_list, OWN_LIST(&query.aggregates),
+	  "of count sum min max increase hist rollup" },
+	{ 0, "unique", NULL, option_flag, OWN(&is_unique), "a row replaces one of equal time, keys and series" },
 	{ 0, "delay", "D", option_duration, OWN(&delay), "how long a bin waits for late rows; 5m if not given" },
 	{ 0 },
 };
@@ -27,8 +29,10 @@ static const struct command command = {
 	.summary = "Make a store, or change its retentions and purposes.",
 	.details = "A TIER is RESOLUTION:RETENTION[:PURPOSE]. The first is raw, and each resolution\n"
 	           "divides the next and a day. RETENTION is an interval, a size (20GB) or forever.\n",
-	.example = "tstier init db -g host raw:14d:incidents 5m:13mo 1h:forever",
-	.tables = { own_options },
+	.examples = { "tstier init db -g host raw:14d:incidents 5m:13mo 1h:forever",
+	              "tstier init web -g status -a count raw:20GB 1h:forever" },
+	.common = { "-t", "-g", "-a", "--series", "--unique", "--delay" },
+	.groups = { OPTION_GROUP("What the store keeps", own_options) },
 };
 
 /* Whole days are dropped, so less is a slip: most likely m for mo. */

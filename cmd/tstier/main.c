@@ -13,23 +13,23 @@ static const struct {
 static const struct command command = {
 	.name = "tstier",
 	.operands = "VERB DIR ...",
-	.summary = "Keep raw rows for days, and bins of them for months and years, in the folder DIR.",
+	.summary = "Keep raw rows for days, and bins of them for years, in the folder DIR.",
 	.details = "  init DIR TIER...          make a store, or change its retentions\n"
 	           "  put DIR [FILE...]         store the rows that it does not have yet\n"
 	           "  roll DIR                  roll up what is due, and drop what has expired\n"
 	           "  get DIR                   write the bins of a range, or the rows\n"
 	           "  status DIR                list each tier's policy, range, rows and bytes\n"
 	           "  check DIR                 verify every file\n"
-	           "  repair DIR                make a damaged store sound again, and list what is lost\n"
-	           "tstier VERB --help lists the options of a verb.\n",
-	.example = "tstier init db -g host raw:14d 1h:forever; tstier put db cpu.tsv; tstier roll db",
+	           "  repair DIR                mend a damaged store, and list what is lost\n"
+	           "tstier VERB -h shows the options of a verb.\n",
+	.examples = { "tstier init db -g host raw:14d 1h:forever", "tstier put db cpu.tsv && tstier roll db" },
 };
 
 const char *sole_folder_operand(struct options *options)
 {
 	const char *const folder = cli_operand(options, "DIR");
 	if (options->operands_taken < options->operands.count)
-		fail(EXIT_USAGE, "\"%s\" is one operand too many (--help shows the usage)",
+		fail(EXIT_USAGE, "\"%s\" is one operand too many (-h shows the usage)",
 		     show_name(cli_operand(options, "")).text);
 	return folder;
 }

@@ -24,9 +24,12 @@ static const struct option_spec own_options[] = {
 static const struct command command = {
 	.name = "tstier put",
 	.operands = "DIR [FILE...]",
-	.summary = "Store the rows of each FILE that an earlier put has not: a log may grow and be renamed.",
-	.example = "tstier put db /var/log/nginx/access.log*",
-	.tables = { own_options, READING_OPTIONS, zone_options, now_options, thread_options },
+	.summary = "Store the rows of each FILE that are new. A log may grow and be renamed.",
+	.examples = { "tstier put db /var/log/nginx/access.log*", "collect | tstier put db --source web1" },
+	.common = { "--source", "-w", "-t", "-f", "-z", "--skip-bad" },
+	.groups = { OPTION_GROUP("What to store", own_options, condition_options),
+	            OPTION_GROUP("Times", time_form_options, zone_options, now_options), &input_group,
+	            &resource_group },
 };
 
 /* Does with some of the rows all that roll and get will, so that columns which they cannot take are not fixed. */

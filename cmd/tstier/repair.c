@@ -19,8 +19,9 @@ static const struct command command = {
 	.name = "tstier repair",
 	.operands = "DIR",
 	.summary = "Make a damaged store sound again, and list what was done and what is lost.",
-	.example = "tstier check db || tstier repair db",
-	.tables = { output_options, thread_options },
+	.examples = { "tstier check db || tstier repair db", "tstier repair db -o table" },
+	.common = { "-o" },
+	.groups = { &output_group, &resource_group },
 };
 
 static const char damaged_folder[] = "damaged";

@@ -11,7 +11,7 @@ static bool dry_run, force;
 
 static const struct option_spec own_options[] = {
 	{ 0, "dry-run", NULL, option_flag, OWN(&dry_run), "only list what would be rolled up and dropped" },
-	{ 0, "force", NULL, option_flag, OWN(&force), "drop even if now is over a year past the last row and roll" },
+	{ 0, "force", NULL, option_flag, OWN(&force), "drop even if the clock has jumped by over a year" },
 	{ 0 },
 };
 
@@ -19,8 +19,9 @@ static const struct command command = {
 	.name = "tstier roll",
 	.operands = "DIR",
 	.summary = "Roll up the bins that are due, then drop the partitions past their retention.",
-	.example = "tstier roll db --dry-run",
-	.tables = { own_options, now_options, thread_options },
+	.examples = { "tstier roll db --dry-run", "tstier roll db" },
+	.common = { "--dry-run", "--force" },
+	.groups = { OPTION_GROUP("Rolling up", own_options, now_options), &resource_group },
 };
 
 struct roll {

@@ -11,16 +11,18 @@ static const struct command status_command = {
 	.name = "tstier status",
 	.operands = "DIR",
 	.summary = "List each tier's policy, range, rows and bytes.",
-	.example = "tstier status db -o table",
-	.tables = { output_options },
+	.examples = { "tstier status db -o table", "tstier status db | tsagg 'sum(bytes)'" },
+	.common = { "-o" },
+	.groups = { &output_group },
 };
 
 static const struct command check_command = {
 	.name = "tstier check",
 	.operands = "DIR",
 	.summary = "Verify every file. Each damaged one is named, and the exit status is then 1.",
-	.example = "tstier check db || tstier repair db",
-	.tables = { thread_options },
+	.examples = { "tstier check db", "tstier check db || tstier repair db" },
+	.common = { "-j" },
+	.groups = { &resource_group },
 };
 
 static void describe(const struct folder *folder, const char *retention, const char *purpose, struct buf *line)

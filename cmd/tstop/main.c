@@ -15,10 +15,12 @@ static const struct option_spec own_options[] = {
 static const struct command command = {
 	.name = "tstop",
 	.operands = "N [FILE...]",
-	.summary = "Keep the rows of the N newest buckets, newest first.",
-	.example = "tsagg -i 1h -g path count hits.tsv | tstop -g bucket -b count 10",
-	.tables = { own_options, key_options, time_options, zone_options, range_options, order_options, now_options,
-	            READING_OPTIONS, output_options, thread_options },
+	.summary = "Keep the N rows highest in a column, or the rows of the N newest buckets.",
+	.examples = { "tstop -b bytes 10 access.log",
+	              "tsagg -i 1h -g path count access.log | tstop -g bucket -b count 3" },
+	.common = { "-b", "-r", "--ties", "-g", "-w", "--since", "--until", "-t", "-f", "-o" },
+	.groups = { OPTION_GROUP("Ranking", own_options, key_options), &selection_group, &time_group, &input_group,
+	            &output_group, &resource_group },
 };
 
 int main(int argc, char **argv)

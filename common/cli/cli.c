@@ -42,15 +42,20 @@ static const char *option_memory(void *target, const char *argument)
 	return is_size && bytes >= LEAST ? NULL : "is not a size of 64KB or more, such as 500MB or 2G";
 }
 
-const struct option_spec row_options[] = {
-	{ 'w', "where", "EXPR", option_condition, SETTING(where), "keep only the rows for which this is true" },
+const struct option_spec condition_options[] = {
+	{ 'w', "where", "EXPR", option_condition, SHARED_LIST(settings.where),
+	  "keep only the rows for which this is true" },
+	{ 0 },
+};
+
+const struct option_spec bad_row_options[] = {
 	{ 0, "skip-bad", NULL, option_flag, SETTING(skip_bad), "leave bad rows out, and count them" },
 	{ 0, "reject", "FILE", option_text, SETTING(reject_path), "the same, and append them to FILE" },
 	{ 0 },
 };
 
 const struct option_spec key_options[] = {
-	{ 'g', "group", "KEYS", option_list, SHARED(keys), "apart for each key: host, or name=EXPR" },
+	{ 'g', "group", "KEYS", option_list, SHARED_LIST(keys), "for each value of these: host, or name=EXPR" },
 	{ 0 },
 };
 
@@ -65,11 +70,18 @@ const struct option_spec order_options[] = {
 	{ 0 },
 };
 
-const struct option_spec thread_options[] = {
-	{ 'j', "threads", "N", option_threads, SETTING(threads), "one for each CPU, up to 8, if not given" },
-	{ 0, "memory", "SIZE", option_memory, SETTING(memory), "hold no more rows in memory, and the rest in TMPDIR" },
+const struct option_spec resource_options[] = {
+	{ 'j', "threads", "N", option_threads, SETTING(threads), "default: one for each CPU, up to 8" },
+	{ 0, "memory", "SIZE", option_memory, SETTING(memory), "keep the rows beyond this in TMPDIR" },
 	{ 0 },
 };
+
+const struct option_group selection_group = { "Which rows",
+	                                      { condition_options, range_options, order_options, now_options } };
+const struct option_group time_group = { "Times", { time_options, time_form_options, zone_options } };
+const struct option_group input_group = { "Input", { input_option_specs, type_options, bad_row_options } };
+const struct option_group output_group = { "Output", { output_options } };
+const struct option_group resource_group = { "Resources", { resource_options } };
 
 /* Otherwise the next file to be opened would take the place of a closed stream, and be read or written as it. */
 static void occupy_closed_streams(void)
@@ -107,7 +119,7 @@ void cli_parse(struct options *options, const struct command *command, int argc,
 const char *cli_operand(struct options *options, const char *name)
 {
 	if (options->operands_taken == options->operands.count)
-		fail(EXIT_USAGE, "%s is missing (--help shows the usage)", name);
+		fail(EXIT_USAGE, "%s is missing (-h shows the usage)", name);
 	return options->operands.at[options->operands_taken++];
 }
 

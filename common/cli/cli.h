@@ -26,19 +26,23 @@ struct options {
 	{ \
 		.offset = offsetof(struct options, member) \
 	}
+#define SHARED_LIST(member) \
+	{ \
+		.offset = offsetof(struct options, member), .gathers = true \
+	}
 #define SETTING(member) SHARED(settings.member)
 #define ALL_OPTIONS \
 	{ \
-		.offset = 0 \
+		.offset = 0, .gathers = true \
 	}
 
-/* Tables for struct command. */
-extern const struct option_spec input_option_specs[], type_options[], row_options[], time_form_options[],
-        time_options[], range_options[], now_options[], zone_options[], grid_options[], window_output_options[],
-        key_options[], live_options[], order_options[], output_options[], thread_options[];
+/* Tables for an option group. */
+extern const struct option_spec input_option_specs[], type_options[], condition_options[], bad_row_options[],
+        time_form_options[], time_options[], range_options[], now_options[], zone_options[], grid_options[],
+        window_output_options[], key_options[], live_options[], order_options[], output_options[], resource_options[];
 
-/* Those that say how rows are read. */
-#define READING_OPTIONS input_option_specs, type_options, row_options, time_form_options
+/* The groups of those tables that most tools have. */
+extern const struct option_group selection_group, time_group, input_group, output_group, resource_group;
 
 const char *option_cell_text(void *target, const char *argument); /* option_text, for what goes into a cell */
 const char *option_condition(void *target, const char *argument); /* condition_list */

@@ -29,7 +29,7 @@ const struct option_spec input_option_specs[] = {
 	  "cut lines into columns, as in '$ip [$time] $message'" },
 	{ 'd', "delimiter", "CHAR", option_delimiter, SETTING(input.settings.delimiter),
 	  "what is between cells, if not a tab" },
-	{ 'c', "columns", "NAMES", option_list, SETTING(input.settings.columns),
+	{ 'c', "columns", "NAMES", option_list, SHARED_LIST(settings.input.settings.columns),
 	  "name the columns of input with no header" },
 	{ 'N', "no-header", NULL, option_flag, SETTING(input.settings.no_header), "call them c1, c2, ..." },
 	{ 0 },

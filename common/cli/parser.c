@@ -2,7 +2,7 @@
 
 #include "base/arena.h"
 #include "base/fail.h"
-#include "output/stdout.h"
+#include "cli/help.h"
 #include "time/interval.h"
 
 #include <stdio.h>
@@ -17,10 +17,7 @@ const char *option_flag(void *target, const char *argument)
 
 const char *option_text(void *target, const char *argument)
 {
-	const char **const text = target;
-	if (*text && strcmp(*text, argument) != 0)
-		return "follows another value, and the option takes only one";
-	*text = argument;
+	*(const char **)target = argument;
 	return NULL;
 }
 
@@ -66,80 +63,80 @@ bool parse_count(const char *text, uint64_t least, uint64_t most, uint64_t *coun
 	return is_digit(text[0]) && *end == '\0' && *count >= least && *count <= most;
 }
 
-static _Noreturn void print_and_exit(struct buf *text)
+const struct option_spec *option_find(const struct command *command, struct span typed)
 {
-	stdout_write(buf_span(text));
-	stdout_close(EXIT_OK);
-	buf_free(text);
-	_Exit(EXIT_OK);
-}
-
-enum { OPTION_WIDTH = 26 };
-
-static _Noreturn void print_help(const struct command *command)
-{
-	struct buf help = { 0 };
-	buf_printf(&help, "usage: %s [options] %s\n%s\n%s", command->name, command->operands, command->summary,
-	           command->details ? command->details : "");
-	for (const struct option_spec *const *table = command->tables; *table; table++) {
-		for (const struct option_spec *option = *table; option->name; option++) {
-			char form[64];
-			(void)snprintf(form, sizeof form, "%c%c%c --%s %s", option->letter ? '-' : ' ',
-			               option->letter ? option->letter : ' ', option->letter ? ',' : ' ', option->name,
-			               option->argument ? option->argument : "");
-			buf_printf(&help, "  %-*s%s\n", OPTION_WIDTH, form, option->help);
-		}
-	}
-	buf_printf(&help, "  %-*s%s\n  %-*s%s\nexample: %s\n", OPTION_WIDTH, "-h, --help",
-	           "show this; the manual has more", OPTION_WIDTH, "    --version", "show the version",
-	           command->example);
-	print_and_exit(&help);
-}
-
-static _Noreturn void print_version(void)
-{
-	struct buf version = { 0 };
-	buf_printf(&version, "%s %s\n", tool_name, VERSION);
-	print_and_exit(&version);
-}
-
-/* `typed` is -x or --name. */
-static const struct option_spec *find_option(const struct command *command, struct span typed)
-{
-	if (span_equal(typed, SPAN("-h")) || span_equal(typed, SPAN("--help")))
-		print_help(command);
-	if (span_equal(typed, SPAN("--version")))
-		print_version();
-	for (const struct option_spec *const *table = command->tables; *table; table++)
-		for (const struct option_spec *option = *table; option->name; option++)
-			if (typed.ptr[1] == '-' ? span_equal(span_after(typed, 2), span_of(option->name))
-			                        : typed.ptr[1] == option->letter)
-				return option;
+	const bool is_long = typed.ptr[1] == '-';
+	for (const struct option_group *const *group = command->groups; *group; group++)
+		for (const struct option_spec *const *table = (*group)->tables; *table; table++)
+			for (const struct option_spec *option = *table; option->name; option++)
+				if (is_long ? span_equal(span_after(typed, 2), span_of(option->name))
+				            : typed.ptr[1] == option->letter)
+					return option;
 	fail(EXIT_USAGE, "no option %s (--help lists them)", show(typed).text);
 }
 
+struct given_option {
+	const struct option_spec *option;
+	const char *argument;
+};
+
+struct parser {
+	const struct command *command;
+	void *shared;
+	char **next;                     /* the words that are left */
+	LIST(struct given_option) given; /* those that take one value */
+};
+
+static const struct option_spec *find_or_answer(const struct command *command, struct span typed)
+{
+	if (span_equal(typed, SPAN("-h")))
+		help_print_short(command);
+	if (span_equal(typed, SPAN("--help")))
+		help_print_full(command);
+	if (span_equal(typed, SPAN("--version")))
+		help_print_version();
+	return option_find(command, typed);
+}
+
+static void refuse_second_value(struct parser *parser, const struct option_spec *option, const char *argument)
+{
+	for (size_t i = 0; i < parser->given.count; i++) {
+		const struct given_option earlier = parser->given.at[i];
+		if (earlier.option != option)
+			continue;
+		if (strcmp(earlier.argument, argument) == 0)
+			return;
+		fail(EXIT_USAGE, "--%s is given twice, as \"%s\" and \"%s\", and takes only one value", option->name,
+		     show_name(earlier.argument).text, show_name(argument).text);
+	}
+	LIST_ADD(parser->given, (struct given_option){ option, argument });
+}
+
 /* `attached` is what the option's own word holds for an argument, or NULL. */
-static void apply(const struct option_spec *option, void *shared, const char *attached, char ***next)
+static void apply(struct parser *parser, const struct option_spec *option, const char *attached)
 {
 	if (attached && !option->argument)
 		fail(EXIT_USAGE, "--%s takes no argument", option->name);
-	if (option->argument && !attached && !**next)
+	if (option->argument && !attached && !*parser->next)
 		fail(EXIT_USAGE, "--%s needs %s", option->name, option->argument);
 	const char *argument = attached;
 	if (!attached)
-		argument = option->argument ? *(*next)++ : "";
-	void *const target = option->target.own ? option->target.own : (char *)shared + option->target.offset;
+		argument = option->argument ? *parser->next++ : "";
+	if (!option->target.gathers)
+		refuse_second_value(parser, option, argument);
+	void *const target = option->target.own ? option->target.own : (char *)parser->shared + option->target.offset;
 	const char *const problem = option->parse(target, argument);
 	if (problem)
 		fail(EXIT_USAGE, "--%s \"%s\" %s", option->name, show_name(argument).text, problem);
 }
 
-static void parse_letters(const struct command *command, void *shared, const char *letters, char ***next)
+static void parse_letters(struct parser *parser, const char *letters)
 {
 	for (; *letters; letters++) {
 		const char typed[] = { '-', *letters == '-' ? '?' : *letters };
-		const struct option_spec *const option = find_option(command, (struct span){ typed, sizeof typed });
-		apply(option, shared, option->argument && letters[1] ? letters + 1 : NULL, next);
+		const struct option_spec *const option =
+		        find_or_answer(parser->command, (struct span){ typed, sizeof typed });
+		apply(parser, option, option->argument && letters[1] ? letters + 1 : NULL);
 		if (option->argument)
 			break;
 	}
@@ -147,21 +144,23 @@ static void parse_letters(const struct command *command, void *shared, const cha
 
 operand_list options_parse(const struct command *command, void *shared, int argc, char **argv)
 {
+	struct parser parser = { .command = command, .shared = shared, .next = argv + (argc > 0) };
 	operand_list operands = { 0 };
 	bool options_ended = false;
-	for (char **next = argv + (argc > 0); *next;) {
-		const char *const word = *next++;
+	while (*parser.next) {
+		const char *const word = *parser.next++;
 		if (options_ended || word[0] != '-' || word[1] == '\0') {
 			LIST_ADD(operands, word);
 		} else if (strcmp(word, "--") == 0) {
 			options_ended = true;
 		} else if (word[1] == '-') {
 			const size_t len = strcspn(word, "=");
-			apply(find_option(command, (struct span){ word, len }), shared,
-			      word[len] ? word + len + 1 : NULL, &next);
+			apply(&parser, find_or_answer(command, (struct span){ word, len }),
+			      word[len] ? word + len + 1 : NULL);
 		} else {
-			parse_letters(command, shared, word + 1, &next);
+			parse_letters(&parser, word + 1);
 		}
 	}
+	free(parser.given.at);
 	return operands;
 }

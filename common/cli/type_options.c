@@ -39,6 +39,6 @@ const struct option_spec type_options[] = {
 	{ 0, "decimal", "MARK", option_decimal, SHARED(settings.input.decimal),
 	  ", or . for decimals; the other groups thousands" },
 	{ 0, "null", "TEXT", option_null, ALL_OPTIONS, "another spelling of NULL" },
-	{ 0, "type", "COL=TYPE", option_type, SHARED(settings), "make a column a number, time or text" },
+	{ 0, "type", "COL=TYPE", option_type, SHARED_LIST(settings), "make a column a number, time or text" },
 	{ 0 },
 };
