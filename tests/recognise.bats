@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Telling the format from the first lines, with no -f.
+# shellcheck disable=SC2094 # the files are only read
 load helpers
 
 FORMATS='tsv csv semicolons jsonl logfmt access syslog iso-syslog log comma-log tab-log prefixed'
@@ -178,6 +179,8 @@ untidy() {
 	: >empty
 	sample access 2 >access
 	gives 'tsagg -g status count empty access empty' 'status|count' '200|2'
+	echo '# created by the logger' >fresh
+	gives 'tsagg count fresh access' count 2
 	gives 'tsagg -i 1m -g status count empty' 'status|bucket|count'
 	gives 'tsagg -f csv count empty' count 0
 	bad_data ': | tsagg count' 'no header'

@@ -58,14 +58,14 @@ awkward_table() {
 			}
 			print "}"
 		}
-		for (c = 1; c <= width; c++) printf "--type %d=text ", c >"types"
+		for (c = 1; c <= width; c++) printf "--type %d=text ", c >"options"
 	}'
 }
 
 @test "any table that one tool writes is the same table to the next" {
 	for seed in $(seq "${SEEDS:-120}"); do
 		awkward_table "$seed" >in
-		read -ra types <types || true
+		read -ra types <options || true
 		tscalc -f jsonl "${types[@]}" -o jsonl '' in >want
 		tscalc -f jsonl "${types[@]}" '' in >first
 		tscalc "${types[@]}" '' <first >second 2>warnings || true

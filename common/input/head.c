@@ -26,9 +26,11 @@ static const struct format *reconcile(const struct head *head, struct framer *fr
 {
 	const struct input_settings *const settings = framer->settings;
 	const struct format *const first = settings->recognised;
-	if (found.format && found.format != first && found.format->parse == first->parse)
+	if (!found.format || found.format == first)
+		return settings->format;
+	if (found.format->parse == first->parse)
 		return found.format;
-	if (found.format != first && !found.is_default && !recogniser_allows(&head->recogniser, first))
+	if (!found.is_default && !recogniser_allows(&head->recogniser, first))
 		FRAMER_REPORT(framer, EXIT_DATA,
 		              "its format is %s, but that of the input before it is %s (-f gives one for all files)",
 		              found.format->name, first->name);

@@ -308,8 +308,12 @@ static struct recognition weigh(const struct inquiry *inquiry)
 	if (seen->lines == 0 && seen->timed_comments > 1 &&
 	    table_separator(line_at(inquiry->text, seen->previous)) != '\t')
 		return (struct recognition){ &log_format, .is_default = true };
-	if (seen->lines == 0)
-		return (struct recognition){ seen->previous.len > 0 ? &tsv_format : NULL, .is_default = true };
+	if (seen->lines == 0) {
+		/* Comments alone are like an empty file, unless the last may be a header. */
+		const char separator = table_separator(line_at(inquiry->text, seen->previous));
+		const bool is_empty = !separator && seen->examined < HEAD_BYTES_MAX;
+		return (struct recognition){ is_empty ? NULL : table_with_separator(separator), .is_default = true };
+	}
 	const struct span first = line_at(inquiry->text, seen->first);
 	if (seen->lines == 1 && seen->of_plain_header)
 		return (struct recognition){ .format = seen->of_plain_header };

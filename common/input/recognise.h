@@ -45,7 +45,7 @@ struct recognition {
 
 /* Goes through the whole lines that have been added to the text since the last call. With `is_final` it decides on
  * those alone. */
-struct recognition recognise(struct recogniser *recogniser, struct span text, bool is_final,
+struct recognition recognise(struct recogniser *seen, struct span text, bool is_final,
                              const struct input_settings *settings, const struct time_form *form);
 
 /* The first format whose records typically look like this line, or NULL. */
@@ -53,7 +53,7 @@ const struct format *format_typical_of(struct span line, const struct time_form 
 bool is_foreign_to_all(struct span line, const struct time_form *form);
 
 /* Whether the lines so far say anything, so that a stream that pauses need not be waited for. */
-bool recogniser_has_evidence(const struct recogniser *recogniser, struct span text);
+bool recogniser_has_evidence(const struct recogniser *seen, struct span text);
 
 /* Whether most of the records are typical of this format, be it the best or not. */
-bool recogniser_allows(const struct recogniser *recogniser, const struct format *format);
+bool recogniser_allows(const struct recogniser *seen, const struct format *format);
