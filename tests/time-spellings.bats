@@ -91,6 +91,24 @@ column() {
 	usage_error "printf 'date\n2031\n' | tssuppress 1d" '-F %Y *-t'
 }
 
+@test "numbers that could all be dates of 6 or 8 digits need -F, and each layout that fits is offered" {
+	usage_error "$(column '' 310304 991231)" 'give -F %y%m%d for dates, or -F s'
+	usage_error "$(column '' 250131 010231)" 'give -F %d%m%y for dates'
+	usage_error "$(column '' 010203)" 'give -F %y%m%d or -F %d%m%y or -F %m%d%y for dates'
+	usage_error "$(column '' 31012031 01022031)" 'give -F %d%m%Y for dates'
+	usage_error "$(column '' 01312031)" 'give -F %m%d%Y for dates'
+	gives "$(column '-F %y%m%d' 310304)" '2031-03-04 00:00:00.000'
+	gives "$(column '-F %d%m%Y' 01022031)" '2031-02-01 00:00:00.000'
+	gives "$(column '-F s' 310304)" '1970-01-04 14:11:44.000'
+}
+
+@test "counts of seconds that are not all dates of one length and layout stay Unix times" {
+	gives "$(column '' 250131 251399) | cut -c1-10" 1970-01-03 1970-01-03
+	gives "$(column '' 10203 250131) | cut -c1-10" 1970-01-01 1970-01-03
+	gives "$(column '' 310304.5) | cut -c1-10" 1970-01-04
+	gives "$(column '' 31015000) | cut -c1-10" 1970-12-25
+}
+
 @test "a few fresh Unix times are not taken for hours" {
 	gives "$(column '--now 2034-06-01' 2031030405 2031030406) | cut -c1-10" 2034-05-12 2034-05-12
 	usage_error "$(column '--now 2034-06-01' 1950010100 1950010101)" '-F %Y%m%d%H'

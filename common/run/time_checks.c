@@ -1,5 +1,6 @@
 /* What a run finds out about its times before it reads the rows. */
 #include "run/internal.h"
+#include "time/ambiguous_numbers.h"
 
 #include <stdlib.h>
 
@@ -24,18 +25,19 @@ void run_refuse_ambiguous_numbers(struct run *run)
 	const struct nulls *const nulls = &run->schema->nulls;
 	if (sample->count == 0 || !sample->cells[column])
 		return;
-	if (!is_null(nulls, sample->cells[column][0], TYPE_TIME) && !time_numbers_ambiguity(sample->cells[column], 1))
+	const struct span first = sample->cells[column][0];
+	if (!is_null(nulls, first, TYPE_TIME) && !time_numbers_ambiguity(&first, 1).problem)
 		return;
 	sample = input_await_column(run->input, column);
 	LIST(struct span) values = { 0 };
 	for (size_t row = 0; row < sample->count; row++)
 		if (!is_null(nulls, sample->cells[column][row], TYPE_TIME))
 			LIST_ADD(values, sample->cells[column][row]);
-	const struct time_fault *const fault =
-	        values.count > 0 ? time_numbers_ambiguity(values.at, values.count) : NULL;
-	if (fault && !is_likely_unix_time(&run->schema->form, values.at[0], values.count))
+	const struct ambiguity ambiguity = time_numbers_ambiguity(values.at, values.count);
+	if (values.count > 0 && ambiguity.problem &&
+	    !is_likely_unix_time(&run->schema->form, values.at[0], values.count))
 		fail(EXIT_USAGE, "column %s: \"%s\" %s (%s)", show(run->time_typing->name).text,
-		     show(values.at[0]).text, fault->problem, fault->hint);
+		     show(values.at[0]).text, ambiguity.problem, ambiguity.hint);
 	free(values.at);
 }
 

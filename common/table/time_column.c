@@ -1,6 +1,7 @@
 #include "table/time_column.h"
 
 #include "base/fail.h"
+#include "time/ambiguous_numbers.h"
 
 #include <stdlib.h>
 
@@ -148,11 +149,12 @@ static void explain_none(const struct guess *guess, struct buf *why_not)
 		const struct span name = guess->schema->columns.at[column].name, cell = guess->sample->cells[column][0];
 		if (!name_suggests_time(name) || look_at(cell, &guess->schema->form) != SMALL_NUMBER)
 			continue;
-		const struct time_fault *const ambiguity = time_numbers_ambiguity(&cell, 1);
+		struct ambiguity doubt = time_numbers_ambiguity(&cell, 1);
+		if (!doubt.problem)
+			doubt = (struct ambiguity){ "is too small for a Unix time",
+				                    "-F s takes any number as seconds" };
 		buf_printf(why_not, "no time column: %s holds \"%s\", which %s (%s; -t names the column)",
-		           show(name).text, show(cell).text,
-		           ambiguity ? ambiguity->problem : "is too small for a Unix time",
-		           ambiguity ? ambiguity->hint : "-F s takes any number as seconds");
+		           show(name).text, show(cell).text, doubt.problem, doubt.hint);
 		return;
 	}
 	buf_printf(why_not, "no time column among ");

@@ -72,7 +72,3 @@ const struct time_fault *timestamp_diagnose(const struct time_form *form, struct
 /* Such a hint for the date and time that a log line starts with, or NULL. */
 const char *time_line_hint(const struct time_form *form, struct span line);
 const char *time_hint_format(const char *hint, size_t index); /* each -F that it gives, and then NULL */
-
-/* If every cell is a bare number that could as well be a year, a month, an hour or a serial day as a Unix time,
- * a fault that gives both choices; else NULL. */
-const struct time_fault *time_numbers_ambiguity(const struct span *cells, size_t count);
