@@ -22,7 +22,7 @@ static const struct command command = {
 	.examples = { "tsbucket 5m cpu.tsv | tsagg -g host avg", "tsbucket -k -z Europe/Berlin 1d app.log" },
 	.common = { "-k", "--hop", "--origin", "-w", "--since", "--until", "-z", "-t", "-f", "-o" },
 	.groups = { OPTION_GROUP("Windows", own_options, window_output_options, grid_options), &selection_group,
-	            &time_group, &input_group, &output_group, &resource_group },
+	            &time_group, &input_group, &output_group, &state_group, &resource_group },
 };
 
 /* What becomes of one cell. The rest of a row is copied as it is. */

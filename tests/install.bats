@@ -78,6 +78,29 @@ works_from() {
 	[[ $output == *TSAGG\(1\)*SYNOPSIS* ]]
 }
 
+# cron_runs: runs each crontab line of the cookbook as cron would, with this test's folders for the system's.
+cron_runs() {
+	sed -n 's/\\(aq/'\''/g; s/\\(ti/~/g; s/^[0-9*/]* [0-9*]* \* \* \* //p' "$ROOT/man/tscookbook.7" |
+		sed 's|/usr/local/|"$1"/|; s|/var/log/||' >job-lines
+	[ "$(wc -l <job-lines)" = 3 ]
+	while read -r job; do
+		env -i PATH=/usr/bin:/bin sh -c "$job" - "$INSTALLED" || echo "status $?"
+	done <job-lines
+}
+
+@test "the cookbook's crontab lines work in cron's environment" {
+	local noon
+	noon=$(env -u TZ date -d 'yesterday 12:00' +%s 2>/dev/null) || skip 'no GNU date'
+	mkdir nginx
+	LC_ALL=C date -u -d "@$noon" '+192.0.2.1 - - [%d/%b/%Y:%T +0000] "GET / HTTP/1.1" 200 7' | gzip >nginx/access.log.2.gz
+	printf '2031-03-04T10:00:0%s\n' '1Z ERROR job 17 failed' '2Z INFO fine' '3Z ERROR job 18 failed' >app.log
+	run -0 cron_runs
+	[[ ${#lines[@]} == 2 && ${lines[1]} == *'job 17 failed' ]]
+	run -0 cron_runs
+	[ "$output" = 'status 3' ]
+	gives 'cut -f1,3- traffic.tsv; cut -f2 daily.tsv' '200|1|7' 1 1
+}
+
 @test "uninstall removes what install put there, and no more" {
 	cp -R "$STAGE" stage
 	touch stage/usr/local/bin/other

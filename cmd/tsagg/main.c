@@ -92,7 +92,7 @@ static const struct command command = {
 	            OPTION_GROUP("Results", result_options, live_options),
 	            OPTION_GROUP("Counters and gauges", series_options),
 	            OPTION_GROUP("Merging earlier results", merge_options), &selection_group, &time_group, &input_group,
-	            &output_group, &resource_group },
+	            &output_group, &state_group, &resource_group },
 };
 
 static void refuse_rival_windows(void)
@@ -119,10 +119,15 @@ static void refuse_misfits(void)
 	refuse_rival_windows();
 	if (interval_is_set(spec.resolution) && !spec.grid)
 		fail(EXIT_USAGE, "--resolution needs -i");
-	if (live && is_wide)
-		fail(EXIT_USAGE, "--wide needs every key for its header, and does not go with --live");
-	if (live && post.fill == FILL_LINEAR)
-		fail(EXIT_USAGE, "--fill linear needs later values, and does not go with --live");
+	if (!live && !options.settings.state_path)
+		return;
+	const char *const partial = live ? "--live" : "--state";
+	if (is_wide)
+		fail(EXIT_USAGE, "--wide needs every key for its header, and does not go with %s", partial);
+	if (post.fill == FILL_LINEAR)
+		fail(EXIT_USAGE, "--fill linear needs later values, and does not go with %s", partial);
+	if (spec.snapshot)
+		fail(EXIT_USAGE, "--snapshot needs all rows at once, and does not go with %s", partial);
 }
 
 static instant first_window_end(const void *grid, instant time)
@@ -133,8 +138,6 @@ static instant first_window_end(const void *grid, instant time)
 static void set_live_defaults(struct run_settings *settings)
 {
 	const duration window = interval.length + interval.months * 31 * DAY + spec.session_gap;
-	if (options.delay < 0)
-		settings->delay = 20 * SECOND;
 	const duration least = settings->delay + window;
 	if (spec.stale_after > 0 && spec.stale_after < least) {
 		char raised[INTERVAL_TEXT_MAX];
@@ -142,7 +145,7 @@ static void set_live_defaults(struct run_settings *settings)
 		note("--stale-after is raised to %.*s, the delay plus the interval", (int)len, raised);
 	}
 	spec.stale_after = MAX(spec.stale_after > 0 ? spec.stale_after : 5 * window, least);
-	spec.is_incremental = spec.is_live = true;
+	spec.is_live = true;
 	settings->first_due = first_window_end;
 	settings->first_due_context = spec.grid;
 }
@@ -159,6 +162,9 @@ int main(int argc, char **argv)
 		spec.grid = &grid;
 	}
 	refuse_misfits();
+	spec.is_incremental = options.settings.live || options.settings.state_path;
+	if (spec.is_incremental && (spec.grid || spec.session_gap > 0) && options.delay < 0)
+		options.settings.delay = 20 * SECOND;
 	if (options.settings.live)
 		set_live_defaults(&options.settings);
 	output_check(&options.output, true);
@@ -167,6 +173,8 @@ int main(int argc, char **argv)
 	struct run *const run = run_open(&options.settings);
 	agg_spec_parse(&spec, text, run_schema(run));
 	const struct plan *const plan = plan_bind(&spec, run);
+	if (options.settings.state_path && plan->bucket_column != NO_COLUMN)
+		fail(EXIT_USAGE, "--state needs -i, which tells where each window ends (-i all makes no windows)");
 	struct stage *chain = bin_bounds_stage_bind(plan, run);
 	stage_append(&chain, engine_new(plan, run, NULL));
 	stage_append(&chain, post_stages_bind(plan, &post, run));

@@ -25,7 +25,7 @@ static const struct command command = {
 	              "tscalc -g host 'idle=100-cpu, change=cpu-prev(cpu)' cpu.tsv" },
 	.common = { "-g", "--only", "-p", "-w", "--having", "--since", "--until", "-t", "-f", "-o" },
 	.groups = { OPTION_GROUP("Columns", key_options, own_options), &selection_group, &time_group, &input_group,
-	            &output_group, &resource_group },
+	            &output_group, &state_group, &resource_group },
 };
 
 int main(int argc, char **argv)

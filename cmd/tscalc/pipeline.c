@@ -168,6 +168,8 @@ struct stage *calc_stages_bind(struct calc *calc, const struct calc_spec *spec, 
 	calc_bind_keys(calc, spec->keys);
 	define_columns(calc, spec->columns);
 	struct stage *const having = filter_stages_bind(&calc->scope, "--having", &spec->having);
+	if (calc->calls.count > 0 && run_settings(run)->state_path)
+		fail(EXIT_USAGE, "series functions such as prev need all rows at once, and do not go with --state");
 	calc_adopt_input_columns(calc);
 	const column_list shown = spec->only ? chosen_columns(calc, spec->only) : all_columns(calc);
 	describe_output(calc, &shown, output_needs_types(writing), spec->precision, output);

@@ -19,9 +19,10 @@ static const struct command command = {
 	.summary = "Thin out repeats: keep only the earliest row of each window and key.",
 	.examples = { "tssuppress -g host --count 10m alerts.tsv",
 	              "tail -F app.log | tssuppress -l --cooldown -g 'kind=template(message)' 1h" },
-	.common = { "-g", "--cooldown", "--count", "-l", "-w", "--since", "--until", "-z", "-t", "-f", "-o" },
+	.common = { "-g", "--cooldown", "--count", "-l", "--state", "-w", "--since", "--until", "-z", "-t", "-f",
+	            "-o" },
 	.groups = { OPTION_GROUP("What counts as a repeat", key_options, own_options, grid_options, live_options),
-	            &selection_group, &time_group, &input_group, &output_group, &resource_group },
+	            &selection_group, &time_group, &input_group, &output_group, &state_group, &resource_group },
 };
 
 static void set_rule(struct interval interval)

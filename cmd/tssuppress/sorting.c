@@ -3,7 +3,7 @@
  * On a grid, each worker first leaves out the rows that an earlier one of its own beats. If the keys that matter at
  * one time outgrow the memory, the rest is judged key by key instead, and its survivors are sorted by time again. */
 #include "agg/group_tables.h"
-#include "rows.h"
+#include "carried.h"
 
 #include <stdlib.h>
 
@@ -33,6 +33,10 @@ struct sorting_stage {
 	struct outbox *outbox;                /* of the thread that is judging */
 	struct spill *by_key, *final_by_time; /* once the memory is outgrown */
 	struct buf sort_key;
+
+	struct carried *carried; /* under --state; else NULL */
+	struct judging_limits limits;
+	bool is_saved;
 };
 
 /* A count follows the row that it belongs to, and a survivor that was written goes before the rows of its time. */
@@ -78,6 +82,8 @@ static void push(struct stage *stage, struct batch *batch)
 	const instant *const windows =
 	        plan->rule.grid ? windowing_panes(&plan->windowing, &own->locals[thread].cursor, batch) : NULL;
 	const struct suppress_rows rows = suppress_rows_read(plan, batch);
+	if (own->carried)
+		carried_admit(own->carried, &rows);
 	char *const *const states =
 	        windows ? groups_find(group_tables_parts(own->bests) + thread, batch, rows.keys, windows) : NULL;
 	const bool has_ids = plan->id_column != NO_COLUMN;
@@ -130,8 +136,18 @@ static void add_by_key(void *context, const struct candidate *candidate)
 /* Rows come in time order, so all before this one's time have come. */
 static void judge(struct sorting_stage *own, const struct candidate *candidate)
 {
-	survivors_collect(own->survivors, candidate->time - 1);
+	survivors_collect(own->survivors, MIN(candidate->time - 1, own->limits.final_through));
 	survivors_offer(own->survivors, candidate);
+}
+
+/* No more rows will come for the keys that have been judged. */
+static void end_judging(struct sorting_stage *own)
+{
+	survivors_collect(own->survivors, own->limits.final_through);
+	if (own->is_saved)
+		survivors_drain(own->survivors, carried_add, own->carried);
+	else
+		survivors_forget(own->survivors, END_OF_TIME);
 }
 
 static void judge_rest_by_key(struct sorting_stage *own)
@@ -151,14 +167,13 @@ static void judge_rest_by_key(struct sorting_stage *own)
 		struct candidate candidate;
 		read_candidate(record, &candidate);
 		if (!span_equal(candidate.key, buf_span(key))) {
-			survivors_collect(own->survivors, END_OF_TIME);
-			survivors_forget(own->survivors, END_OF_TIME);
+			end_judging(own);
 			key->len = 0;
 			buf_add(key, candidate.key);
 		}
 		judge(own, &candidate);
 	}
-	survivors_collect(own->survivors, END_OF_TIME);
+	end_judging(own);
 }
 
 /* Returns false at the end of the rows. */
@@ -169,7 +184,7 @@ static bool judge_some(struct sorting_stage *own)
 	for (size_t i = 0; i < ROWS; i++) {
 		const struct record *const record = spill_next(own->final_by_time ? own->final_by_time : own->by_time);
 		if (!record) {
-			survivors_collect(own->survivors, END_OF_TIME);
+			end_judging(own);
 			return false;
 		}
 		struct candidate candidate;
@@ -182,7 +197,7 @@ static bool judge_some(struct sorting_stage *own)
 	}
 	if (own->final_by_time)
 		return true;
-	survivors_forget(own->survivors, time);
+	survivors_forget(own->survivors, MIN(time, own->limits.forget_before));
 	if (survivors_bytes(own->survivors) > run_memory(own->run) / 4)
 		judge_rest_by_key(own);
 	return true;
@@ -206,14 +221,35 @@ static void make_batch(void *context, struct batch *batch, size_t first)
 	outbox_fill(&own->locals[batch->worker->index].outbox, own->plan, batch, first);
 }
 
-static void finish(struct stage *stage)
+static void judge_all(struct sorting_stage *own)
 {
-	struct sorting_stage *const own = (struct sorting_stage *)stage;
+	struct stage *const stage = &own->stage;
 	group_tables_evict_all(own->bests);
 	stage_open(stage->next);
 	struct emitter *const emitter = emitter_new(stage, &own->plan->output, run_threads(own->run));
 	emit_claimed(emitter, claim, make_batch, own);
 	emitter_free(emitter);
+}
+
+static void restore(struct stage *stage, struct decoder *in)
+{
+	const struct sorting_stage *const own = (struct sorting_stage *)stage;
+	carried_restore(own->carried, own->survivors, in);
+}
+
+static void save(struct stage *stage, instant watermark, struct buf *out)
+{
+	struct sorting_stage *const own = (struct sorting_stage *)stage;
+	own->limits = carried_start_saving(own->carried, watermark, out);
+	own->is_saved = true;
+	judge_all(own);
+}
+
+static void finish(struct stage *stage)
+{
+	struct sorting_stage *const own = (struct sorting_stage *)stage;
+	if (!own->is_saved)
+		judge_all(own);
 	stage_finish(stage->next);
 }
 
@@ -232,15 +268,24 @@ static void release(struct stage *stage)
 	spill_free(own->by_key);
 	spill_free(own->final_by_time);
 	buf_free(&own->sort_key);
+	carried_free(own->carried);
 }
 
 struct stage *sorting_stage_new(const struct suppress_plan *plan, struct run *run)
 {
-	static const struct stage_ops ops = { .holds_rows = true, .push = push, .finish = finish, .release = release };
+	static const struct stage_ops ops = { .holds_rows = true,
+		                              .push = push,
+		                              .finish = finish,
+		                              .section = "survivors",
+		                              .restore = restore,
+		                              .save = save,
+		                              .release = release };
 	struct sorting_stage *const own = STAGE_NEW(struct sorting_stage, &ops);
 	const size_t threads = run_threads(run), memory = run_memory(run);
 	own->plan = plan;
 	own->run = run;
+	own->carried = run_settings(run)->state_path ? carried_new(plan, run) : NULL;
+	own->limits = (struct judging_limits){ END_OF_TIME, END_OF_TIME };
 	own->locals = NEW(struct local, threads);
 	own->bests = group_tables_new((struct state_ops){ sizeof(struct best), own, .evict = add_beaten }, threads,
 	                              run_spool(run), memory / 2);

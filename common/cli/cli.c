@@ -80,6 +80,7 @@ const struct option_group selection_group = { "Which rows",
 	                                      { condition_options, range_options, order_options, now_options } };
 const struct option_group time_group = { "Times", { time_options, time_form_options, zone_options } };
 const struct option_group input_group = { "Input", { input_option_specs, type_options, bad_row_options } };
+const struct option_group state_group = { "From cron", { state_options } };
 const struct option_group output_group = { "Output", { output_options } };
 const struct option_group resource_group = { "Resources", { resource_options } };
 
@@ -97,7 +98,7 @@ void cli_parse(struct options *options, const struct command *command, int argc,
 	occupy_closed_streams();
 	platform_tune_heap();
 	options->delay = -1;
-	options->operands = options_parse(command, options, argc, argv);
+	options->operands = options_parse(command, options, &options->given, argc, argv);
 	struct run_settings *const settings = &options->settings;
 	if (settings->threads == 0) {
 		const size_t cpus = resources_cpu_count();
@@ -106,14 +107,16 @@ void cli_parse(struct options *options, const struct command *command, int argc,
 	settings->bucket = arena_copy(&options->copies, span_of(options->bucket ? options->bucket : "bucket"));
 	if (span_trim(settings->bucket).len == 0)
 		fail(EXIT_USAGE, "--bucket needs a name");
-	if (options->delay >= 0 && !settings->live && !settings->sorted)
-		fail(EXIT_USAGE, "--delay needs --live or --sorted");
+	if (options->delay >= 0 && !settings->live && !settings->sorted && !settings->state_path)
+		fail(EXIT_USAGE, "--delay needs --live, --sorted or --state");
 	settings->sorted_within = options->delay >= 0 ? options->delay : 5 * 60 * SECOND;
 	settings->skip_bad |= settings->reject_path != NULL;
 	settings->delay = MAX(options->delay, 0);
 	options->output.is_live = settings->live;
+	options->output.is_partial = settings->live || settings->state_path;
 	resolve_time_options(options);
 	resolve_input_options(options);
+	resolve_state_options(options);
 }
 
 const char *cli_operand(struct options *options, const char *name)
@@ -145,6 +148,8 @@ struct grid cli_grid(const struct options *options, struct interval length)
 
 void cli_use_files(struct options *options)
 {
+	if (options->settings.state_path)
+		describe_command(options);
 	while (options->operands_taken < options->operands.count)
 		LIST_ADD(options->sources, (struct source){ .path = cli_operand(options, "FILE") });
 	if (options->sources.count == 0)

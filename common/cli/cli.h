@@ -18,6 +18,8 @@ struct options {
 	const char *zone, *input_zone, *now, *since, *until, *bucket;
 	LIST(struct span) nulls;
 	LIST(struct source) sources;
+	given_list given;
+	struct buf command;
 	struct arena copies;
 };
 
@@ -39,10 +41,11 @@ struct options {
 /* Tables for an option group. */
 extern const struct option_spec input_option_specs[], type_options[], condition_options[], bad_row_options[],
         time_form_options[], time_options[], range_options[], now_options[], zone_options[], grid_options[],
-        window_output_options[], key_options[], live_options[], order_options[], output_options[], resource_options[];
+        window_output_options[], key_options[], live_options[], order_options[], state_options[], output_options[],
+        resource_options[];
 
 /* The groups of those tables that most tools have. */
-extern const struct option_group selection_group, time_group, input_group, output_group, resource_group;
+extern const struct option_group selection_group, time_group, input_group, output_group, state_group, resource_group;
 
 const char *option_cell_text(void *target, const char *argument); /* option_text, for what goes into a cell */
 const char *option_condition(void *target, const char *argument); /* condition_list */
@@ -64,3 +67,5 @@ struct stage *cli_writer(const struct options *options, struct run *run, const s
 /* For the files of cli/. */
 void resolve_time_options(struct options *options);
 void resolve_input_options(struct options *options);
+void resolve_state_options(const struct options *options);
+void describe_command(struct options *options); /* sets settings.command; call it before the files are taken */

@@ -75,16 +75,11 @@ const struct option_spec *option_find(const struct command *command, struct span
 	fail(EXIT_USAGE, "no option %s (--help lists them)", show(typed).text);
 }
 
-struct given_option {
-	const struct option_spec *option;
-	const char *argument;
-};
-
 struct parser {
 	const struct command *command;
 	void *shared;
-	char **next;                     /* the words that are left */
-	LIST(struct given_option) given; /* those that take one value */
+	char **next; /* the words that are left */
+	given_list *given;
 };
 
 static const struct option_spec *find_or_answer(const struct command *command, struct span typed)
@@ -98,10 +93,10 @@ static const struct option_spec *find_or_answer(const struct command *command, s
 	return option_find(command, typed);
 }
 
-static void refuse_second_value(struct parser *parser, const struct option_spec *option, const char *argument)
+static void refuse_second_value(const struct parser *parser, const struct option_spec *option, const char *argument)
 {
-	for (size_t i = 0; i < parser->given.count; i++) {
-		const struct given_option earlier = parser->given.at[i];
+	for (size_t i = 0; i < parser->given->count; i++) {
+		const struct given_option earlier = parser->given->at[i];
 		if (earlier.option != option)
 			continue;
 		if (strcmp(earlier.argument, argument) == 0)
@@ -109,7 +104,6 @@ static void refuse_second_value(struct parser *parser, const struct option_spec 
 		fail(EXIT_USAGE, "--%s is given twice, as \"%s\" and \"%s\", and takes only one value", option->name,
 		     show_name(earlier.argument).text, show_name(argument).text);
 	}
-	LIST_ADD(parser->given, (struct given_option){ option, argument });
 }
 
 /* `attached` is what the option's own word holds for an argument, or NULL. */
@@ -124,6 +118,7 @@ static void apply(struct parser *parser, const struct option_spec *option, const
 		argument = option->argument ? *parser->next++ : "";
 	if (!option->target.gathers)
 		refuse_second_value(parser, option, argument);
+	LIST_ADD(*parser->given, (struct given_option){ option, argument });
 	void *const target = option->target.own ? option->target.own : (char *)parser->shared + option->target.offset;
 	const char *const problem = option->parse(target, argument);
 	if (problem)
@@ -142,9 +137,9 @@ static void parse_letters(struct parser *parser, const char *letters)
 	}
 }
 
-operand_list options_parse(const struct command *command, void *shared, int argc, char **argv)
+operand_list options_parse(const struct command *command, void *shared, given_list *given, int argc, char **argv)
 {
-	struct parser parser = { .command = command, .shared = shared, .next = argv + (argc > 0) };
+	struct parser parser = { .command = command, .shared = shared, .given = given, .next = argv + (argc > 0) };
 	operand_list operands = { 0 };
 	bool options_ended = false;
 	while (*parser.next) {
@@ -161,6 +156,5 @@ operand_list options_parse(const struct command *command, void *shared, int argc
 			parse_letters(&parser, word + 1);
 		}
 	}
-	free(parser.given.at);
 	return operands;
 }

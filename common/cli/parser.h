@@ -65,5 +65,12 @@ const struct option_spec *option_find(const struct command *command, struct span
 
 typedef LIST(const char *) operand_list;
 
-/* Parses argv[1] on, and returns the operands. It answers --help and --version, and exits on a usage error. */
-operand_list options_parse(const struct command *command, void *shared, int argc, char **argv);
+struct given_option {
+	const struct option_spec *option;
+	const char *argument;
+};
+typedef LIST(struct given_option) given_list;
+
+/* Parses argv[1] on, adds each option to `given`, and returns the operands. It answers --help and --version, and exits
+ * on a usage error. */
+operand_list options_parse(const struct command *command, void *shared, given_list *given, int argc, char **argv);

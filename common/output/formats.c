@@ -33,8 +33,9 @@ void output_format_list_names(struct buf *list)
 void output_check(const struct output_options *options, bool writes_results)
 {
 	const struct output_format *const format = options->format;
-	if (format && ((format->is_for_results && !writes_results) || (format->needs_all_rows && options->is_live)))
-		fail(EXIT_USAGE, "-o %s is for tsagg%s", format->name, format->needs_all_rows ? " without --live" : "");
+	if (format && ((format->is_for_results && !writes_results) || (format->needs_all_rows && options->is_partial)))
+		fail(EXIT_USAGE, "-o %s is for tsagg%s", format->name,
+		     format->needs_all_rows ? " without --live or --state" : "");
 }
 
 bool output_takes_whole_rows(const struct output_options *options)

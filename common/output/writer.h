@@ -15,6 +15,7 @@ struct output_options {
 	bool omit_header;
 	bool exit_status;  /* with no rows nothing is written, and stdout_status gives EXIT_NO_ROWS */
 	bool is_live;      /* no row may be held back */
+	bool is_partial;   /* no run has all the rows */
 	const char *empty; /* what stands for a NULL value, or NULL */
 	struct sink sink;  /* empty for standard output */
 };

@@ -105,10 +105,11 @@ enum exit_status run_close(struct run *run)
 
 int run_exit(struct run *run)
 {
+	/* A job in cron says this once, and has nothing to say of a log that is still empty. */
+	if (!run->state || (!run->is_resumed && run->report.good_rows > 0))
+		input_note_missing_columns(run->input);
 	if (run->state)
 		state_commit(run->state);
-	else
-		input_note_missing_columns(run->input);
 	if (stop_signal())
 		die_of_signal(stop_signal());
 	return stdout_status((int)run_close(run));

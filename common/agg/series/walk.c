@@ -26,7 +26,7 @@ void walk_add_pending(struct walk *walk, size_t measure, struct track *track)
 			slot->ops->add_steps(states + slot->offset, &track->pending);
 	sum_release(&track->pending.amount);
 	track->pending.span = 0;
-	if (++walk->groups_added % BATCH_ROWS == 0 && !walk->plan->spec->is_incremental) {
+	if (++walk->groups_added % BATCH_ROWS == 0 && !walk->plan->spec->is_live) {
 		const size_t grown = walk->plan->states_grow ? BATCH_ROWS * sizeof(struct steps) : 0;
 		group_tables_trim(walk->set->tables, walk->thread, walk->plan->has_windows ? &window : NULL, 1, grown);
 	}
