@@ -50,11 +50,9 @@ void calc_keep(struct calc *calc, size_t column, size_t pass)
 		projection_add(run_projection(calc->run), calc->sources.at[column]);
 }
 
-static bool is_infinity(struct calc *calc, const struct syntax *name)
+static bool is_infinity(const struct calc *calc, const struct syntax *name)
 {
-	struct number number;
-	return !name->quoted && schema_find(&calc->named, name->text) == NO_COLUMN &&
-	       !number_parse(name->text, LIMITS_OF_INPUT, &calc->work.memory, &number);
+	return !name->quoted && schema_find(&calc->named, name->text) == NO_COLUMN && spells_infinity(name->text);
 }
 
 /* The column that has the value of the syntax without a step of its own, or NO_COLUMN. */

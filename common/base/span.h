@@ -93,6 +93,22 @@ static inline bool is_letter(char c)
 	return lower_case(c) >= 'a' && lower_case(c) <= 'z';
 }
 
+static inline bool is_capital(char c)
+{
+	return c >= 'A' && c <= 'Z';
+}
+
+static inline bool is_letter_or_digit(char c)
+{
+	return is_letter(c) || is_digit(c);
+}
+
+/* Unlike strchr, it is false for NUL. */
+static inline bool byte_is_among(char c, const char *bytes)
+{
+	return c != '\0' && strchr(bytes, c);
+}
+
 #define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 
 /* Eight bytes, the first of them lowest. */

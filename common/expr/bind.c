@@ -173,10 +173,9 @@ static struct scalar_function behaviour_of(const struct syntax *syntax)
 	}
 }
 
-static bool spells_infinity(const struct scope *scope, const struct syntax *name)
+static bool means_infinity(const struct scope *scope, const struct syntax *name)
 {
-	return !name->quoted && schema_find(scope->schema, name->text) == NO_COLUMN &&
-	       (span_equal_folded(name->text, SPAN("inf")) || span_equal_folded(name->text, SPAN("infinity")));
+	return !name->quoted && schema_find(scope->schema, name->text) == NO_COLUMN && spells_infinity(name->text);
 }
 
 struct expr *expr_bind(struct scope *scope, const struct syntax *syntax)
@@ -184,7 +183,7 @@ struct expr *expr_bind(struct scope *scope, const struct syntax *syntax)
 	const size_t resolved = scope->resolve ? scope->resolve(scope->context, syntax) : NO_COLUMN;
 	if (resolved != NO_COLUMN)
 		return expr_of_column(scope, resolved);
-	if (syntax->kind == SYNTAX_NAME && spells_infinity(scope, syntax))
+	if (syntax->kind == SYNTAX_NAME && means_infinity(scope, syntax))
 		return expr_bind(
 		        scope,
 		        &(struct syntax){ .kind = SYNTAX_NUMBER, .text = syntax->text, .source = syntax->source });

@@ -99,11 +99,6 @@ static void search_objects(struct json_search *search, struct span text, struct 
 	}
 }
 
-static bool is_one_of(char c, const char *bytes)
-{
-	return c != '\0' && strchr(bytes, c);
-}
-
 /* Where the next pair starts in a=1,b=2, or else the end. A value such as cn=x,ou=y is whole. */
 static const char *next_pair_within(struct span value)
 {
@@ -123,10 +118,10 @@ static struct span trim_bare_value(struct span value)
 	if (value.len > 0 && (span_end(value)[-1] == ',' || span_end(value)[-1] == ';'))
 		value.len--;
 	size_t depth = 0;
-	const bool may_close = value.len > 0 && !is_letter(span_end(value)[-1]) && !is_digit(span_end(value)[-1]);
+	const bool may_close = value.len > 0 && !is_letter_or_digit(span_end(value)[-1]);
 	for (size_t i = 0; may_close && i < value.len; i++) {
-		depth += is_one_of(value.ptr[i], opening);
-		if (is_one_of(value.ptr[i], closing) && depth-- == 0)
+		depth += byte_is_among(value.ptr[i], opening);
+		if (byte_is_among(value.ptr[i], closing) && depth-- == 0)
 			value.len = i;
 	}
 	return value;
@@ -142,7 +137,7 @@ static struct span value_at(const char *at, const char *end, struct arena *arena
 
 static bool key_may_follow(char c)
 {
-	return (unsigned char)c <= ' ' || is_one_of(c, "([{,;|");
+	return (unsigned char)c <= ' ' || byte_is_among(c, "([{,;|");
 }
 
 static struct span find_pair(struct span text, struct span name, struct arena *arena)

@@ -58,7 +58,7 @@ static struct syntax *new_syntax(const struct syntax_cursor *cursor, enum syntax
 /* Bytes above ASCII count as letters. */
 static bool is_name_byte(char c)
 {
-	return is_letter(c) || is_digit(c) || c == '_' || c == '.' || (unsigned char)c >= 0x80;
+	return is_letter_or_digit(c) || c == '_' || c == '.' || (unsigned char)c >= 0x80;
 }
 
 static struct span quoted_text(struct syntax_cursor *cursor)

@@ -9,7 +9,7 @@ static bool is_formula(struct span text, struct arena *scratch)
 {
 	static const struct nulls no_nulls;
 	text = span_trim(text);
-	if (text.len == 0 || text.ptr[0] == '\0' || !strchr("=+-@\t\r", text.ptr[0]))
+	if (text.len == 0 || !byte_is_among(text.ptr[0], "=+-@\t\r"))
 		return false;
 	struct number number;
 	return number_parse(text, LIMITS_OF_SUMS, scratch, &number) && !is_null(&no_nulls, text, TYPE_NUMBER);

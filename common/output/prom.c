@@ -28,7 +28,7 @@ static struct span valid_name(struct span name, struct arena *arena)
 {
 	char *const start = (char *)arena_alloc(arena, name.len + 1) + 1;
 	for (size_t i = 0; i < name.len; i++)
-		start[i] = is_letter(name.ptr[i]) || is_digit(name.ptr[i]) ? name.ptr[i] : '_';
+		start[i] = is_letter_or_digit(name.ptr[i]) ? name.ptr[i] : '_';
 	struct span valid = { start, name.len };
 	while (span_starts(valid, SPAN("__")))
 		valid = span_after(valid, 1);

@@ -2,7 +2,7 @@
 
 #include "base/fail.h"
 #include "run/emit.h"
-#include "table/datum.h"
+#include "table/datum_codec.h"
 #include "value/arithmetic.h"
 
 #include <stdlib.h>
@@ -364,7 +364,7 @@ static void save_track(const struct fill *fill, const struct track *track, struc
 		if (!track->columns[i].exists)
 			continue;
 		encode_uint(out, column.index + 1);
-		datum_encode(out, track->columns[i].value, column.storage);
+		encode_datum(out, track->columns[i].value, column.storage);
 	}
 	encode_uint(out, 0);
 }
@@ -398,7 +398,7 @@ static void restore(struct stage *stage, struct decoder *in)
 		for (size_t column = 0; column < count; column++)
 			track.values[column] = datum_null(columns[column].storage);
 		for (size_t place = decode_choice(in, count + 1); place > 0; place = decode_choice(in, count + 1))
-			track.values[place - 1] = datum_decode(in, columns[place - 1].storage, &fill->memory);
+			track.values[place - 1] = decode_datum(in, columns[place - 1].storage, &fill->memory);
 		LIST_ADD(fill->restored, track);
 	}
 }

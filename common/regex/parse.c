@@ -24,7 +24,7 @@ static _Noreturn void refuse(const struct regex_parser *parser, const char *prob
 
 static bool next_is_one_of(const struct regex_parser *parser, const char *bytes)
 {
-	return parser->rest.len > 0 && parser->rest.ptr[0] != '\0' && strchr(bytes, parser->rest.ptr[0]);
+	return parser->rest.len > 0 && byte_is_among(parser->rest.ptr[0], bytes);
 }
 
 static bool accept(struct regex_parser *parser, const char *token)
@@ -113,7 +113,7 @@ static struct node *parse_escape(struct regex_parser *parser)
 	struct byte_set set = { 0 };
 	if (escape_add_bytes(letter, &set))
 		return new_byte(parser, set);
-	if (is_letter(letter) || is_digit(letter))
+	if (is_letter_or_digit(letter))
 		fail(EXIT_USAGE, "regex \"%s\": \"\\%c\" has no meaning here (%s)", show(parser->source).text, letter,
 		     is_digit(letter) ? "there are no back-references" : "\\d, \\s, \\w, \\b, \\t, \\n and \\r have");
 	return new_literal(parser, letter);

@@ -25,7 +25,7 @@ static inline void byte_set_join(struct byte_set *set, const struct byte_set *ot
 
 static inline bool is_word_byte(char c)
 {
-	return is_letter(c) || is_digit(c) || c == '_';
+	return is_letter_or_digit(c) || c == '_';
 }
 
 /* What lies on one side of a place in the text. */

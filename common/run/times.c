@@ -125,8 +125,7 @@ static void push_before_filters(struct stage *stage, struct batch *batch)
 {
 	const struct time_stage *const own = (struct time_stage *)stage;
 	const struct run *const run = own->run;
-	const bool *const none_needed = memset(BATCH_VECTOR(batch, bool), 0, batch->count * sizeof(bool));
-	instant *const times = read_in_order(own, batch, none_needed);
+	instant *const times = read_in_order(own, batch, batch_no_rows(batch));
 	if (run_has_range(run)) {
 		for (size_t row = 0; row < batch->count; row++) {
 			if (times[row] == NO_TIME) {

@@ -74,23 +74,3 @@ static inline union datum datum_of_number(struct number number, enum storage sto
 	number_write(written, number);
 	return (union datum){ .cell = arena_copy_padded(arena, buf_span(written)) };
 }
-
-static inline void datum_encode(struct buf *out, union datum datum, enum storage storage)
-{
-	if (storage == AS_CELLS)
-		encode_text(out, datum.cell);
-	else if (storage == AS_TIMES)
-		encode_wide(out, datum.time);
-	else
-		encode_number(out, datum.number);
-}
-
-/* A cell points into the decoder's bytes, and a big number into the arena. */
-static inline union datum datum_decode(struct decoder *in, enum storage storage, struct arena *arena)
-{
-	if (storage == AS_CELLS)
-		return (union datum){ .cell = decode_text(in) };
-	if (storage == AS_TIMES)
-		return (union datum){ .time = decode_wide(in) };
-	return (union datum){ .number = decode_number(in, arena) };
-}

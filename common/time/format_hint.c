@@ -172,7 +172,7 @@ static bool add_next(struct format_builder *builder)
 	if (is_letter(byte))
 		return add_word(builder);
 	/* Only what is safe in a message, and between a shell's single quotes. */
-	if (byte == '\0' || !strchr(" -/.,:;_@|()[]", byte))
+	if (!byte_is_among(byte, " -/.,:;_@|()[]"))
 		return false;
 	*builder->end++ = *builder->text.at++;
 	return true;
@@ -268,7 +268,7 @@ const char *time_line_hint(const struct time_form *form, struct span line)
 	/* The longest start of the line that ends a word and is a time. */
 	for (size_t len = MIN(line.len, LONGEST_TIME); len > 0; len--) {
 		const char last = line.ptr[len - 1];
-		if (!(is_digit(last) || is_letter(last)) || (len < line.len && !strchr(" \t]|,;:", line.ptr[len])))
+		if (!is_letter_or_digit(last) || (len < line.len && !strchr(" \t]|,;:", line.ptr[len])))
 			continue;
 		struct buf hint = { 0 };
 		suggest(form, (struct span){ line.ptr, len }, (struct scan_mode){ .in_line = true }, &hint);

@@ -5,11 +5,6 @@
 
 enum { LARGEST_USUAL_OFFSET = 14 * 3600, LONGEST_ABBREVIATION = 5, LONGEST_ZONE_NAME = 64 };
 
-static bool is_upper_case(char c)
-{
-	return c >= 'A' && c <= 'Z';
-}
-
 /* The list has a space before and after each word. */
 static bool is_listed(struct span word, struct span list)
 {
@@ -34,7 +29,7 @@ bool is_common_abbreviation(struct span word)
 /* Every abbreviation in tzdata passes, and the usual first words of a message (INFO, ERROR) do not. */
 static bool looks_like_abbreviation(struct span word)
 {
-	if (word.len == 0 || word.len > LONGEST_ABBREVIATION || !is_upper_case(word.ptr[0]))
+	if (word.len == 0 || word.len > LONGEST_ABBREVIATION || !is_capital(word.ptr[0]))
 		return false;
 	return (word.len >= 3 && word.ptr[word.len - 1] == 'T') || span_equal(word, SPAN("Z")) ||
 	       span_equal(word, SPAN("UTC")) || span_equal(word, SPAN("MSK")) || span_equal(word, SPAN("MSD")) ||
@@ -46,7 +41,7 @@ static bool at_word_end(const struct cursor *cursor)
 {
 	const bool joiner = peek(cursor, 0) == '-' || peek(cursor, 0) == '.';
 	const char next = peek(cursor, joiner);
-	return !is_letter(next) && !is_digit(next) && next != '_' && next != '%';
+	return !is_letter_or_digit(next) && next != '_' && next != '%';
 }
 
 bool consume_half_day(struct cursor *cursor, struct time_fields *fields)
@@ -76,12 +71,12 @@ bool consume_half_day(struct cursor *cursor, struct time_fields *fields)
 
 static bool is_zone_name_byte(char c)
 {
-	return is_letter(c) || is_digit(c) || c == '_' || is_sign(c);
+	return is_letter_or_digit(c) || c == '_' || is_sign(c);
 }
 
 static bool starts_zone_part(const struct cursor *cursor)
 {
-	return peek(cursor, 0) == '/' && is_upper_case(peek(cursor, 1));
+	return peek(cursor, 0) == '/' && is_capital(peek(cursor, 1));
 }
 
 /* It must start with an area of tzdata, so that HTTP/2 and I/O are never looked up. */
@@ -128,7 +123,7 @@ static bool skip_enclosed_name(struct cursor *cursor, char closer, struct scan_m
 	struct cursor name = { cursor->at, close };
 	cursor->at = close + 1;
 	const bool is_spelled_out =
-	        closer == ')' && is_upper_case(*name.at) && close - name.at > 5 && memcmp(close - 5, " Time", 5) == 0;
+	        closer == ')' && is_capital(*name.at) && close - name.at > 5 && memcmp(close - 5, " Time", 5) == 0;
 	return !mode.in_line || is_spelled_out || (skip_bare_name(&name, mode, offset) && cursor_at_end(&name));
 }
 
@@ -245,12 +240,12 @@ bool time_surely_ends_before(struct span rest, const struct zone *zone, bool yea
 		if (is_sign(first))
 			return !is_digit(peek(&cursor, 1));
 		if (first == '(')
-			return !is_upper_case(peek(&cursor, 1)) && !is_sign(peek(&cursor, 1));
+			return !is_capital(peek(&cursor, 1)) && !is_sign(peek(&cursor, 1));
 		return is_plain_word(cursor, zone);
 	}
 	if (consume_byte(&cursor, ',') || consume_byte(&cursor, ':'))
 		return !is_digit(peek(&cursor, 0));
 	if (consume_byte(&cursor, '['))
 		return !is_sign(peek(&cursor, 0)) && is_plain_word(cursor, zone);
-	return rest.len == 0 || (rest.ptr[0] != '\0' && strchr("\t|]\";)>", rest.ptr[0]));
+	return rest.len == 0 || byte_is_among(rest.ptr[0], "\t|]\";)>");
 }

@@ -47,6 +47,11 @@ enum number_limits {
  * message (`is not a number`), with *number NULL. */
 const char *number_parse(struct span text, enum number_limits limits, struct arena *arena, struct number *number);
 
+static inline bool spells_infinity(struct span word) /* without a sign */
+{
+	return span_equal_folded(word, SPAN("inf")) || span_equal_folded(word, SPAN("infinity"));
+}
+
 /* number_parse for padded cells. One that is no number gives NULL. Returns how many of those were not empty. */
 size_t number_parse_cells(const struct span *cells, size_t count, enum number_limits limits, struct arena *arena,
                           struct number *numbers);

@@ -37,10 +37,8 @@ bool numeral_scan(struct span text, struct numeral *numeral)
 	struct cursor cursor = cursor_over(text);
 	numeral->negative = consume_sign(&cursor);
 	numeral->infinite = lower_case(peek(&cursor, 0)) == 'i';
-	if (numeral->infinite) {
-		const struct span word = cursor_rest(&cursor);
-		return span_equal_folded(word, SPAN("inf")) || span_equal_folded(word, SPAN("infinity"));
-	}
+	if (numeral->infinite)
+		return spells_infinity(cursor_rest(&cursor));
 	numeral->whole = consume_digits(&cursor);
 	consume_byte(&cursor, '.');
 	numeral->fraction = consume_digits(&cursor);

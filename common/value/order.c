@@ -8,7 +8,7 @@ static bool may_be_quantity(struct span text)
 	if (!is_letter(text.ptr[0]))
 		return true;
 	if (lower_case(text.ptr[0]) == 'i')
-		return span_equal_folded(text, SPAN("inf")) || span_equal_folded(text, SPAN("infinity"));
+		return spells_infinity(text);
 	return text.ptr[0] <= 'Z' && text.len > 2 && (text.ptr[1] == '$' || (text.len > 3 && !is_letter(text.ptr[3])));
 }
 

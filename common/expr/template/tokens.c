@@ -48,11 +48,6 @@ bool word_is_among(struct span word, const listed_word *list, size_t count)
 	return false;
 }
 
-static bool is_capital(char c)
-{
-	return c >= 'A' && c <= 'Z';
-}
-
 static size_t count_capitals(struct span text)
 {
 	size_t count = 0;
