@@ -6,8 +6,9 @@
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull, malloc)); /* zeroed */
 void *reallocate(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
 
-/* Faults the pages in at once, for memory that will all be used. Returns it. */
 void *allocate_huge_page(void) __attribute__((returns_nonnull, malloc)); /* of HUGE_PAGE_BYTES; not zeroed */
+
+/* Faults the pages in at once, for memory that will all be used. Returns it. */
 void *resident(void *memory, size_t bytes) __attribute__((returns_nonnull));
 
 #define NEW(type, count) ((type *)allocate(count, sizeof(type)))

@@ -1,6 +1,6 @@
 /* These ask each libc for its extensions, which the feature tests below then look for. */
 #undef _XOPEN_SOURCE
-#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+#define _GNU_SOURCE
 
 #include "base/platform.h"
 

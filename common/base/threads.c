@@ -2,7 +2,7 @@
 
 bool thread_pool_start(struct thread_pool *pool, void *(*work)(void *), void *argument)
 {
-	/* The default is 8 MiB of address space on glibc, and too little for regcomp on musl. */
+	/* The default is 8 MiB of address space on glibc, and on musl too little for a deep expression. */
 	enum { STACK_BYTES = 2 << 20 };
 	pthread_attr_t attributes;
 	if (pool->count == THREADS_MAX || pthread_attr_init(&attributes) != 0)

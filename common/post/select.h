@@ -5,8 +5,7 @@
 #include "table/stage.h"
 
 struct selection {
-	/* For each new column the old one, which may be named only once, or NO_COLUMN for one that a later stage sets.
-	 */
+	/* For each new column the old one, named only once, or NO_COLUMN for one that a later stage sets. */
 	const size_t *sources;
 	size_t count;
 	size_t row_width; /* how many of the new columns batch->rows spell; they are left out if it is 0 */

@@ -32,7 +32,7 @@ static bool choose_form(const struct typing *typing, struct span cell, struct ti
 	return true;
 }
 
-static void cast(const struct typing *typing, struct vote *vote, struct span cell)
+static void cast_vote(const struct typing *typing, struct vote *vote, struct span cell)
 {
 	struct time_form form = typing->form;
 	if (form.format && !choose_form(typing, cell, &form))
@@ -43,7 +43,7 @@ static void cast(const struct typing *typing, struct vote *vote, struct span cel
 enum type typing_vote(struct typing *typing, const struct span *cells, size_t count)
 {
 	for (size_t row = 0; row < count; row++)
-		cast(typing, &typing->vote, cells[row]);
+		cast_vote(typing, &typing->vote, cells[row]);
 	if (typing->voted)
 		return typing->type;
 	typing_declare(typing, vote_result(&typing->vote));
@@ -59,7 +59,7 @@ enum type typing_await_type(struct typing *typing, const struct span *cells, con
 		worker_await_turn(batch->worker);
 		if (typing->type != TYPE_UNKNOWN)
 			break;
-		cast(typing, &typing->vote, cells[row]);
+		cast_vote(typing, &typing->vote, cells[row]);
 		typing->first_value_block = batch->worker->ticket;
 		typing->first_value_line = batch->lines[row].ptr;
 		typing->type = vote_result(&typing->vote);
@@ -78,8 +78,9 @@ const struct span *typing_await_values(struct typing *typing, const struct span 
 	struct span *const values = typing_values(typing, cells, *type, batch);
 	const bool holds_first =
 	        typing->late && *type == TYPE_TEXT && batch->worker->ticket == typing->first_value_block;
-	for (size_t row = 0; holds_first && row < batch->count && batch->lines[row].ptr < typing->first_value_line;
-	     row++)
+	if (!holds_first)
+		return values;
+	for (size_t row = 0; row < batch->count && batch->lines[row].ptr < typing->first_value_line; row++)
 		values[row] = EMPTY_SPAN;
 	return values;
 }

@@ -184,8 +184,8 @@ static bool scan_packed(struct cursor *cursor, struct scan_mode mode, struct tim
 	return true;
 }
 
-/* 10/Oct/2026:13:55:36 -0700, 04 Dec 2005 04:47:44 GMT, 4-Dec-2005, 4. Dec 2005, 04DEC2005, 4 Dec 04:47:44, 25.10.2026
- */
+/* 10/Oct/2026:13:55:36 -0700, 04 Dec 2005 04:47:44 GMT, 4-Dec-2005, 4. Dec 2005, 04DEC2005, 4 Dec 04:47:44,
+ * or 25.10.2026 */
 static bool scan_day_first(struct cursor *cursor, struct scan_mode mode, struct time_fields *fields)
 {
 	struct date *const date = &fields->date;

@@ -116,8 +116,7 @@ void zones_init(void)
 		buf_add(&copy, span_of(given));
 		users_tz = buf_string(&copy);
 	} else if (setenv("TZ", ":/etc/localtime", 1) != 0) {
-		/* With TZ in place before there are threads, a later putenv does not move the environment under them.
-		 */
+		/* With TZ set before there are threads, a later putenv does not move the environment under them. */
 		fail(EXIT_DATA, "out of memory");
 	}
 }

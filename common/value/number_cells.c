@@ -18,8 +18,8 @@ typedef uint8_t sixteen_bytes __attribute__((vector_size(16)));
 /* One word from each cell of a batch, and a spare to make their count even. */
 struct slice {
 	uint64_t digits[BATCH + 1];
-	uint64_t marks[BATCH +
-	               1]; /* 1 in the byte of a point; INVALID in some byte if the word is no part of a number */
+	/* 1 in the byte of a point; INVALID in some byte if the word is no part of a number. */
+	uint64_t marks[BATCH + 1];
 };
 
 #define INVALID EACH_BYTE(0x80)

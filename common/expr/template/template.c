@@ -6,8 +6,7 @@
 #include "expr/template/names.h"
 #include "expr/template/tokens.h"
 
-struct template
-{
+struct rewriter {
 	const char *at, *end; /* what is left of the message */
 	char *start, *to;
 	char *after_star; /* the end of the last * that was written, or NULL */
@@ -34,22 +33,22 @@ static bool is_blank(char c)
 	return (unsigned char)c <= ' ';
 }
 
-static struct span unread(const struct template *t)
+static struct span unread(const struct rewriter *t)
 {
 	return span_between(t->at, t->end);
 }
 
-static struct span written(const struct template *t)
+static struct span written(const struct rewriter *t)
 {
 	return span_between(t->start, t->to);
 }
 
-ALWAYS_INLINE bool wrote(const struct template *t, struct span ending)
+ALWAYS_INLINE bool wrote(const struct rewriter *t, struct span ending)
 {
 	return span_ends(written(t), ending);
 }
 
-ALWAYS_INLINE void copy_up_to(struct template *t, const char *end)
+ALWAYS_INLINE void copy_up_to(struct rewriter *t, const char *end)
 {
 	t->to = copy_padded(t->to, span_between(t->at, end));
 	t->at = end;
@@ -61,7 +60,7 @@ static bool is_date_word(struct span word)
 }
 
 /* Takes back "Jun " or "Mon, ". */
-static bool unwrite_date_word(struct template *t)
+static bool unwrite_date_word(struct rewriter *t)
 {
 	if (!wrote(t, SPAN(" ")))
 		return false;
@@ -76,7 +75,7 @@ static bool unwrite_date_word(struct template *t)
 }
 
 /* Whether nothing but the punctuation of a list has been written since the last *. */
-static bool continues_list(const struct template *t)
+static bool continues_list(const struct rewriter *t)
 {
 	if (!t->after_star)
 		return false;
@@ -87,7 +86,7 @@ static bool continues_list(const struct template *t)
 }
 
 /* Variables in a row share one *, since lists differ in length and dates in layout. */
-static void put_star(struct template *t, const char *variable_end)
+static void put_star(struct rewriter *t, const char *variable_end)
 {
 	t->at = variable_end;
 	if (!continues_list(t)) {
@@ -98,7 +97,7 @@ static void put_star(struct template *t, const char *variable_end)
 }
 
 /* A bracket with nothing constant in it restates the variable before it, and is often optional: 2048 (2 KB). */
-static void put_closing_bracket(struct template *t)
+static void put_closing_bracket(struct rewriter *t)
 {
 	const char opening = *t->at == ')' ? '(' : '[';
 	char *at = t->to == t->after_star ? t->to - 1 : t->to;
@@ -157,7 +156,7 @@ static struct token trimmed(struct token token)
 	return end == span_end(token.text) ? token : token_at(token.text.ptr, end);
 }
 
-static void put_variable(struct template *t, struct span variable, unsigned traits)
+static void put_variable(struct rewriter *t, struct span variable, unsigned traits)
 {
 	copy_up_to(t, variable.ptr);
 	const char *end = span_end(variable);
@@ -175,7 +174,7 @@ static void put_variable(struct template *t, struct span variable, unsigned trai
 	put_star(t, end);
 }
 
-static void put_plain_word(struct template *t, struct span word)
+static void put_plain_word(struct rewriter *t, struct span word)
 {
 	copy_up_to(t, span_end(word));
 	const char *const name_start = name_after(word, written(t), unread(t));
@@ -189,7 +188,7 @@ static void put_plain_word(struct template *t, struct span word)
 }
 
 /* The ff of a dump such as 48 8b ff, or the letters of an address such as ab:0c:ff or fd00::beef. */
-static bool is_hex_group(const struct template *t, struct token token)
+static bool is_hex_group(const struct rewriter *t, struct token token)
 {
 	enum { GROUP_MAX = 4 };
 	if (token.traits != HAS_HEX_LETTER || token.text.len > GROUP_MAX)
@@ -219,7 +218,7 @@ static struct token before_leader(struct token token)
 	return leader ? token_at(token.text.ptr, leader) : token;
 }
 
-static void put_token(struct template *t)
+static void put_token(struct rewriter *t)
 {
 	const struct token whole = token_at(t->at, t->end);
 	const char *const after = span_end(whole.text);
@@ -241,7 +240,7 @@ static void put_token(struct template *t)
 
 /* One word in quotes within a sentence or after SQL's = is a name, as in: relation "orders" does not exist. After a key
  * it may be what tells the kind, as in: event="login". */
-static void put_quote(struct template *t)
+static void put_quote(struct rewriter *t)
 {
 	const bool follows_word = t->to - t->start >= 2 && t->to[-1] == ' ' && is_letter(t->to[-2]);
 	const bool in_sentence = follows_word || (*t->at == '\'' && (wrote(t, SPAN(" = ")) || wrote(t, SPAN("'@"))));
@@ -257,7 +256,7 @@ static void put_quote(struct template *t)
 
 /* Blanks in a row are one space, since they often pad numbers. The frames of a stack trace are left out: one fault
  * is reached by many calls. */
-ALWAYS_INLINE void put_blanks(struct template *t)
+ALWAYS_INLINE void put_blanks(struct rewriter *t)
 {
 	bool starts_line = false;
 	while (t->at < t->end && is_blank(*t->at))
@@ -276,7 +275,7 @@ ALWAYS_INLINE uint64_t mask32_between(const char *at, char lowest, char highest)
 
 /* Copies at once the words ahead that put_token would only copy, each with the single space after it. That leaves out
  * words of hex letters alone, and those that end in r, as "for" and "user" do. */
-ALWAYS_INLINE void copy_simple_words(struct template *t)
+ALWAYS_INLINE void copy_simple_words(struct rewriter *t)
 {
 	const char *const at = t->at;
 	const uint64_t spaces = mask32_between(at, ' ', ' '), blanks = mask32_between(at, 0, ' ');
@@ -293,7 +292,7 @@ ALWAYS_INLINE void copy_simple_words(struct template *t)
 
 char *template_write(char *to, struct span message)
 {
-	struct template t = { .at = message.ptr, .end = span_end(message) };
+	struct rewriter t = { .at = message.ptr, .end = span_end(message) };
 	t.start = t.to = to;
 	while (t.at < t.end) {
 		if (is_letter(*t.at))

@@ -32,8 +32,7 @@ static const listed_word extensions[] = {
 	"xz",   "tar", "jar",  "tmp",  "bak",  "dat", "bin",  "exe",  "dll", "log", "conf", "parquet",
 };
 
-/* Terms that have a digit and are no ids. Those that may also number a host or device, as s3 and md5 do, are left out.
- */
+/* Terms that have a digit and are no ids. Any that may number a host or device, as s3 and md5 do, is left out. */
 static const listed_word terms[] = { "ipv4", "ipv6",   "utf8",  "utf-8", "http2", "oauth2",  "x509",  "base64",
 	                             "sha1", "sha256", "log4j", "slf4j", "k8s",   "ext4-fs", "int32", "int64" };
 

@@ -60,7 +60,8 @@ void payload_encode(const struct series_spec *spec, const struct batch *batch, s
 static duration slack_of(struct interval span, const struct zone *zone)
 {
 	const bool follows_clock = (span.months != 0 || span.days != 0) && zone_has_rules(zone);
-	return (span.months != 0 ? DAY : 0) + (follows_clock ? DAY + SECOND : 0);
+	const duration for_months = span.months != 0 ? DAY : 0;
+	return follows_clock ? for_months + DAY + SECOND : for_months;
 }
 
 struct walk *walk_new(const struct series_spec *spec, struct spool *spool, size_t memory)
