@@ -2,7 +2,7 @@
 include Makefile
 
 MAINS = $(patsubst cmd/%.c,$(BUILD)/mains/%.o,$(wildcard cmd/*.c cmd/*/*.c))
-WRAPPED = _exit _Exit exit calloc realloc free regcomp regfree read write close fsync pthread_create sigaction
+WRAPPED = _exit _Exit exit aligned_alloc calloc realloc free read write close fsync pthread_create sigaction
 $(BUILD)/targets/store: WRAPPED += checksum_value checksum_of
 
 $(BUILD)/mains/%.o: cmd/%.c $(BUILD)/commands

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <regex.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
@@ -55,59 +54,50 @@ WRAP_EXIT(_exit)
 WRAP_EXIT(_Exit)
 
 /* What a tool has yet to free. The newest is mostly freed first, so a search from the end is short. */
-struct held {
+static struct {
 	void *at[1 << 20];
 	size_t count;
-};
-static struct held memory, regexes;
+} held;
 
-static void *hold(struct held *held, void *item)
+static void *hold(void *memory)
 {
-	if (running && item) {
-		CHECK(held->count < COUNT_OF(held->at));
-		held->at[held->count++] = item;
+	if (running && memory) {
+		CHECK(held.count < COUNT_OF(held.at));
+		held.at[held.count++] = memory;
 	}
-	return item;
+	return memory;
 }
 
-static void let_go(struct held *held, const void *item)
+static void let_go(const void *memory)
 {
-	for (size_t i = running && item ? held->count : 0; i-- > 0;) {
-		if (held->at[i] == item) {
-			held->at[i] = held->at[--held->count];
+	for (size_t i = running && memory ? held.count : 0; i-- > 0;) {
+		if (held.at[i] == memory) {
+			held.at[i] = held.at[--held.count];
 			return;
 		}
 	}
 }
 
+WRAP(void *, aligned_alloc, size_t alignment, size_t size)
+{
+	return hold(real_aligned_alloc(alignment, size));
+}
+
 WRAP(void *, calloc, size_t count, size_t size)
 {
-	return hold(&memory, real_calloc(count, size));
+	return hold(real_calloc(count, size));
 }
 
 WRAP(void *, realloc, void *old, size_t size)
 {
-	let_go(&memory, old);
-	return hold(&memory, real_realloc(old, size));
+	let_go(old);
+	return hold(real_realloc(old, size));
 }
 
 WRAP(void, free, void *old)
 {
-	let_go(&memory, old);
+	let_go(old);
 	real_free(old);
-}
-
-WRAP(int, regcomp, regex_t *regex, const char *source, int flags)
-{
-	const int error = real_regcomp(regex, source, flags);
-	hold(&regexes, error ? NULL : regex);
-	return error;
-}
-
-WRAP(void, regfree, regex_t *regex)
-{
-	let_go(&regexes, regex);
-	real_regfree(regex);
 }
 
 WRAP(ssize_t, read, int fd, void *to, size_t len)
@@ -186,10 +176,8 @@ enum { FILES_MAX = 32 };
 static void release_all(const bool was_open[FILES_MAX])
 {
 	(void)unsetenv("TZ"); /* it points into a zone */
-	while (regexes.count > 0)
-		real_regfree(regexes.at[--regexes.count]);
-	while (memory.count > 0)
-		real_free(memory.at[--memory.count]);
+	while (held.count > 0)
+		real_free(held.at[--held.count]);
 	for (int fd = 0; fd < FILES_MAX; fd++)
 		if (!was_open[fd])
 			(void)real_close(fd);
