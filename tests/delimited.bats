@@ -51,6 +51,14 @@ reads_clean() {
 	gives 'tstop -f csv -b n 9 in' 'k|n' 'x\n\n# y\nk,n\n|1'
 }
 
+@test "in one column of words, a line that equals the header is left out with one warning" {
+	rows user ann user bob user >in
+	notes 'tsagg count in' 'tsagg: "user" is taken for a repeated header, and left out (with -c * the first too)' count 2
+	gives 'tail -n +2 in | tsagg -c user count' count 4
+	rows n 1 n 2 >in
+	gives 'tsagg sum in' sum_n 3
+}
+
 @test "-c and -N make the first line a row" {
 	rows 'a|1' 'b|2' >in
 	reads_clean -c k,n in

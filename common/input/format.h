@@ -75,6 +75,7 @@ struct input_columns {
 	struct projection projection;
 	LIST(struct picked_column) picked; /* for each name of -c */
 	const struct decimals *decimals;   /* NULL where numbers are plain */
+	atomic_bool has_warned_of_header;
 };
 
 /* A member of the line at `line` that has no column, where whole rows keep those. */

@@ -18,8 +18,9 @@ struct directives {
 /* Never changes once a block has it. */
 struct layout {
 	struct dialect dialect;
-	bool by_name; /* under #fields or #Fields:, where cells go to the columns of their names */
-	bool w3c;     /* under #Fields:, where times are UTC unless a directive says otherwise */
+	bool by_name;      /* under #fields or #Fields:, where cells go to the columns of their names */
+	bool w3c;          /* under #Fields:, where times are UTC unless a directive says otherwise */
+	bool is_word_list; /* one column of text, where a line that equals the header may well be a row */
 	struct directives directives;
 	size_t width;             /* cells in a line */
 	const struct span *names; /* of those cells; NULL under -c and -N */

@@ -100,6 +100,12 @@ static void check_format(const struct search *search, const struct layout *layou
 		              other->name, other->name);
 }
 
+static bool starts_with_value(struct span rows, const struct time_form *form)
+{
+	const struct span cell = span_trim(first_line(rows, false));
+	return cell_is_number(cell) || cell_is_time(cell, form);
+}
+
 /* The functions named begin_ return false if more must be read. */
 static bool begin_at_header(struct search *search, bool is_certain)
 {
@@ -135,6 +141,7 @@ static bool begin_at_header(struct search *search, bool is_certain)
 		refuse_data_as_header(framer, layout.header, kinds.times > 0);
 	else if (!is_certain)
 		check_format(search, &layout);
+	layout.is_word_list = layout.width == 1 && !starts_with_value(rest, &framer->schema->form);
 	if (framer->status == EXIT_OK)
 		framer_set_layout(framer, &layout);
 	search->text = rest;

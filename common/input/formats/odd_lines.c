@@ -132,12 +132,19 @@ static bool split_w3c_quotes(struct delimited *own, struct span line, struct are
 	return own->cells.count == own->layout->width;
 }
 
-static bool repeats_header(const struct delimited *own, struct span line)
+/* Whether the line repeats the header, as where files were joined, and so is no row. */
+static bool consume_repeated_header(struct parser *parser, struct span line)
 {
+	const struct delimited *const own = parser->own;
 	const struct layout *const layout = own->layout;
 	if (!layout->names || layout->by_name)
 		return false;
-	return span_equal(line, layout->header) || cells_equal_names(&own->cells, layout->names, layout->width);
+	if (!span_equal(line, layout->header) && !cells_equal_names(&own->cells, layout->names, layout->width))
+		return false;
+	if (layout->is_word_list && !parser->sampling && !atomic_exchange(&parser->columns->has_warned_of_header, true))
+		note("\"%s\" is taken for a repeated header, and left out (with -c every line is a row, the first too)",
+		     show(line).text);
+	return true;
 }
 
 static void parse_cells(struct parser *parser, struct batch *batch, const struct odd_line *line)
@@ -150,7 +157,7 @@ static void parse_cells(struct parser *parser, struct batch *batch, const struct
 	drop_last_spaces(own);
 	const struct span *const cells = own->cells.at;
 	const size_t count = own->cells.count;
-	if (!line->is_marked && (count_filled(cells, count) == 0 || repeats_header(own, line->text) ||
+	if (!line->is_marked && (count_filled(cells, count) == 0 || consume_repeated_header(parser, line->text) ||
 	                         (own->dialect.quoted && line->text.len == 5 && is_separator_line(line->text))))
 		return;
 	/* A line need not have the unnamed empty cells that its header ends with. */
