@@ -177,6 +177,7 @@ awkward_table() {
 	ends_with 0 "tscalc -o csv '' in" '*column user*-d tab*'
 	ends_with 0 "tscalc -o jsonl '' in" '*column user*-d tab*'
 	gives "tsagg -d tab -w 'user ~ \"tom\"' count in" count 1
+	gives "sed 's/.tom/\\\\\\\\tom/' in | tsagg -w 'user ~ \"tom\"' count" count 1
 	gives "grep -v ann in | tsagg -w 'user ~ \"om\"' count" count 1
 	gives 'tsagg -g user sum in' 'user|sum_n' 'CORP\ann|2' 'CORP\tom|1' '\N|4'
 }

@@ -259,12 +259,23 @@ instant *typing_times(struct typing *typing, struct time_cursor *cursor, const s
 	return times;
 }
 
+/* Whether a cell with escapes has \t, \n or \r. Doubled backslashes alone are hardly there by chance. */
+static bool escapes_control(struct span cell)
+{
+	for (size_t i = 0; i < cell.len; i++)
+		if (cell.ptr[i] == '\\' && cell.ptr[++i] != '\\')
+			return true;
+	return false;
+}
+
 void typing_check_escapes(struct typing *typing, struct span cell)
 {
 	enum { ESCAPES = 1, OTHERS = 2, BOTH = ESCAPES | OTHERS };
 	if (!typing->may_lack_escapes || !memchr(cell.ptr, '\\', cell.len) || span_equal(span_trim(cell), SPAN("\\N")))
 		return;
 	const unsigned kind = cell_has_escapes(cell) ? ESCAPES : OTHERS;
+	if (kind == ESCAPES && !escapes_control(cell))
+		return;
 	if (!(typing->backslashes_met & kind) && atomic_fetch_or(&typing->backslashes_met, kind) == (BOTH ^ kind))
 		note("column %s has cells that were read as escapes, and others with plain backslashes (-d tab reads a "
 		     "file that has no escapes)",
