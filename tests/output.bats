@@ -54,7 +54,7 @@ need() {
 	for style in csv jsonl; do
 		tscalc -o $style '' in | tscalc -f $style '' | diff -u in -
 	done
-	gives "printf 'a;b\n1\n' | tscalc -f tsv -c 'a;b' -o csv '' | tscalc -f csv -o jsonl ''" '{"a;b":1}'
+	gives "echo 1 | tscalc -f tsv -c 'a;b' -o csv '' | tscalc -f csv -o jsonl ''" '{"a;b":1}'
 }
 
 @test "csv loses no row of spaces, nor a header that starts with #" {
