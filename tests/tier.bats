@@ -283,3 +283,29 @@ BINS='bucket|resolution|count|sum_v'
 	done <commands
 	gives 'cut -f 1,3- cpu-????-??-??.tsv' 'host|resolution|avg_cpu' 'a|1h|1.5'
 }
+
+@test "integrals hold through bins and days with no rows, in any order of puts and rolls" {
+	awk 'BEGIN { srand(3); t = 1930003200
+		for (i = 0; i < 120; i++) {
+			t += rand() < 0.04 ? 150000 : 1 + int(rand() * 5000)
+			part = sprintf("part.%02d", i / 10 + (rand() < 0.1))
+			if (!seen[part]++) print "ts\tm\tw" >part
+			print t "\t" int(rand() * 2) "\t" (rand() < 0.1 ? "" : int(rand() * 90) - 9) >part
+			print t >("end." part)
+		} }'
+	for tiers in 'raw:5d 30m:6d 1h:forever' raw:forever; do
+		rm -rf db
+		gives "tstier init db -g m -a 'count,integral(w)' $tiers"
+		local parts=() end
+		for part in part.*; do
+			parts+=("$part")
+			end=$((($(cat "${parts[@]/#/end.}" | sort -n | tail -n 1) / 3600 + 30) * 3600))
+			tsagg -i 1h -g m --until $end --now $end 'count,integral(w)' "${parts[@]}" >want
+			for step in "put db $part" "roll db --now $((end - 90000))"; do
+				gives "tstier $step"
+				tstier get db -i 1h --until $end --now $end | cut -f 1,2,4- | diff want -
+			done
+			tstier get db --until $end --now $end | tsagg -m -i 1h -g m 'count,integral(w)' | diff want -
+		done
+	done
+}

@@ -134,9 +134,11 @@ static struct typing *plain_operand(const struct result *result)
 	return operand && operand->source.len == 0 ? expr_typing(operand->expr) : NULL;
 }
 
-static bool is_counter(const struct result *result)
+static enum role role_of(const struct result *result)
 {
-	return result->function->ops->add_steps != NULL;
+	if (result->function->ops->takes == TAKES_HOLDS)
+		return ROLE_HOLD;
+	return result->function->ops->takes == TAKES_STEPS ? ROLE_COUNTER : ROLE_VALUE;
 }
 
 /* A column with no value is a number if a statistic needs one and cannot be deferred: one that names the column, a
@@ -153,7 +155,7 @@ static void settle_needed_numbers(const struct plan *plan)
 		if (!typing)
 			continue;
 		const bool needs_number = !result->tentative && result->function->suits == SUITS_NUMBERS;
-		if (needs_number || is_counter(result) || !has_certain_result)
+		if (needs_number || role_of(result) != ROLE_VALUE || !has_certain_result)
 			typing_final(typing);
 	}
 }
@@ -172,8 +174,7 @@ static void fix_statistics(struct store *store, const struct plan *plan)
 		const struct column *const column = result_column(plan, result);
 		if (column->role == COLUMN_HIDDEN || !result->function)
 			continue;
-		struct field field = binned_field(column->name, typing_final(column->typing),
-		                                  is_counter(result) ? ROLE_COUNTER : ROLE_VALUE);
+		struct field field = binned_field(column->name, typing_final(column->typing), role_of(result));
 		const bool takes_open_column = is_open(store, plan, plain_operand(result));
 		if (takes_open_column && result->tentative) {
 			struct buf aggregate = { 0 };

@@ -107,6 +107,25 @@ static instant window_start(instant time)
 	return grid_pane(&grid, time).start;
 }
 
+/* The last readings hold up to the newest row, and with --until on to that or now, whichever is earlier. */
+static instant end_of_holds(const struct store *store)
+{
+	const instant newest = folder_range(store_raw(store)).end - SECOND, until = options.settings.until;
+	return until == END_OF_TIME ? newest : MAX(newest, MIN(until, options.settings.input.form.now));
+}
+
+/* The whole days in which a tier can give any bins. */
+static struct window days_with_bins(const struct store *store, size_t tier)
+{
+	struct window range = folder_range(&store->tiers.at[tier].folder);
+	const range_set *const dropped = &store->tiers.at[tier].dropped;
+	if (tier == 0 && !raw_rows && store_has_holds(store)) {
+		range.start = dropped->count > 0 ? MIN(range.start, dropped->at[0].end) : range.start;
+		range.end = MAX(range.end, end_of_holds(store));
+	}
+	return window_is_empty(range) ? NO_RANGE : window_widened(range, DAY);
+}
+
 static stretch_list cut_stretches(const struct store *store, size_t tier, struct window range)
 {
 	const struct window windows = { next_boundary(range.start), next_boundary(range.end) };
@@ -116,8 +135,8 @@ static stretch_list cut_stretches(const struct store *store, size_t tier, struct
 		const struct tier *const source = &store->tiers.at[stretch.tier];
 		rest.start = stretch.range.end;
 		stretch.range = window_overlap(stretch.range, can_roll_up(source) ? windows : range);
-		stretch.range = window_overlap(stretch.range, window_widened(folder_range(&source->folder), DAY));
-		if (source->folder.files.count > 0 && !window_is_empty(stretch.range))
+		stretch.range = window_overlap(stretch.range, days_with_bins(store, stretch.tier));
+		if (!window_is_empty(stretch.range))
 			LIST_ADD(stretches, stretch);
 	}
 	return stretches;
@@ -136,6 +155,17 @@ static void write_stretch(struct query query)
 	}
 	if (query.tier > 0 || raw_rows) {
 		query_copy(&query);
+		return;
+	}
+	/* What a reading holds needs bins with a length. */
+	if (store_has_holds(query.store)) {
+		query.interval = (struct interval){ .length = 60 * SECOND };
+		if (query.store->tiers.count > 1)
+			query.interval = query.store->tiers.at[1].resolution;
+		query.range = (struct window){ window_around(range.start - 1, query.interval.length).end,
+			                       window_around(range.end - 1, query.interval.length).end };
+		if (!window_is_empty(query.range))
+			query_bins(&query);
 		return;
 	}
 	for (size_t first = 0, end; first < tier->folder.files.count; first = end) {
@@ -189,7 +219,9 @@ static void write_range(struct store *store, size_t tier, struct window range, s
 	parts.header_len = parts.table.len;
 	struct counter_bases bases = { 0 };
 	for (const struct stretch *stretch = stretches.at; stretch < stretches.at + stretches.count; stretch++) {
-		const struct query query = { store, stretch->tier, stretch->range, interval, &bases, .sink = sink };
+		const struct query query = { store,       stretch->tier, stretch->range,
+			                     interval,    &bases,        .now = end_of_holds(store),
+			                     .sink = sink };
 		if (interval_is_set(interval) && stretches.count > 1)
 			write_in_windows(query, &parts);
 		else

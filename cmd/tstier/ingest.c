@@ -14,9 +14,6 @@ enum { RAW_FILE_BYTES = 32 << 20 };
 /* With more files open than this, as for years of rows in no order, each holds back less. */
 enum { FEW_WRITERS = 64, HELD_BYTES_MAX = 8 << 20 };
 
-/* From 0001-01-01 up to 9999-12-31: the days whose start and end can both be written and read. */
-static const struct window calendar = { -719162 * DAY, 2932896 * DAY };
-
 /* Rows that follow each other, within one grain. */
 struct stretch {
 	struct window range;
@@ -80,7 +77,7 @@ static size_t write_stretch(const struct ingest_stage *own, struct batch *batch,
                             struct thread_state *thread)
 {
 	const struct window grain = grain_around(own->store, batch->times[row]);
-	if (!windows_overlap(grain, calendar)) {
+	if (!windows_overlap(grain, CALENDAR)) {
 		const size_t column = own->plan->time.columns[0];
 		batch_reject(batch, row,
 		             (struct bad_row){ .column = own->plan->input->columns.at[column].name,

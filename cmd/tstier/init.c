@@ -17,7 +17,7 @@ static const struct option_spec own_options[] = {
 	{ 0, "series", "COLS", option_list, OWN_LIST(&query.series),
 	  "the columns that tell a counter's sources apart" },
 	{ 'a', "aggregates", "LIST", option_list, OWN_LIST(&query.aggregates),
-	  "of count sum min max increase hist rollup" },
+	  "of count sum min max increase integral hist rollup" },
 	{ 0, "unique", NULL, option_flag, OWN(&is_unique), "a row replaces one of equal time, keys and series" },
 	{ 0, "delay", "D", option_duration, OWN(&delay), "how long a bin waits for late rows; 5m if not given" },
 	{ 0 },
@@ -94,7 +94,8 @@ static _Noreturn void refuse_aggregate(const struct syntax *item, const struct a
 			buf_printf(&hint, " and count%s", item->argument_count > 0 ? columns.text : "(COL), or rollup");
 		buf_add(&hint, SPAN(", from which tstier get | tsagg -m gives it"));
 	} else {
-		buf_add(&hint, SPAN("count, sum, min, max, increase, hist or rollup; tsagg -m makes ratios of those"));
+		buf_add(&hint, SPAN("count, sum, min, max, increase, integral, hist or rollup; tsagg -m makes ratios "
+		                    "of those"));
 	}
 	fail(EXIT_USAGE, "--aggregates: \"%s\" cannot be combined from bins (store %s)", show(item->source).text,
 	     buf_string(&hint));

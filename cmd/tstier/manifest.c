@@ -13,8 +13,8 @@ static const char *const type_names[] = {
 	[TYPE_NESTED] = "nested", [TYPE_TEXT] = "text",
 };
 static const char *const role_names[] = {
-	[ROLE_VALUE] = "value", [ROLE_TIME] = "time",       [ROLE_JOINED] = "joined",
-	[ROLE_KEY] = "key",     [ROLE_COUNTER] = "counter", [ROLE_COUNT] = "count",
+	[ROLE_VALUE] = "value",     [ROLE_TIME] = "time", [ROLE_JOINED] = "joined", [ROLE_KEY] = "key",
+	[ROLE_COUNTER] = "counter", [ROLE_HOLD] = "hold", [ROLE_COUNT] = "count",
 };
 static const char *const option_names[] = { "time", "group", "series", "aggregates" };
 static const char *const flag_names[] = { "unique", "old-keys", "old-keys-listed" };

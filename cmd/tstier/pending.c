@@ -17,7 +17,8 @@ bool is_past_changing(const struct store *store, struct window range)
 	return ranges_overlap(dropped, range) || store_has_counters(store);
 }
 
-/* A reading changes the step of the next one of its series, however much later that is. */
+/* A reading changes the step of the next one of its series, however much later that is. One that
+ * holds changes every later bin. */
 static void touch_later_steps(struct store *store, range_set *touched)
 {
 	const struct folder *const raw = store_raw(store);
@@ -27,6 +28,8 @@ static void touch_later_steps(struct store *store, range_set *touched)
 		if (!window_is_empty(part))
 			ranges_add(touched, part);
 	}
+	if (store_has_holds(store))
+		ranges_add(touched, window_overlap(later, CALENDAR));
 	while (store->bases.files.count > 0 &&
 	       store->bases.files.at[store->bases.files.count - 1].range.end > later.start)
 		store->bases.files.count--;

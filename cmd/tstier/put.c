@@ -38,8 +38,12 @@ static void rehearse(struct store *store, instant time)
 	const field_list columns = folder_columns(store, HOLDS_BINS);
 	struct buf bins = { 0 };
 	header_write(&columns, &bins);
-	query_bins(
-	        &(struct query){ store, 0, window_around(time, SECOND), .only_new = true, .sink = sink_to_buf(&bins) });
+	query_bins(&(struct query){ store,
+	                            0,
+	                            window_around(time, SECOND),
+	                            { .length = SECOND },
+	                            .only_new = true,
+	                            .sink = sink_to_buf(&bins) });
 	bins_combine(store, buf_span(&bins), sink_to_nothing());
 	buf_free(&bins);
 	free(columns.at);

@@ -241,6 +241,11 @@ void query_bins(const struct query *query)
 	reader_init(&reader, store, folder->contents);
 	if (reader_add_files(&reader, folder, needed, query->only_new) || bases)
 		reader_limit(&reader, query->range);
+	reader.settings.input.form.now = query->now != 0 ? query->now : query->range.end;
+	/* Readings hold through a range with no rows too. */
+	if (reader.sources.count == 0 && bases && store_has_holds(store))
+		LIST_ADD(reader.sources,
+		         (struct source){ .path = store->path, .text = arena_copy(&reader.memory, SPAN("\n")) });
 	char label[INTERVAL_TEXT_MAX + 1] = "raw";
 	if (interval_is_set(query->interval))
 		label[interval_write(query->interval, label)] = '\0';

@@ -18,6 +18,7 @@ struct query {
 	struct counter_bases *bases; /* of the query before, which may spare reading; empty when zeroed. May be NULL */
 	bool only_new;               /* takes only the files that are not committed yet */
 	bool is_strict; /* counters start with the range, and end the run if they look like mixed series, as in tsagg */
+	instant now;    /* the last readings hold until then, or with 0 to the end of the range */
 	struct sink sink;
 };
 

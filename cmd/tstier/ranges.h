@@ -10,6 +10,9 @@ typedef LIST(struct window) range_set; /* the owner frees `at` */
 #define ALL_TIME ((struct window){ NO_TIME, END_OF_TIME })
 #define NO_RANGE ((struct window){ END_OF_TIME, NO_TIME }) /* changes no hull */
 
+/* From 0001-01-01 up to 9999-12-31: the days whose start and end can both be written and read. */
+#define CALENDAR ((struct window){ -719162 * DAY, 2932896 * DAY })
+
 void ranges_add(range_set *set, struct window range);
 void ranges_remove(range_set *set, struct window range);
 void ranges_subtract(range_set *set, const range_set *other);

@@ -140,7 +140,7 @@ static void refuse_wrong_clock(const struct roll *roll)
 	const instant a_year_ago = interval_add((struct interval){ .months = 12 }, -1, roll->now, zone_utc());
 	if (!force && roll->last_sign_of_life < a_year_ago)
 		fail(EXIT_DATA,
-		     "%s: now is %s, over a year past the newest row and the last roll, so nothing is dropped (if the "
+		     "%s: now is %s, over a year past the newest row and the last roll, so nothing is changed (if the "
 		     "clock is right, give --force)",
 		     show_name(roll->store->path).text, time_text(window_around(roll->now, SECOND).start).text);
 }
@@ -173,7 +173,9 @@ static void drop_expired(struct roll *roll, size_t index)
 			carry_bases(roll, days);
 		record(roll, "drop", tier, days);
 		folder_remove(&tier->folder, 0, end);
-		ranges_add(&tier->dropped, days);
+		/* Days with no rows had bins from the readings before them, which can now be made no more. */
+		const bool takes_gap = store_has_holds(store) && tier->dropped.count > 0;
+		ranges_add(&tier->dropped, takes_gap ? window_hull(tier->dropped.at[0], days) : days);
 	}
 }
 
@@ -214,6 +216,8 @@ int verb_roll(int argc, char **argv)
 	const instant now = options.settings.input.form.now;
 	struct roll roll = { store, now, .closed_before = now - store->delay.length,
 		             .last_sign_of_life = last_sign_of_life(store) };
+	if (store_has_holds(store))
+		refuse_wrong_clock(&roll); /* it would fill the years between with bins */
 	for (size_t tier = 1; tier < store->tiers.count; tier++)
 		roll_tier(&roll, tier);
 	for (size_t tier = 0; tier < store->tiers.count; tier++)

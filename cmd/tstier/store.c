@@ -58,12 +58,22 @@ struct folder *store_folder(struct store *store, size_t index)
 	return index < store->tiers.count ? &store->tiers.at[index].folder : others[index - store->tiers.count];
 }
 
-bool store_has_counters(const struct store *store)
+static bool has_role(const struct store *store, enum role role)
 {
 	for (size_t i = 0; i < store->binned.count; i++)
-		if (store->binned.at[i].role == ROLE_COUNTER)
+		if (store->binned.at[i].role == role)
 			return true;
 	return false;
+}
+
+bool store_has_counters(const struct store *store)
+{
+	return has_role(store, ROLE_COUNTER) || has_role(store, ROLE_HOLD);
+}
+
+bool store_has_holds(const struct store *store)
+{
+	return has_role(store, ROLE_HOLD);
 }
 
 /* A count of 0 stands for all bytes from the first on. */

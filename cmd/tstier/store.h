@@ -19,7 +19,7 @@ enum { STORE_VERSION = 2 };
 
 struct file {
 	uint64_t serial;     /* no two files that were ever listed share one */
-	struct window range; /* holds the times of its rows; within one day, or whole days that all have rows */
+	struct window range; /* holds the times of its rows; within one day, or whole days that all have some */
 	uint64_t rows, bytes, checksum;
 	const char *source; /* of put --source; empty without it, and for bins */
 	bool is_verified;
@@ -49,6 +49,7 @@ enum role {
 	ROLE_JOINED, /* it goes into the time, and is not stored */
 	ROLE_KEY,
 	ROLE_COUNTER,
+	ROLE_HOLD,  /* an integral, whose readings hold through later bins */
 	ROLE_COUNT, /* it is 0 in bins that were made without it */
 };
 
@@ -133,7 +134,8 @@ bool has_control_character(const char *text); /* which a name in the manifest mu
 
 size_t store_folder_count(const struct store *store);
 struct folder *store_folder(struct store *store, size_t index); /* the tiers come first */
-bool store_has_counters(const struct store *store);
+bool store_has_counters(const struct store *store);             /* or integrals, which have bases too */
+bool store_has_holds(const struct store *store);
 
 static inline struct folder *store_raw(const struct store *store)
 {
