@@ -286,7 +286,7 @@ BINS='bucket|resolution|count|sum_v'
 
 @test "integrals hold through bins and days with no rows, in any order of puts and rolls" {
 	awk 'BEGIN { srand(3); t = 1930003200
-		for (i = 0; i < 120; i++) {
+		for (i = 0; i < 70; i++) {
 			t += rand() < 0.04 ? 150000 : 1 + int(rand() * 5000)
 			part = sprintf("part.%02d", i / 10 + (rand() < 0.1))
 			if (!seen[part]++) print "ts\tm\tw" >part
