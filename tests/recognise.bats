@@ -218,3 +218,12 @@ untidy() {
 	tstier put db app.log
 	gives 'tstier get db --raw --omit-header | wc -l' 5
 }
+
+@test "a store keeps its log format, though an odd line would tip a file to another" {
+	tstier init db -a count raw:forever
+	sample iso-syslog 3 >old.log
+	tstier put db old.log
+	{ echo '2031-03-04T11:00:00+00:00 web last message repeated' && sample iso-syslog 2 | sed s/T10/T12/; } >new.log
+	tstier put db new.log
+	gives 'tstier get db --raw | tsagg -g host count' 'host|count' 'web|6'
+}

@@ -22,6 +22,24 @@ struct put_file {
 	struct source source;
 };
 
+static bool has_columns(const struct format *format, const field_list *columns)
+{
+	size_t count = 0;
+	for (const struct fixed_column *fixed = format->columns; fixed && fixed->name; fixed++)
+		if (count == columns->count || strcmp(fixed->name, columns->at[count++].name) != 0)
+			return false;
+	return count > 0 && count == columns->count;
+}
+
+/* The log format that gave the store its columns, or NULL. One odd line can tip a file from syslog to log. */
+static const struct format *format_of_store(const struct store *store)
+{
+	size_t index = 0;
+	while (format_at(index) && !has_columns(format_at(index), &store->columns))
+		index++;
+	return format_at(index);
+}
+
 /* A run on the rows between two offsets. A trial goes past bad rows, and writes no --reject file. Close each run before
  * the next is opened. */
 static struct run *open_rows(struct put_file *input, off_t start, off_t end, bool is_trial)
@@ -36,6 +54,7 @@ static struct run *open_rows(struct put_file *input, off_t start, off_t end, boo
 	*settings = *input->put->settings;
 	settings->input.sources = &input->source;
 	settings->input.source_count = 1;
+	settings->input.settings.preferred = format_of_store(store);
 	settings->bucket = NO_BUCKET;
 	if (!settings->time_names)
 		settings->time_names = store->columns.count > 0 ? store->fixed.time : store->given.time;
