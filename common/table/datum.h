@@ -2,7 +2,6 @@
 #pragma once
 
 #include "table/schema.h"
-#include "value/number_codec.h"
 
 union datum {
 	struct span cell;

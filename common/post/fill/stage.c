@@ -1,95 +1,18 @@
-#include "post/fill.h"
-
+/* Holds the results, and passes on a row for each window and key. */
 #include "base/fail.h"
-#include "run/emit.h"
-#include "table/datum_codec.h"
-#include "value/arithmetic.h"
+#include "post/fill/internal.h"
 
 #include <stdlib.h>
 
 enum { FILLED_ROWS_MAX = 10000000 };
-#define NO_ROW SIZE_MAX
 
-/* A result that is held. Its values are in fill->values. */
-struct row {
-	instant window;
-	size_t next; /* of the same key */
-};
-
-/* What one column of one key has to go on. */
-struct known {
-	union datum value; /* the last that was not NULL */
-	instant window;
-	bool exists;
-	size_t ahead; /* for linear: no row before this one has a value still to come */
-};
-
-/* One key. */
-struct track {
-	instant last_window; /* that had a row */
-	bool started;
-	size_t next_row, last_row;
-	struct known columns[];
-};
-
-struct filled_column {
-	size_t index; /* in the schema */
-	enum storage storage;
-	enum gap gap;
-	bool is_number;
-};
-
-/* What an earlier run knew of a key. It waits for the stage to open, which settles the columns. */
-struct restored_track {
-	struct span key;
-	instant last_window;
-	union datum *values; /* for each column of the schema */
-};
-
-struct fill {
-	struct stage stage;
-	const struct schema *schema;
-	struct fill_options options;
-	LIST(enum gap) gaps;
-	LIST(struct filled_column) columns; /* the values that are shown */
-	size_t window_column, resolution_column;
-	struct emitter *emitter;
-
-	LIST(struct restored_track) restored;
-	struct keymap tracks;
-	LIST(struct row) rows;
-	LIST(union datum) values;
-	struct arena memory, next_memory; /* of the values; what is known moves from one to the other */
-	struct span zero;
-	struct buf written;
-
-	/* Where the output has got to. */
-	struct window window;
-	struct sort_item *keys;
-	size_t next_key, next_row;
-	bool window_has_rows, is_done;
-	instant until, watermark;
-};
-
-static struct track *track_of(struct fill *fill, struct span key)
+struct track *fill_track_of(struct fill *fill, struct span key)
 {
 	const size_t known = fill->tracks.keys.count, id = keymap_add(&fill->tracks, key);
 	struct track *const track = keymap_value(&fill->tracks, id);
 	if (id == known)
 		*track = (struct track){ .started = !fill->options.is_incremental, .next_row = NO_ROW };
 	return track;
-}
-
-static void resume_track(struct fill *fill, const struct restored_track *restored)
-{
-	struct track *const track = track_of(fill, restored->key);
-	track->started = true;
-	track->last_window = restored->last_window;
-	for (size_t i = 0; i < fill->columns.count; i++) {
-		const struct filled_column column = fill->columns.at[i];
-		const union datum value = restored->values[column.index];
-		track->columns[i] = (struct known){ .value = value, .exists = !datum_is_null(value, column.storage) };
-	}
 }
 
 static void open_fill(struct stage *stage)
@@ -102,8 +25,7 @@ static void open_fill(struct stage *stage)
 			                                                column->typing->type == TYPE_NUMBER });
 	}
 	fill->tracks.value_size = sizeof(struct track) + fill->columns.count * sizeof(struct known);
-	for (size_t i = 0; i < fill->restored.count; i++)
-		resume_track(fill, &fill->restored.at[i]);
+	fill_resume_tracks(fill);
 	stage_open(stage->next);
 }
 
@@ -113,7 +35,7 @@ static void push(struct stage *stage, struct batch *batch)
 	const struct span *const keys = schema_join_keys(fill->schema, batch);
 	worker_await_turn(batch->worker);
 	for (size_t row = 0; row < batch->count; row++) {
-		struct track *const track = track_of(fill, keys[row]);
+		struct track *const track = fill_track_of(fill, keys[row]);
 		if (track->next_row == NO_ROW)
 			track->next_row = fill->rows.count;
 		else
@@ -126,11 +48,6 @@ static void push(struct stage *stage, struct batch *batch)
 			LIST_ADD(fill->values, datum_copy(value, column.storage, &fill->memory));
 		}
 	}
-}
-
-static union datum held_value(const struct fill *fill, size_t row, size_t column)
-{
-	return fill->values.at[row * fill->columns.count + column];
 }
 
 static void put_held_values(struct fill *fill, struct track *track, struct batch *batch)
@@ -148,65 +65,6 @@ static void put_held_values(struct fill *fill, struct track *track, struct batch
 	track->next_row = fill->rows.at[row].next;
 }
 
-static union datum interpolated(struct fill *fill, struct track *track, size_t index, struct arena *arena)
-{
-	const struct filled_column column = fill->columns.at[index];
-	struct known *const known = &track->columns[index];
-	known->ahead = MAX(known->ahead, track->next_row);
-	while (known->ahead != NO_ROW && datum_is_null(held_value(fill, known->ahead, index), column.storage))
-		known->ahead = fill->rows.at[known->ahead].next;
-	if (!column.is_number || !known->exists || known->ahead == NO_ROW)
-		return datum_null(column.storage);
-	const struct number before = datum_number(known->value, column.storage, arena);
-	const struct number after = datum_number(held_value(fill, known->ahead, index), column.storage, arena);
-	const instant earlier = known->window, now = fill->window.start, later = fill->rows.at[known->ahead].window;
-	if (fill->options.stale_after > 0 && later - earlier > fill->options.stale_after)
-		return datum_null(column.storage);
-	const struct number weighted =
-	        number_add(number_multiply(before, number_wide(later - now, 9, arena), arena),
-	                   number_multiply(after, number_wide(now - earlier, 9, arena), arena), arena);
-	const struct number value = number_divide(weighted, number_wide(later - earlier, 9, arena), arena);
-	return datum_of_number(number_round(value, SHOWN_DIGITS, INT32_MAX, arena), column.storage, &fill->written,
-	                       arena);
-}
-
-static union datum zero_for(const struct fill *fill, enum storage storage)
-{
-	if (storage == AS_CELLS)
-		return (union datum){ .cell = fill->zero };
-	return storage == AS_NUMBERS ? (union datum){ .number = number_small(0, 0) } : datum_null(storage);
-}
-
-static bool is_stale_at(const struct fill *fill, const struct track *track, instant window)
-{
-	return fill->options.stale_after > 0 && window - track->last_window >= fill->options.stale_after;
-}
-
-static union datum missing_value(struct fill *fill, struct track *track, size_t index, struct arena *arena)
-{
-	const enum fill_kind kind = fill->options.kind;
-	const struct filled_column column = fill->columns.at[index];
-	const struct known *const known = &track->columns[index];
-	switch (column.gap) {
-	case GAP_ZERO:
-		return zero_for(fill, column.storage);
-	case GAP_RUNNING:
-		return known->exists ? known->value : zero_for(fill, column.storage);
-	case GAP_SUM:
-		return kind == FILL_ZERO ? zero_for(fill, column.storage) : datum_null(column.storage);
-	case GAP_FILLED:
-		if (kind == FILL_LINEAR)
-			return interpolated(fill, track, index, arena);
-		if (kind == FILL_ZERO)
-			return zero_for(fill, column.storage);
-		if (kind == FILL_PREVIOUS && known->exists && !is_stale_at(fill, track, fill->window.start))
-			return known->value;
-		return datum_null(column.storage);
-	default:
-		return datum_null(column.storage);
-	}
-}
-
 static bool is_filled_at(const struct fill *fill, const struct track *track, instant window)
 {
 	return track->started && !(fill->options.is_incremental && is_stale_at(fill, track, window));
@@ -220,9 +78,7 @@ static void put_row(struct fill *fill, size_t key, struct batch *batch)
 	if (track->next_row != NO_ROW && fill->rows.at[track->next_row].window == window) {
 		put_held_values(fill, track, batch);
 	} else if (is_filled_at(fill, track, window)) {
-		for (size_t i = 0; i < fill->columns.count; i++)
-			datum_put(batch, fill->columns.at[i].index, batch->count, fill->columns.at[i].storage,
-			          missing_value(fill, track, i, &batch->scratch));
+		fill_put_gap(fill, track, batch);
 	} else {
 		return;
 	}
@@ -320,7 +176,7 @@ static void write_through(struct fill *fill, instant watermark)
 	const bool has_until = range.end != END_OF_TIME && !fill->options.is_incremental;
 	const bool has_keys = fill->window_column > 0;
 	if (!has_keys && has_since && has_until && range.start < range.end)
-		track_of(fill, EMPTY_SPAN);
+		fill_track_of(fill, EMPTY_SPAN);
 	if (fill->tracks.keys.count == 0)
 		return;
 	if (has_since)
@@ -341,11 +197,16 @@ static void write_through(struct fill *fill, instant watermark)
 	free(fill->keys);
 }
 
+void fill_pass_on_final(struct fill *fill, instant watermark)
+{
+	write_through(fill, watermark);
+	forget_written(fill);
+}
+
 static instant advance(struct stage *stage, instant watermark)
 {
 	struct fill *const fill = (struct fill *)stage;
-	write_through(fill, watermark);
-	forget_written(fill);
+	fill_pass_on_final(fill, watermark);
 	const instant later_due = stage_advance(stage->next, watermark);
 	return fill->tracks.keys.count > 0 ? MIN(grid_first(fill->schema->grid, watermark).end, later_due) : later_due;
 }
@@ -354,53 +215,6 @@ static void finish(struct stage *stage)
 {
 	write_through((struct fill *)stage, END_OF_TIME);
 	stage_finish(stage->next);
-}
-
-static void save_track(const struct fill *fill, const struct track *track, struct buf *out)
-{
-	encode_wide(out, track->last_window);
-	for (size_t i = 0; i < fill->columns.count; i++) {
-		const struct filled_column column = fill->columns.at[i];
-		if (!track->columns[i].exists)
-			continue;
-		encode_uint(out, column.index + 1);
-		encode_datum(out, track->columns[i].value, column.storage);
-	}
-	encode_uint(out, 0);
-}
-
-static void save(struct stage *stage, instant watermark, struct buf *out)
-{
-	struct fill *const fill = (struct fill *)stage;
-	write_through(fill, watermark);
-	forget_written(fill);
-	encode_wide(out, fill->window.start);
-	encode_wide(out, fill->window.end);
-	encode_uint(out, fill->tracks.keys.count);
-	for (size_t id = 0; id < fill->tracks.keys.count; id++) {
-		encode_text(out, fill->tracks.keys.at[id]);
-		save_track(fill, keymap_value(&fill->tracks, id), out);
-	}
-	keymap_free(&fill->tracks);
-}
-
-static void restore(struct stage *stage, struct decoder *in)
-{
-	struct fill *const fill = (struct fill *)stage;
-	const struct column *const columns = fill->schema->columns.at;
-	const size_t count = fill->schema->columns.count;
-	fill->window.start = decode_wide(in);
-	fill->window.end = decode_wide(in);
-	for (size_t left = decode_count(in); left > 0; left--) {
-		struct restored_track track = { .key = decode_text(in) };
-		track.last_window = decode_wide(in);
-		track.values = arena_alloc(&fill->memory, count * sizeof *track.values);
-		for (size_t column = 0; column < count; column++)
-			track.values[column] = datum_null(columns[column].storage);
-		for (size_t place = decode_choice(in, count + 1); place > 0; place = decode_choice(in, count + 1))
-			track.values[place - 1] = decode_datum(in, columns[place - 1].storage, &fill->memory);
-		LIST_ADD(fill->restored, track);
-	}
 }
 
 static void release(struct stage *stage)
@@ -426,10 +240,9 @@ struct stage *fill_stage_new(const struct schema *schema, const struct fill_opti
 		                              .advance = advance,
 		                              .finish = finish,
 		                              .section = "fill",
-		                              .restore = restore,
-		                              .save = save,
+		                              .restore = fill_restore,
+		                              .save = fill_save,
 		                              .release = release };
-	static const char zero[1 + PADDING] = "0";
 	struct fill *const fill = STAGE_NEW(struct fill, &ops);
 	fill->schema = schema;
 	fill->options = *options;
@@ -438,6 +251,5 @@ struct stage *fill_stage_new(const struct schema *schema, const struct fill_opti
 	fill->window_column = schema_with_role(schema, COLUMN_WINDOW);
 	fill->resolution_column = schema_with_role(schema, COLUMN_RESOLUTION);
 	fill->emitter = emitter_new(&fill->stage, schema, threads);
-	fill->zero = (struct span){ zero, 1 };
 	return &fill->stage;
 }
