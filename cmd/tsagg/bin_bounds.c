@@ -45,7 +45,7 @@ static void push(struct stage *stage, struct batch *batch)
 		const instant start = batch->times[row];
 		const bool is_early = start < plan->range.start;
 		const instant bound = is_early ? plan->range.start : plan->range.end;
-		const duration longest = width.length + width.months * 31 * DAY + DAY; /* with any clock change */
+		const duration longest = interval_longest(width) + DAY; /* with any clock change */
 		if (!interval_is_set(width) || start + longest <= bound || start == cursor->fitting_bin)
 			continue;
 		const struct window bin = { start, bin_end(width, start, plan->zone) };

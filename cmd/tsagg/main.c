@@ -137,7 +137,7 @@ static instant first_window_end(const void *grid, instant time)
 
 static void set_live_defaults(struct run_settings *settings)
 {
-	const duration window = interval.length + interval.months * 31 * DAY + spec.session_gap;
+	const duration window = interval_longest(interval) + spec.session_gap;
 	const duration least = settings->delay + window;
 	if (spec.stale_after > 0 && spec.stale_after < least) {
 		char raised[INTERVAL_TEXT_MAX];

@@ -16,6 +16,12 @@ static inline bool interval_is_set(struct interval interval)
 	return interval.months != 0 || interval.length != 0;
 }
 
+/* With months of 31 days, and no change of the clock. */
+static inline duration interval_longest(struct interval interval)
+{
+	return interval.length + interval.months * 31 * DAY;
+}
+
 /* Returns NULL, or what is wrong, to follow the quoted text in a message: `needs a unit, as in 5m`. */
 const char *interval_parse(struct span text, bool zero_allowed, struct interval *interval);
 
