@@ -240,7 +240,7 @@ sample() {
 @test "log: a file with text but no time fails" {
 	input '2026-06-01 10:00:00 one'
 	echo words >next
-	ends_with 1 'tsagg -f log --skip-bad count in next' 'tsagg: next: no line starts with a date and time*"words"*-F*'
+	ends_with 1 'tsagg -f log --skip-bad count in next' 'tsagg: next: no line has a date and time*"words"*-F*'
 }
 
 @test "log: a message with a time that is refused is rejected whole" {

@@ -172,6 +172,19 @@ reads() {
 	done
 }
 
+@test "comments are no records" {
+	comment='# saved 2026-05-01 09:00:00'
+	for record in 'Jun  1 10:00:00 h a: b' "::1 - - $REQUEST" 'INFO 2026-06-01 10:00:00 a'; do
+		input "$record" "$comment" "$comment" "$comment" "$record"
+		gives 'tsagg count in' count 2
+	done
+}
+
+@test "log: a date that a message mentions does not make a record of a log with no times" {
+	input '[    0.0] Linux #1 Mon Jun  1 10:00:00 UTC 2026' '[    0.1] a' '[    0.2] b' '[    0.3] c'
+	bad_data 'tsagg count in' 'no line has a date and time'
+}
+
 @test "log: records may all start with a #" {
 	input '####<Jun 1, 2026 10:00:00 AM UTC> <Info> a' '####<Jun 1, 2026 10:00:01 AM UTC> <Info> b'
 	gives 'tsagg count in' count 2
@@ -283,14 +296,15 @@ reads() {
 	gives 'tstop -b ts 3000 logfmt | tsagg "count,sum(lost),sum(o.n)"' 'count|sum_lost|sum_o.n' '3000|1|11'
 }
 
-@test "tstier put goes on in a log with prefixes, and in logfmt" {
+@test "tstier put and --state go on in a log with prefixes, and in logfmt" {
 	for record in 'INFO [main] 2026-06-01 10:00:0%d up\n  more\n' 'ts=2026-06-01T10:00:0%dZ msg="a b"\n'; do
-		rm -rf db in
+		rm -rf db state in
 		tstier init db -a count raw:forever
 		for second in 1 2 3; do
 			# shellcheck disable=SC2059
 			printf "$record" $second >>in
 			tstier put db in
+			gives 'tsagg --state state -z UTC count in' count 1
 		done
 		gives 'tstier get db --raw --omit-header | wc -l' 3
 	done

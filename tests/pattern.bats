@@ -84,7 +84,7 @@ misfits() {
 }
 
 @test "a long line of blanks or near misses is matched quickly" {
-	{ printf x && head -c 3000000 /dev/zero | tr '\0' ' ' && head -c 3000000 /dev/zero | tr '\0' '\\' && echo; } >in
+	{ printf x && head -c 3000000 /dev/zero | tr '\0' ' ' && head -c 3000000 /dev/zero | tr '\0' '\134' && echo; } >in
 	bad_data "timeout 10 tsagg --pattern '\$a - \"\$b\" \$time' count in" 'does not fit'
 }
 

@@ -21,6 +21,7 @@ struct log_style {
 	uint64_t time_shape; /* of the times that follow a prefix: see formats/line_time.h */
 	size_t unix_digits;  /* before the point, if they are Unix times; else 0 */
 	size_t prefix_words;
+	bool has_comments; /* its records do not start with a #, so no line that does is one */
 };
 
 /* What the options say about the input, and what its first lines add. Threads share it once it is resolved. */

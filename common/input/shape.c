@@ -78,6 +78,7 @@ void input_shape_encode(const struct input_shape *shape, struct buf *out)
 	encode_uint(out, shape->log_style.time_shape);
 	encode_uint(out, shape->log_style.unix_digits);
 	encode_uint(out, shape->log_style.prefix_words);
+	encode_uint(out, shape->log_style.has_comments);
 	encode_uint(out, shape->year_after_time);
 	encode_uint(out, shape->short_offsets);
 	encode_text(out, optional_text(shape->time_format));
@@ -95,6 +96,7 @@ void input_shape_decode(struct input_shape *shape, struct decoder *in)
 	shape->log_style.time_shape = decode_uint(in);
 	shape->log_style.unix_digits = decode_uint(in);
 	shape->log_style.prefix_words = decode_uint(in);
+	shape->log_style.has_comments = decode_uint(in) != 0;
 	shape->year_after_time = decode_uint(in) != 0;
 	shape->short_offsets = decode_uint(in) != 0;
 	shape->time_format = copy_string(&shape->memory, decode_text(in));

@@ -188,6 +188,8 @@ ALWAYS_INLINE const struct line_fault *split_line(void *unused, const struct row
 	(void)unused;
 	const char *time_end = split_usual_start(slots, at, end);
 	if (!time_end) {
+		if (is_comment(at))
+			return &no_record;
 		const char *close = NULL;
 		const struct line_fault *const fault = split_other_start(slots, at, end, &close);
 		if (fault)

@@ -104,6 +104,8 @@ ALWAYS_INLINE struct span inner_time(const struct log_reader *reader, struct spa
 {
 	if (UNLIKELY((unsigned char)line.ptr[0] <= ' ') && log_line_is_indented(line))
 		return (struct span){ line.ptr, 0 };
+	if (UNLIKELY(is_comment(line.ptr)) && reader->style.has_comments)
+		return (struct span){ line.ptr, 0 };
 	if (reader->style.unix_digits > 0) {
 		const struct span time = find_unix_time(line, reader->style.unix_digits);
 		return time.ptr ? time : other_inner_time(reader, line, time);

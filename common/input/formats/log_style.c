@@ -14,6 +14,7 @@ struct spelling {
 	uint64_t shape;
 	size_t lines;
 	struct span first_line, first_time;
+	bool in_comments;
 };
 
 struct survey {
@@ -40,8 +41,8 @@ static void count_spelling(struct survey *survey, struct span line, struct span 
 	for (size_t i = 0; i < COUNT_OF(survey->spellings); i++) {
 		struct spelling *const spelling = &survey->spellings[i];
 		if (spelling->lines == 0)
-			*spelling = (struct spelling){ shape, 0, line, time };
-		if (spelling->shape == shape) {
+			*spelling = (struct spelling){ shape, 0, line, time, is_comment(line.ptr) };
+		if (spelling->shape == shape && spelling->in_comments == is_comment(line.ptr)) {
 			spelling->lines++;
 			return;
 		}
@@ -123,21 +124,38 @@ static const char *guess_written_format(const struct survey *survey, const struc
 	return counts[best] == 1 ? found[best] : NULL;
 }
 
+/* Times in comments count only if there are no others. */
 static const struct spelling *commonest_spelling(const struct survey *survey)
 {
 	const struct spelling *best = survey->spellings;
-	for (size_t i = 1; i < COUNT_OF(survey->spellings); i++)
-		if (survey->spellings[i].lines > best->lines)
-			best = &survey->spellings[i];
+	for (const struct spelling *other = best + 1; other < survey->spellings + COUNT_OF(survey->spellings);
+	     other++) {
+		if (other->lines == 0)
+			break;
+		if (other->in_comments == best->in_comments ? other->lines > best->lines : best->in_comments)
+			best = other;
+	}
 	return best;
 }
 
 /* Whether the line's prefix shows that it is a record, and no part of a message that happens to mention a time. */
-static bool has_telling_prefix(struct span line, const struct time_form *form)
+static bool has_telling_prefix(struct span line)
 {
 	const char *at = line.ptr, *const end = span_end(line);
 	return measure_any_spelling(line) > 0 || skip_container_name(at, end) > at ||
-	       is_level_word(next_word(&at, end)) || format_named("access")->probe(line, form) == LINE_TYPICAL;
+	       is_level_word(next_word(&at, end));
+}
+
+/* In a log with no times, such as dmesg's, a few messages mention a date. Most lines that start like those have none.
+ */
+static bool is_only_mentioned(const struct survey *survey, const struct spelling *best)
+{
+	enum { MOST_ALIKE = 3 };
+	const uint32_t start = (uint32_t)time_shape(best->first_line);
+	size_t alike = 0;
+	for (size_t i = 0; i < survey->line_count; i++)
+		alike += (uint32_t)time_shape(survey->lines[i]) == start;
+	return alike > MOST_ALIKE * survey->timed && !best->in_comments && !has_telling_prefix(best->first_line);
 }
 
 /* Lines that start with a time do not outweigh many prefixed records, which would all be taken for their continuation
@@ -145,10 +163,14 @@ static bool has_telling_prefix(struct span line, const struct time_form *form)
 static bool has_prefixes(const struct survey *survey, const struct spelling *best, const struct time_form *form)
 {
 	enum { MAJORITY = 4, MANY = 5, SMALLEST_SHARE = 10 };
-	if (best->lines > MAJORITY * survey->leading && !survey->first_leads)
+	if (best->lines == 0)
+		return false;
+	if (format_named("access")->probe(best->first_line, form) == LINE_TYPICAL)
 		return true;
+	if (best->lines > MAJORITY * survey->leading && !survey->first_leads)
+		return !is_only_mentioned(survey, best);
 	return best->lines >= MANY && SMALLEST_SHARE * best->lines >= survey->leading &&
-	       has_telling_prefix(best->first_line, form);
+	       has_telling_prefix(best->first_line);
 }
 
 static size_t whole_words_before(struct span line, struct span time)
@@ -247,6 +269,7 @@ void log_learn(struct input_settings *settings, struct time_form *form, struct s
 		settings->format = &prefixed_log_format;
 		settings->log_style =
 		        (struct log_style){ .time_shape = best->shape,
+			                    .has_comments = !best->in_comments,
 			                    .prefix_words = whole_words_before(best->first_line, best->first_time) };
 	}
 	arena_free(&arena);

@@ -115,9 +115,10 @@ static bool names_time(struct span name)
 /* Nothing shows where one part of a URL ends and the next starts, as in $host$request_uri, so they make one column. */
 static void add_variable(variable_list *variables, struct variable variable, struct arena *arena)
 {
-	struct variable *const last = variables->count > 0 ? &variables->at[variables->count - 1] : NULL;
-	if (!last || last->after.len > 0 || names_time(last->name) || names_time(variable.name)) {
-		LIST_ADD(*variables, variable);
+	LIST_RESERVE(*variables, 1);
+	struct variable *const last = variables->at + variables->count - (variables->count > 0);
+	if (variables->count == 0 || last->after.len > 0 || names_time(last->name) || names_time(variable.name)) {
+		variables->at[variables->count++] = variable;
 		return;
 	}
 	if (!is_one_of(variable.name, "request_uri uri document_uri is_args args query_string"))

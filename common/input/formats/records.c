@@ -3,6 +3,7 @@
 #include "base/cell_text.h"
 
 const struct line_fault continues_record = { "has no time, and continues no message", NULL };
+const struct line_fault no_record = { NULL, NULL };
 
 struct span records_clean_line(struct framer *framer, struct span line)
 {
@@ -35,7 +36,7 @@ static void report_no_record(struct framer *framer)
 		return;
 	}
 	const char *const hint = hint_for_line(form, span_of(first));
-	FRAMER_REPORT(framer, EXIT_DATA, "no line starts with a date and time; the first is \"%s\" (%s)", first,
+	FRAMER_REPORT(framer, EXIT_DATA, "no line has a date and time; the first is \"%s\" (%s)", first,
 	              hint ? hint : "-F gives the form of the time");
 }
 

@@ -44,6 +44,14 @@ struct record_state {
 /* What a splitter returns for a line that belongs to the record above. */
 extern const struct line_fault continues_record;
 
+/* And for one that is passed over in silence. */
+extern const struct line_fault no_record;
+
+static inline bool is_comment(const char *line)
+{
+	return memcmp(line, "# ", 2) == 0;
+}
+
 /* Puts the cells of a padded line that has a line end after it. Returns NULL, or why it starts no row. */
 typedef const struct line_fault *line_splitter(void *context, const struct row_slots *slots, const char *at,
                                                const char *end);

@@ -16,7 +16,6 @@ static const struct fixed_column columns[] = {
 };
 CHECK_FIXED_COLUMNS(columns);
 
-static const struct line_fault journal_marker = { NULL, NULL };
 static const struct line_fault no_host = { "is not a syslog line: it has no host after the time", NULL };
 static const struct line_fault short_header = { "is not a syslog line: it ends within the header of RFC 5424", NULL };
 static const struct line_fault no_time = {
@@ -226,7 +225,7 @@ static const struct line_fault *explain_no_time(const char *at, const char *end)
 		return &continues_record;
 	const struct span line = span_trim(span_between(at, end));
 	const bool is_marker = span_starts(line, SPAN("-- ")) && memcmp(span_end(line) - 3, " --", 3) == 0;
-	return is_marker ? &journal_marker : &no_time;
+	return is_marker || is_comment(at) ? &no_record : &no_time;
 }
 
 ALWAYS_INLINE const struct line_fault *split_line(void *dialect, const struct row_slots *slots, const char *line,
@@ -312,7 +311,7 @@ static enum line_fit probe(struct span line, const struct time_form *form)
 	struct span cells[COLUMN_COUNT];
 	const struct line_fault *const fault = split_alone(line.ptr, span_end(line), cells);
 	if (fault)
-		return fault == &journal_marker ? LINE_READABLE : LINE_FOREIGN;
+		return fault == &no_record && !is_comment(line.ptr) ? LINE_READABLE : LINE_FOREIGN;
 	if (cells[TIME].ptr > line.ptr)
 		return LINE_TYPICAL;
 	const struct span host = cells[HOST];
