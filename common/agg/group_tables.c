@@ -147,7 +147,10 @@ static void write_out(struct group_tables *tables, size_t thread)
 		struct group *const group = group_at(&list, i);
 		const struct record record =
 		        record_of(tables, thread, list.keys.at[group->key], group_window(group), group->state);
-		spill_add_sorted(tables->spill, thread, &record);
+		if (i == 0)
+			spill_add_sorted(tables->spill, thread, &record);
+		else
+			spill_add_next(tables->spill, thread, &record);
 		if (ops.release)
 			ops.release(ops.context, group->state);
 	}

@@ -86,16 +86,20 @@ static void search_older(struct groups *groups, struct batch *batch, const uint3
 	uint32_t *const hashes = BATCH_VECTOR(batch, uint32_t);
 	for (size_t i = 0; i < count; i++)
 		slots_prefetch(index, hashes[i] = hash_group(&groups->keys.seed, keys[rows[i]], windows[rows[i]]));
+	uint32_t *const guesses = BATCH_VECTOR(batch, uint32_t);
 	for (size_t i = 0; i < count; i++) {
-		const uint32_t found = index->at[hashes[i] & index->mask].id_plus_one;
-		prefetch(&groups->all.at[found - (found != 0)]);
-	}
-	for (size_t i = 0; i < count; i++) {
-		const uint32_t found = index->at[hashes[i] & index->mask].id_plus_one;
-		prefetch_group(groups->all.at[found - (found != 0)], groups->state_size);
+		guesses[i] = slots_guess(index, hashes[i]);
+		prefetch(&groups->all.at[guesses[i]]);
 	}
 	for (size_t i = 0; i < count; i++)
-		states[rows[i]] = search(groups, keys[rows[i]], windows[rows[i]], hashes[i])->state;
+		prefetch_group(groups->all.at[guesses[i]], groups->state_size);
+	for (size_t i = 0; i < count; i++) {
+		const size_t row = rows[i];
+		struct group *group = groups->all.at[guesses[i]];
+		if (UNLIKELY(group->key != keys[row] || group_window(group) != windows[row]))
+			group = search(groups, keys[row], windows[row], hashes[i]);
+		states[row] = group->state;
+	}
 }
 
 static void add_keys(struct groups *groups, const struct span *keys, size_t count, uint32_t *ids)
@@ -133,8 +137,7 @@ char **groups_find(struct groups *groups, struct batch *batch, const struct span
 	char **const states = BATCH_VECTOR(batch, char *);
 	uint32_t *const older = BATCH_VECTOR(batch, uint32_t);
 	size_t older_count = 0;
-	for (size_t row = 0; groups->keys.keys.count > KEYS_IN_CACHE && row < count; row++)
-		prefetch(keymap_value(&groups->keys, ids[row]));
+
 	const struct newest *const newest = (const void *)groups->keys.values;
 	for (size_t row = 0; row < count; row++) {
 		if (older_count == 0 && (row = find_current(newest, ids, windows, row, count, states)) == count)

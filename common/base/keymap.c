@@ -40,34 +40,51 @@ static NEVER_INLINE uint32_t insert(struct keymap *map, struct span key, uint32_
 	return (uint32_t)id;
 }
 
-/* Starts the three dependent loads of each lookup, one level at a time, so that their misses overlap. */
-static void prefetch_lookups(const struct keymap *map, const uint32_t *hashes, size_t count)
+ALWAYS_INLINE uint32_t find_or_insert(struct keymap *map, struct span key, uint32_t hash)
 {
+	const uint32_t found = locate(map, key, hash)->id_plus_one;
+	return LIKELY(found != 0) ? found - 1 : insert(map, key, hash);
+}
+
+enum { KEYS_AT_ONCE = 256 };
+
+/* For a map that outgrows the CPU's cache. A lookup is three dependent loads, which are started one level at a time
+ * for all keys, so that their misses overlap. */
+static void add_with_prefetch(struct keymap *map, const struct span *keys, size_t count, uint32_t *ids)
+{
+	const struct hash_seed seed = map->seed;
+	const struct slots slots = map->slots;
+	uint32_t hashes[KEYS_AT_ONCE];
+	for (size_t i = 0; i < count; i++) {
+		hashes[i] = hash_text(&seed, keys[i]);
+		slots_prefetch(&slots, hashes[i]);
+	}
+	for (size_t i = 0; i < count; i++) {
+		ids[i] = slots_guess(&slots, hashes[i]);
+		prefetch(&map->keys.at[ids[i]]);
+	}
+	for (size_t i = 0; i < count; i++) {
+		prefetch(map->keys.at[ids[i]].ptr);
+		prefetch(keymap_value(map, ids[i]));
+	}
 	for (size_t i = 0; i < count; i++)
-		slots_prefetch(&map->slots, hashes[i]);
-	for (size_t i = 0; i < count; i++) {
-		const uint32_t found = map->slots.at[hashes[i] & map->slots.mask].id_plus_one;
-		prefetch(&map->keys.at[found - (found != 0)]);
-	}
-	for (size_t i = 0; i < count; i++) {
-		const struct slot *const slot = &map->slots.at[hashes[i] & map->slots.mask];
-		const bool matches = slot->hash == hashes[i] && slot->id_plus_one != 0;
-		prefetch(map->keys.at[matches ? slot->id_plus_one - 1 : 0].ptr);
-	}
+		if (UNLIKELY(!same_key(keys[i], map->keys.at[ids[i]])))
+			ids[i] = find_or_insert(map, keys[i], hashes[i]);
 }
 
 static NEVER_INLINE void add_by_index(struct keymap *map, const struct span *keys, size_t count, uint32_t *ids)
 {
 	enum { KEYS_IN_CPU_CACHE = 8192 };
+	if (map->keys.count > KEYS_IN_CPU_CACHE && count > 1) {
+		for (size_t first = 0; first < count; first += KEYS_AT_ONCE)
+			add_with_prefetch(map, keys + first, MIN(count - first, KEYS_AT_ONCE), ids + first);
+		return;
+	}
 	const struct hash_seed seed = map->seed;
 	for (size_t i = 0; i < count; i++)
 		ids[i] = hash_text(&seed, keys[i]);
-	if (map->keys.count > KEYS_IN_CPU_CACHE && count > 1)
-		prefetch_lookups(map, ids, count);
-	for (size_t i = 0; i < count; i++) {
-		const uint32_t found = locate(map, keys[i], ids[i])->id_plus_one;
-		ids[i] = LIKELY(found != 0) ? found - 1 : insert(map, keys[i], ids[i]);
-	}
+	for (size_t i = 0; i < count; i++)
+		ids[i] = find_or_insert(map, keys[i], ids[i]);
 }
 
 /* Few and short keys are the usual case. For them a cache holds each key whole, in words, where one probe finds it.

@@ -14,6 +14,8 @@ struct slots {
 	size_t mask, room;
 };
 
+enum { SLOTS_NEAR = 4 }; /* how many a guess looks at */
+
 void slots_grow(struct slots *slots, size_t entries);
 
 /* Call before probing for, or adding, up to this many entries in all. */
@@ -43,9 +45,24 @@ static inline struct slot *slots_next(const struct slots *slots, const struct sl
 	return slots_probe(slots, (size_t)(slot - slots->at) + 1, slot->hash);
 }
 
+/* The id of an entry with this hash near its first slot, or else 0. It has no branch to mispredict, and is right for
+ * most entries, so a batch of lookups can prefetch what it guesses and then check that. */
+static inline uint32_t slots_guess(const struct slots *slots, uint32_t hash)
+{
+	uint32_t id_plus_one = 1;
+#pragma GCC unroll 4
+	for (size_t step = 0; step < SLOTS_NEAR; step++) {
+		const struct slot slot = slots->at[(hash + step) & slots->mask];
+		const uint32_t if_equal = slot.id_plus_one & -(uint32_t)(slot.hash == hash);
+		id_plus_one = MAX(id_plus_one, if_equal);
+	}
+	return id_plus_one - 1;
+}
+
 static inline void slots_prefetch(const struct slots *slots, uint32_t hash)
 {
 	prefetch(&slots->at[hash & slots->mask]);
+	prefetch(&slots->at[(hash + SLOTS_NEAR - 1) & slots->mask]);
 }
 
 /* Adds an entry that is known to be new. */

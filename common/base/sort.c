@@ -98,12 +98,34 @@ static size_t end_of_tie(struct range range, size_t start)
 	return end;
 }
 
+/* Puts the next word of each item that needs one into its spare. Most ties are short, so fetching them one by one would
+ * leave the cache misses no time to overlap. */
+static void fetch_words_of_ties(const struct order *order, struct range range)
+{
+	enum { AT_ONCE = 64 };
+	const struct sort_item *const items = range.items;
+	for (size_t first = 0; first < range.count; first += AT_ONCE) {
+		size_t tied[AT_ONCE], count = 0;
+		for (size_t i = first; i < MIN(first + AT_ONCE, range.count); i++) {
+			const bool like_previous = i > 0 && items[i - 1].word == items[i].word;
+			const bool like_next = i + 1 < range.count && items[i + 1].word == items[i].word;
+			tied[count] = i;
+			count += items[i].word & (like_previous | like_next);
+		}
+		for (size_t i = 0; i < count; i++)
+			prefetch(items[tied[i]].item);
+		for (size_t i = 0; i < count; i++)
+			range.spare[tied[i]].word = order->word(order->context, items[tied[i]].item, range.depth + 1);
+	}
+}
+
 /* The words of the range must be fetched. A run of ties that is over half of it is sorted by the loop and not by a
  * call, which keeps the recursion shallow. */
 static void sort_range(const struct order *order, struct range range)
 {
 	while (range.count > 1) {
 		sort_words(range);
+		fetch_words_of_ties(order, range);
 		struct range largest = { 0 };
 		for (size_t start = 0, end; start < range.count; start = end) {
 			end = end_of_tie(range, start);
@@ -111,7 +133,8 @@ static void sort_range(const struct order *order, struct range range)
 				continue;
 			struct range tie = subrange(range, start, end);
 			tie.depth++;
-			fetch_words(order, tie);
+			for (size_t i = 0; i < tie.count; i++)
+				tie.items[i].word = tie.spare[i].word;
 			if (tie.count > range.count / 2)
 				largest = tie;
 			else

@@ -132,6 +132,11 @@ void spill_add_sorted(struct spill *spill, size_t thread, const struct record *r
 	run_writer_add(&part->writer, record);
 }
 
+void spill_add_next(struct spill *spill, size_t thread, const struct record *record)
+{
+	run_writer_add(&spill->parts[thread].writer, record);
+}
+
 bool spill_is_empty(const struct spill *spill)
 {
 	for (size_t i = 0; i < spill->threads; i++)

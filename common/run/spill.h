@@ -51,6 +51,9 @@ void spill_add(struct spill *spill, size_t thread, const struct record *record);
 /* The same for records that come in long stretches of order, which need no sorting. */
 void spill_add_sorted(struct spill *spill, size_t thread, const struct record *record);
 
+/* The same, for a record that is known not to be before the thread's last. */
+void spill_add_next(struct spill *spill, size_t thread, const struct record *record);
+
 bool spill_is_empty(const struct spill *spill); /* nothing was ever added. Not while threads add */
 
 /* The records in order, each valid until the next call; NULL after the last. The first call ends the adding. */
