@@ -99,6 +99,28 @@ HOURLY='tsagg -c ts,k,v --time-out %H -i 1h'
 	gives 'at 01:00 tsagg sum in' 7
 }
 
+@test "so does a CSV row that ends within quotes" {
+	printf 'n,a,b\n1,"x,",""\n' >in
+	gives "at 01:00 tscalc --only n '' in" 1
+	printf '2,"one\n' >>in
+	gives "at 01:00 tscalc --only n '' in"
+	printf 'two","""three\n' >>in
+	gives "at 01:00 tscalc --only n '' in"
+	printf 'four"\n3,5" disk,\n4,"open\n' >>in
+	gives "at 01:00 tscalc --only n '' in" 2 3
+	touch -d '6 minutes ago' in
+	bad_data "at 01:00 tscalc --only n '' in" 'in:7: *never closed'
+}
+
+@test "a survivor that waits for its count keeps the members that the first run lacked" {
+	echo '{"ts":"2031-03-04T01:00Z","k":"a"}' >in
+	gives 'at 01:10 tssuppress --count -g k 1h in'
+	echo '{"ts":"2031-03-04T01:20Z","k":"b","why":"disk"}' >>in
+	gives 'at 01:30 tssuppress --count -g k 1h in'
+	gives 'at 02:10 tssuppress --count -g k 1h in' 'a|2031-03-04T01:00Z||1' 'b|2031-03-04T01:20Z|disk|1'
+	gives 'tssuppress --state s --now 2031-03-05 --count -g k 1h in' 'k|ts|count'
+}
+
 @test "lines that continue a message of an earlier run are left out" {
 	say log '01:00:00Z one'
 	gives "at 02:00 tscalc --only message '' log" one

@@ -35,6 +35,7 @@ void carried_restore(struct carried *carried, struct survivors *survivors, struc
 {
 	carried->closed = decode_wide(in);
 	carried->newest[0] = decode_wide(in);
+	run_schema(carried->run)->has_late_members = decode_uint(in) != 0;
 	while (in->at < in->end) {
 		struct candidate candidate = { .time = decode_wide(in) };
 		candidate.position = decode_uint(in);
@@ -89,6 +90,8 @@ struct judging_limits carried_start_saving(struct carried *carried, instant wate
 	carried->out = out;
 	encode_wide(out, carried->closed);
 	encode_wide(out, newest);
+	/* A row that waits for its count may have members after its cells: see run/late_members.h. */
+	encode_uint(out, rule->counts && run_schema(carried->run)->has_late_members);
 	return carried->limits;
 }
 

@@ -25,12 +25,47 @@ void unseen_restore(struct unseen *unseen, struct decoder *in)
 	}
 }
 
+/* The quote that opens a cell which the text does not close, or NULL. Only an odd run of quotes can open or close one,
+ * and one that closes is followed by the end of its cell. */
+static const char *find_open_quote(struct span text)
+{
+	static const char cell_ends[] = ",;\t|\r\n";
+	for (const char *end = span_end(text); end > text.ptr;) {
+		const char *start = end;
+		while (start > text.ptr && start[-1] == '"')
+			start--;
+		if ((end - start) % 2 == 1) {
+			const bool starts_cell = start == text.ptr || strchr(cell_ends, start[-1]);
+			return starts_cell && !strchr(cell_ends, *end) ? start : NULL;
+		}
+		end = start < end ? start : end - 1;
+	}
+	return NULL;
+}
+
+/* Where the last whole row of the new lines ends. A quote that stays open for longer is damage, and holds nothing. */
+static off_t end_of_csv_rows(struct unseen_part *part)
+{
+	enum { ROW_BYTES_MAX = 64 << 10 };
+	const off_t start = MAX(part->match.resume_at, part->match.end - ROW_BYTES_MAX);
+	struct span rows = input_file_read(&part->file, start, (size_t)(part->match.end - start));
+	for (const char *quote = find_open_quote(rows); quote; quote = find_open_quote(rows))
+		rows.len = through_last_line_end(span_between(rows.ptr, quote));
+	return rows.len > 0 || start == part->match.resume_at ? start + (off_t)rows.len : part->match.end;
+}
+
 /* Returns whether there is anything to read. */
 static bool find_new_part(struct unseen *unseen, struct unseen_part *part, instant fresh_after, instant now)
 {
 	const struct seen_match *const match = &part->match;
 	const char *const name = part->file.name.text;
 	part->match = seen_find(&unseen->records, &part->file, fresh_after);
+	if (unseen->is_csv && part->file.modified > fresh_after && !part->file.is_copy &&
+	    match->resume_at < match->end) {
+		part->file.size = end_of_csv_rows(part);
+		if (part->file.size < match->end)
+			part->match = seen_find(&unseen->records, &part->file, fresh_after);
+	}
 	/* logrotate may be making this copy just now. */
 	if (match->may_be_copy && part->file.modified > fresh_after) {
 		note("%s: starts like a longer input that was read before, and waits for a later run", name);

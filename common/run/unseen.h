@@ -6,6 +6,7 @@
 
 /* Empty when zeroed. */
 struct unseen {
+	bool is_csv; /* for the caller to set: a row that ends within quotes is unfinished too */
 	seen_list records;
 	LIST(struct unseen_part) parts;
 	LIST(struct source) sources; /* one for each part */

@@ -5,6 +5,7 @@
 #include "time/zone.h"
 
 /* What bare numbers in a column mean. Its first value decides. */
+/* --state stores these as numbers. */
 enum time_unit {
 	UNIT_BY_SIZE, /* not decided: the size of each number gives its unit */
 	UNIT_NONE,    /* the first value was no number: the same, but only from 1e9 up */

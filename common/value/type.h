@@ -4,6 +4,7 @@
 #include "time/timestamp.h"
 #include "value/number.h"
 
+/* --state stores these as numbers. */
 enum type { TYPE_UNKNOWN, TYPE_NUMBER, TYPE_TIME, TYPE_NESTED, TYPE_TEXT };
 
 /* The arguments of --null. Empty when zeroed. */
