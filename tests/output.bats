@@ -121,6 +121,18 @@ need() {
 	gives 'tsagg -o prom n=count in' '# HELP n Computed by tsagg.' '# TYPE n untyped' 'n 3'
 }
 
+@test "prom keeps a large output in a temporary file, with each metric still together and in order" {
+	awk 'BEGIN { print "k\tv"; for (i = 10000; i < 30000; i++) print i "\t" i % 97 }' >in
+	{
+		printf '# HELP n Computed by tsagg.\n# TYPE n untyped\n'
+		awk 'NR > 1 { print "n{k=\"" $1 "\"} 1" }' in
+		printf '# HELP top Computed by tsagg.\n# TYPE top untyped\n'
+		awk 'NR > 1 { print "top{k=\"" $1 "\"} " $2 }' in
+	} >want
+	tsagg -g k -o prom --memory 1MB 'n=count, top=max(v)' in | cmp want -
+	bad_data "TMPDIR=none tsagg -g k -o prom --memory 8MB '$(printf 'a%.0s' {1..500})=count' in" TMPDIR
+}
+
 @test "promtool accepts prom with awkward keys and names" {
 	need promtool
 	awkward

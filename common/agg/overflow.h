@@ -4,7 +4,7 @@
  * threads may read and free overflows that share pages. */
 #pragma once
 
-#include "run/spool.h"
+#include "base/spool.h"
 
 #include <stdint.h>
 

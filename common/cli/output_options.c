@@ -37,6 +37,8 @@ struct stage *cli_writer(const struct options *options, struct run *run, const s
 		run_await_all_votes(run);
 	const bool holds_whole_rows = run_projection(run)->whole_rows && !options->settings.streams;
 	struct stage *chain = holds_whole_rows ? late_members_stage_new(run, &schema) : NULL;
-	stage_append(&chain, writer_new(&options->output, schema, run_threads(run)));
+	struct output_options output = options->output;
+	output.spool = run_spool(run);
+	stage_append(&chain, writer_new(&output, schema, run_threads(run)));
 	return chain;
 }

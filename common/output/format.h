@@ -48,6 +48,8 @@ struct output_format {
 
 extern const struct output_format tsv_output;
 
+void writer_drain(struct writer *writer, struct buf *out); /* for finish: writes its whole lines, and empties it */
+
 struct span writer_time_text(const struct writer *writer, const struct worker *worker, instant time);
 
 /* Appends a value as TSV spells it, and nothing for NULL. */

@@ -1,6 +1,7 @@
-/* -o prom: Prometheus's text format. The lines of a metric must be together, so all are held until the end. */
+/* -o prom: Prometheus's text format. The lines of a metric must be together, so all wait in the spool. */
 #include "base/cell_text.h"
 #include "base/fail.h"
+#include "base/spool.h"
 #include "output/format.h"
 #include "table/datum.h"
 #include "time/calendar.h"
@@ -16,10 +17,15 @@ struct named {
 
 typedef LIST(struct named) named_list;
 
+struct metric_lines {
+	LIST(struct page) pages;
+	struct buf last; /* after those */
+};
+
 struct exposition {
 	named_list labels, metrics;
 	size_t window_column;
-	struct buf *lines; /* of each metric */
+	struct metric_lines *lines; /* of each metric */
 	struct arena memory;
 };
 
@@ -78,7 +84,7 @@ static void begin(struct writer *writer, struct buf *out)
 		fail(EXIT_USAGE, "-o prom needs a result that is a number");
 	name_columns(writer, &own->labels, "label", &own->memory);
 	name_columns(writer, &own->metrics, "metric", &own->memory);
-	own->lines = NEW(struct buf, own->metrics.count);
+	own->lines = NEW(struct metric_lines, own->metrics.count);
 }
 
 /* The text must be UTF-8. Another byte is written as the text \xNN, so that different keys stay different series. */
@@ -140,6 +146,12 @@ static void add_sample(struct buf *out, struct number value)
 		number_write(out, value);
 }
 
+static void put_page(struct spool *spool, struct metric_lines *lines)
+{
+	LIST_ADD(lines->pages, spool_put(spool, buf_span(&lines->last)));
+	lines->last.len = 0;
+}
+
 static void hold_rows(struct writer *writer, struct batch *batch, struct buf *out)
 {
 	(void)out;
@@ -153,16 +165,19 @@ static void hold_rows(struct writer *writer, struct batch *batch, struct buf *ou
 	worker_await_turn(batch->worker);
 	for (size_t i = 0; i < own->metrics.count; i++) {
 		const struct named metric = own->metrics.at[i];
+		struct buf *const lines = &own->lines[i].last;
 		const enum storage storage = writer->schema->columns.at[metric.column].storage;
 		for (size_t row = 0; row < batch->count; row++) {
 			const struct number value =
 			        datum_number(datum_get(batch, metric.column, row, storage), storage, &batch->scratch);
 			if (value.kind == NUMBER_NULL)
 				continue;
-			buf_add_padded(&own->lines[i], metric.name);
-			buf_add_padded(&own->lines[i], labels[row]);
-			add_sample(&own->lines[i], value);
-			buf_add_padded(&own->lines[i], ends[row]);
+			buf_add_padded(lines, metric.name);
+			buf_add_padded(lines, labels[row]);
+			add_sample(lines, value);
+			buf_add_padded(lines, ends[row]);
+			if (UNLIKELY(lines->len > PAGE_NEARLY_FULL))
+				put_page(writer->options.spool, &own->lines[i]);
 		}
 	}
 }
@@ -174,14 +189,25 @@ static void add_description(struct buf *out, struct span name)
 	buf_printf(out, "# HELP %.*s Computed by %s.\n# TYPE %.*s untyped\n", len, name.ptr, tool_name, len, name.ptr);
 }
 
+static void write_metric(struct writer *writer, struct span name, struct metric_lines *lines, struct buf *out)
+{
+	const bool has_lines = lines->pages.count > 0 || lines->last.len > 0;
+	if (has_lines && !writer->options.omit_header)
+		add_description(out, name);
+	for (size_t i = 0; i < lines->pages.count; i++) {
+		writer_drain(writer, out);
+		spool_take(writer->options.spool, lines->pages.at[i], out);
+	}
+	buf_add(out, buf_span(&lines->last));
+}
+
 static void finish(struct writer *writer, struct buf *out)
 {
 	struct exposition *const own = writer->own;
 	for (size_t i = 0; i < own->metrics.count; i++) {
-		if (own->lines[i].len > 0 && !writer->options.omit_header)
-			add_description(out, own->metrics.at[i].name);
-		buf_add(out, buf_span(&own->lines[i]));
-		buf_free(&own->lines[i]);
+		write_metric(writer, own->metrics.at[i].name, &own->lines[i], out);
+		free(own->lines[i].pages.at);
+		buf_free(&own->lines[i].last);
 	}
 	free(own->lines);
 	free(own->labels.at);

@@ -39,7 +39,7 @@ static void deliver(struct writer *writer, struct span text)
 	write_out(writer, text);
 }
 
-static void drain(struct writer *writer, struct buf *out)
+void writer_drain(struct writer *writer, struct buf *out)
 {
 	deliver(writer, buf_span(out));
 	out->len = 0;
@@ -53,7 +53,7 @@ static void drain_if_full(struct writer *writer, const struct worker *worker)
 	if (out->len < FULL)
 		return;
 	worker_await_turn(worker);
-	drain(writer, out);
+	writer_drain(writer, out);
 }
 
 static void start_guard(const struct writer *writer)
@@ -99,7 +99,7 @@ static void push(struct stage *stage, struct batch *batch)
 static void flush(struct stage *stage, struct worker *worker)
 {
 	struct writer *const writer = (struct writer *)stage;
-	drain(writer, &writer->locals[worker->index].out);
+	writer_drain(writer, &writer->locals[worker->index].out);
 }
 
 static duration idle(struct stage *stage, duration waited)
@@ -109,7 +109,7 @@ static duration idle(struct stage *stage, duration waited)
 		return END_OF_TIME;
 	struct buf out = { 0 };
 	const duration timeout = writer->options.format->idle(writer, waited, &out);
-	drain(writer, &out);
+	writer_drain(writer, &out);
 	buf_free(&out);
 	return timeout;
 }
@@ -120,7 +120,7 @@ static void finish(struct stage *stage)
 	if (writer->options.format->finish)
 		writer->options.format->finish(writer, &writer->locals->out);
 	if (writer->has_rows || !writer->options.exit_status)
-		drain(writer, &writer->locals->out);
+		writer_drain(writer, &writer->locals->out);
 	if (is_guarded(writer))
 		guard_end();
 	if (!writer->options.sink.write)

@@ -13,11 +13,12 @@ struct sink {
 struct output_options {
 	const struct output_format *format; /* NULL for TSV */
 	bool omit_header;
-	bool exit_status;  /* with no rows nothing is written, and stdout_status gives EXIT_NO_ROWS */
-	bool is_live;      /* no row may be held back */
-	bool is_partial;   /* no run has all the rows */
-	const char *empty; /* what stands for a NULL value, or NULL */
-	struct sink sink;  /* empty for standard output */
+	bool exit_status;    /* with no rows nothing is written, and stdout_status gives EXIT_NO_ROWS */
+	bool is_live;        /* no row may be held back */
+	bool is_partial;     /* no run has all the rows */
+	const char *empty;   /* what stands for a NULL value, or NULL */
+	struct spool *spool; /* for a format that needs all rows; it must outlast the writer */
+	struct sink sink;    /* empty for standard output */
 };
 
 const struct output_format *output_format_named(struct span name); /* or NULL */

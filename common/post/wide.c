@@ -62,7 +62,7 @@ static void start_row(struct wide_stage *own, instant window, const struct span 
 {
 	if (own->row_count > 0)
 		encode_uint(&own->rows, 0);
-	if (own->rows.len > PAGE_BYTES - PAGE_BYTES / 4)
+	if (own->rows.len > PAGE_NEARLY_FULL)
 		put_page(own);
 	own->row_count++;
 	own->window = window;

@@ -5,9 +5,9 @@
  * Before run_rows, any function here may block until enough of the input has come. */
 #pragma once
 
+#include "base/spool.h"
 #include "expr/expr.h"
 #include "run/settings.h"
-#include "run/spool.h"
 #include "table/stage.h"
 #include "table/time_column.h"
 

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/memory.h"
-#include "run/spool.h"
+#include "base/spool.h"
 #include "time/instant.h"
 
 enum { CHUNK_BYTES_LEAST = 256 };

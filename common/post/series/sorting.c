@@ -72,7 +72,7 @@ static page_list walk_sorted(const struct resorting *how, struct spill *sorted)
 		}
 		walk_readings(how->walk, readings, count, &results);
 		arena_reset(&payloads);
-		if (!record || results.len > PAGE_BYTES - PAGE_BYTES / 4) {
+		if (!record || results.len > PAGE_NEARLY_FULL) {
 			LIST_ADD(pages, spool_put(how->spool, buf_span(&results)));
 			results.len = 0;
 		}

@@ -1,4 +1,4 @@
-#include "run/spool.h"
+#include "base/spool.h"
 
 #include "base/fail.h"
 #include "base/io.h"
