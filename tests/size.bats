@@ -144,6 +144,18 @@ many_groups() {
 	keeps_its_bytes tsagg 'p0,p0.5,p1,p25,median,p75.01,p99,p100'
 }
 
+@test "a group that is larger than the memory waits whole in a --state file" {
+	local query=(tsagg -i 1d 'count,p10(x),median(n),distinct(x,ts)')
+	generate start=1930003200 span=24000 count=24000
+	head -n 12000 in >log
+	"${query[@]}" --memory 64KB --state s --now 1930027200 log >got
+	tail -n +12001 in >>log
+	"${query[@]}" --memory 64KB --state s --now 1930027200 log >>got
+	"${query[@]}" --memory 64KB --state s --now 1940000000 log >>got
+	diff <("${query[@]}" in | sed 1d) <(grep -v ^bucket got)
+	[ "$(grep -c '	24000	.*	24000$' got)" = 1 ]
+}
+
 @test "sums past 128 bits and infinities survive being written out" {
 	awk 'BEGIN {
 		split("1e40 -1e-40 inf -inf 0.5 12345678901234567890123", values)
@@ -197,6 +209,7 @@ many_groups() {
 	many_groups 200000 >&4 # more than the pipe holds
 	[ ! -d /proc/$! ] || eventually bash -c "ls -l /proc/$!/fd | grep -q '/tmp/tstop.*deleted'"
 	kill -KILL $!
+	wait $! || :
 	exec 4>&-
 	[ -z "$(ls -A tmp)" ]
 }

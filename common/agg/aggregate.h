@@ -94,7 +94,8 @@ struct agg_ops {
 	void (*merge)(const struct agg_slot *slot, void *into, const void *from);
 	void (*release)(void *state);            /* optional */
 	size_t (*heap_bytes)(const void *state); /* optional; in constant time */
-	bool grows; /* with the number of its values, so that merges cost more than a copy */
+	bool grows;        /* with the number of its values, so that merges cost more than a copy */
+	bool only_appends; /* it grows by every value, so that its parts are no larger than the whole */
 
 	/* To the bytes of base/codec.h and back into a zeroed state. --state stores these, so they must not change. */
 	void (*save)(const struct agg_slot *slot, const void *state, struct buf *out);

@@ -164,18 +164,28 @@ static void write_out(struct group_tables *tables, size_t thread)
 	groups_expect_keys(&tables->parts[thread], key_count);
 }
 
+/* Lists of values are written out early, once they are long enough to outweigh the keys that go with each part. */
+static size_t share_of(const struct group_tables *tables, size_t table_bytes)
+{
+	enum { LISTS_BYTES = 16 << 20, TIMES_THE_TABLE = 6 };
+	if (!tables->ops.only_appends)
+		return tables->share;
+	return MIN(tables->share, MAX(LISTS_BYTES / tables->threads, TIMES_THE_TABLE * table_bytes));
+}
+
 /* The running figure is only an upper bound, so the states are asked before the table is given up. */
 static bool is_over_share(const struct group_tables *tables, size_t thread, size_t table_bytes)
 {
 	struct usage *const usage = &tables->usages[thread];
 	const struct groups *const groups = &tables->parts[thread];
-	if (table_bytes + usage->heap_bytes <= tables->share)
+	const size_t share = share_of(tables, table_bytes);
+	if (table_bytes + usage->heap_bytes <= share)
 		return false;
 	usage->heap_bytes = 0;
 	for (size_t i = 0; tables->ops.heap_bytes && i < groups->all.count; i++)
 		usage->heap_bytes += heap_bytes_of(tables, groups->all.at[i]);
 	/* With some room to spare, or they would be asked again and again. */
-	return table_bytes + usage->heap_bytes > tables->share / 8 * 7;
+	return table_bytes + usage->heap_bytes > share / 8 * 7;
 }
 
 void group_tables_set_extra(struct group_tables *tables, size_t thread, size_t bytes)

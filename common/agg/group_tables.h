@@ -18,9 +18,9 @@ struct state_ops {
 	void (*load)(const void *context, char *zeroed_state, struct decoder *in); /* once for each `save` */
 	void (*release)(const void *context, char *state);                         /* optional */
 	size_t (*heap_bytes)(const void *context, const char *state);              /* optional */
-	/* Optional, before `save`: moves the bulk of a large state to the spool. Returns how many bytes it has there.
-	 */
+	/* Optional, before `save`: moves the bulk of a large state to the spool, and returns its bytes there. */
 	uint64_t (*shed)(const void *context, char *state);
+	bool only_appends; /* large states gain nothing from staying in memory */
 
 	/* For tables that are only a cache: takes each group in place of the merge, and the functions above are not
 	 * used. */

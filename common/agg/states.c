@@ -150,6 +150,14 @@ static uint64_t shed(const void *plan, char *states)
 	return plan_shed_bytes(plan, states);
 }
 
+static bool only_appends(const struct plan *plan)
+{
+	for (size_t i = 0; i < plan->slots.count; i++)
+		if (plan->slots.at[i]->ops->grows && !plan->slots.at[i]->ops->only_appends)
+			return false;
+	return plan->states_grow;
+}
+
 struct state_ops plan_state_ops(const struct plan *plan)
 {
 	return (struct state_ops){ plan->state_size,
@@ -159,5 +167,6 @@ struct state_ops plan_state_ops(const struct plan *plan)
 		                   load,
 		                   release,
 		                   .heap_bytes = plan->states_have_heap ? heap_bytes : NULL,
-		                   .shed = plan->states_shed ? shed : NULL };
+		                   .shed = plan->states_shed ? shed : NULL,
+		                   .only_appends = only_appends(plan) };
 }

@@ -81,11 +81,18 @@ static struct value finish(void *state, const struct finish_context *context)
 	return (struct value){ .number = interpolate_rank(pile_count(state), context, value_at_rank, &search) };
 }
 
-static const struct agg_ops all_values = {
-	sizeof(struct value_pile), TAKES_NUMBERS, .add = add,   .merge = merge, .release = release,
-	.heap_bytes = heap_bytes,  .grows = true, .save = save, .load = load,   .shed = shed,
-	.save_held = save_held
-};
+static const struct agg_ops all_values = { sizeof(struct value_pile),
+	                                   TAKES_NUMBERS,
+	                                   .add = add,
+	                                   .merge = merge,
+	                                   .release = release,
+	                                   .heap_bytes = heap_bytes,
+	                                   .grows = true,
+	                                   .only_appends = true,
+	                                   .save = save,
+	                                   .load = load,
+	                                   .shed = shed,
+	                                   .save_held = save_held };
 
 extern const struct agg_function hist_percentile_function;
 const struct agg_function median_function = { "median", &all_values, finish, .stored = "hist",
