@@ -121,7 +121,7 @@ yields() {
 	gives "tsagg -t 'log time' -g a-b 'last(rate (%)), sum(count), d=sum(a - b)' in" 'a-b|last_rate (%)|sum_count|d' 'k|2|4|2'
 }
 
-@test "a faulty expression is a wrong call" {
+@test "a faulty expression is a usage error" {
 	rows 'n|s' '1|a' >in
 	for where in '' 'n >' 'n = 1' 'n 1' '(n' 'n)' 'n & 1' '"a' '`n' 'lower()' 'lower(s,s)' 'if(n)' 'log(n)' 's ~ "["' \
 		'1 < 2' '"a" == "a"' 'sum(n) > 1' 'n > 1e1000'; do

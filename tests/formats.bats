@@ -339,7 +339,7 @@ sample() {
 	done
 }
 
-@test "empty JSON Lines draw a note where their columns would have been passed on" {
+@test "empty JSON Lines print a warning where their columns would have been passed on" {
 	notes 'tsagg -f jsonl avg </dev/null' '*no rows*-c*'
 	notes 'tsbucket -f jsonl 1m </dev/null' '*no rows*-c*' bucket
 	gives 'tsbucket -f jsonl -c ts,k 1m </dev/null | tsagg -g k count' 'k|bucket|count'

@@ -89,7 +89,7 @@ finish() {
 	gives "$HOURLY --stale-after 6h total in" '01|0' '06|2' '11|53'
 }
 
-@test "--stale-after is raised to delay plus interval, with a note" {
+@test "--stale-after is raised to delay plus interval, with a warning" {
 	day 'ts|c' '01:00|1' '02:10|3' '03:20:01|9'
 	notes "$HOURLY --delay 10m --stale-after 1m increase in" '*--stale-after*' '01|' '02|2' '03|'
 }
@@ -150,7 +150,7 @@ finish() {
 	done
 }
 
-@test "tssuppress writes a survivor while input is open, and a signal writes those that wait" {
+@test "tssuppress writes a kept row while input is open, and a signal writes those that wait" {
 	start "tssuppress -l $NOW --omit-header --delay 10m 1h"
 	send ts 01:10 01:05 02:30
 	eventually has_written 2031-03-04T01:05

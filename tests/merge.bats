@@ -104,7 +104,7 @@ stored() {
 	gives 'tsagg -m count,p49,median in' 'count|p49_v|median_v' '10000000001|1|2'
 }
 
-@test "a rollup without -m gets a note" {
+@test "a rollup without -m prints a warning" {
 	stored
 	notes "tsagg 'max(sum_v)' stored | wc -l" '*-m*' 5
 	gives "cut -f1,5,6 stored | tsagg 'max(sum_v)'" max_sum_v 11.5

@@ -48,7 +48,7 @@ COMMANDS=(tsbucket tsagg tssuppress tstop tscalc tstier 'tstier '{init,put,roll,
 	gives 'tsagg -- sum -odd' sum_n 4
 }
 
-@test "an unknown, abbreviated or incomplete option is a wrong call" {
+@test "an unknown, abbreviated or incomplete option is a usage error" {
 	rows 'ts|n' '2031-03-04|1' >in
 	for call in "${CALLS[@]}"; do
 		usage_error "$call --omit in" --omit
@@ -68,7 +68,15 @@ COMMANDS=(tsbucket tsagg tssuppress tstop tscalc tstier 'tstier '{init,put,roll,
 		'k|bucket|sum_n|count' 'a|2031-03-04T05:00:00Z|2|1'
 }
 
-@test "a missing column is a wrong call in every option, and the message lists the columns" {
+@test "a file in the place of the first operand is a usage error, where the tool would wait for a terminal" {
+	[ -c /dev/ptmx ] || skip "there is no /dev/ptmx"
+	rows n 1 >count
+	usage_error "timeout 20 tscalc -w 'n>0' count </dev/ptmx" '"count" is a file, and the operand before it is missing'
+	gives 'tsagg count count </dev/ptmx' count 1
+	gives 'tsagg count <count' count 1
+}
+
+@test "a missing column is a usage error in every option, and the message lists the columns" {
 	rows 'ts|site|n' '2031-03-04|a|1' >in
 	for call in 'tsbucket -t lost 1h' 'tsagg -g lost count' "tsagg 'sum(lost)'" 'tsagg --series lost increase' \
 		'tssuppress --id lost 1h' 'tstop -b lost 1' "tsbucket -w 'lost > 1' 1h" 'tsagg --type lost=text count' \

@@ -66,7 +66,7 @@ of() {
 	gives 'tsagg sum in | cut -f2-' sum_seen_at 1930000001
 }
 
-@test "a call that cannot be planned is a wrong call" {
+@test "a command that cannot be planned is a usage error" {
 	rows 'ts|k|n' '2031-03-04|a|1' >in
 	for list in '' ',' 'sum(' 'sum(n' 'mode' 'p100.1' 'p-1' 'sum,sum(n)' 'k=count' 'x=sum(sum(n))' 'x=n' 'x=sum(n)+n' \
 		'x=sum(n,n)' 'a=b, b=count'; do
@@ -180,7 +180,7 @@ of() {
 	gives 'tsagg -i 1d -g bucket,k count in' 'k|bucket|count' 'a|2031-03-04T00:00:00Z|1'
 }
 
-@test "--ending on windows that tsbucket made gets a note" {
+@test "--ending on windows that tsbucket made prints a warning" {
 	rows 'bucket' '2031-03-04T01:00:00Z' >in
 	notes 'tsagg --ending -i 1h count in' '*--ending*start*' 'bucket|count' '2031-03-04T00:00:00Z|1'
 }

@@ -1,12 +1,12 @@
 #!/usr/bin/env bats
 load helpers
 
-@test "the earliest row of each aligned window survives, unchanged, sorted by time and then input order" {
+@test "the earliest row of each aligned window is kept, unchanged, sorted by time and then input order" {
 	rows 'ts|k' '2031-03-04T06:00|z' '2031-03-04T05:59|a' '2031-03-04T07:10+02:00|a' '2031-03-04T06:00:00.0|b' >in
 	gives 'tssuppress -g k 1h in' 'k|ts' 'a|2031-03-04T07:10+02:00' 'z|2031-03-04T06:00' 'b|2031-03-04T06:00:00.0'
 }
 
-@test "survivors of one time are in the order of their own rows, not of their keys' first" {
+@test "kept rows of one time are in the order of their own rows, not of their keys' first" {
 	rows 'ts|k' '2031-03-04T05:30|a' '2031-03-04T05:00|b' '2031-03-04T05:00|a' >in
 	gives 'tssuppress -g k 1h in | cut -f1' k b a
 }
@@ -56,7 +56,7 @@ load helpers
 	gives 'tssuppress -f csv 1h in' 'date|time|note' '2031-03-04|05:06|a,\nb'
 }
 
-@test "of rows that tie, the first read survives on any thread" {
+@test "of rows that tie, the first read is kept on any thread" {
 	awk 'BEGIN { print "ts\tk\tn"; for (i = 0; i < 30000; i++) print "2031-03-04T10:00:00Z\t" i % 50 "\t" i }' >in
 	for option in --count --omit-header; do
 		for _ in 1 2 3; do
@@ -65,7 +65,7 @@ load helpers
 	done
 }
 
-@test "a cooldown counts from the last survivor, and ends exactly" {
+@test "a cooldown counts from the last row kept, and ends exactly" {
 	day 'ts|k|n' '10:19:59Z|a|4' '10:09:59Z|a|1' '10:10:00Z|a|2' '10:10:00Z|b|5' '10:19:58.9Z|a|3'
 	gives 'tssuppress --cooldown --count -g k 10m in | cut -f1,3-' 'k|n|count' 'a|1|3' 'b|5|1' 'a|4|1'
 	usage_error 'tssuppress --cooldown --origin 2031-01-01 10m in' 'does not go with --origin'

@@ -19,7 +19,7 @@ picks() {
 	notes 'tstop --skip-bad 5 in | cut -f1' '*2*in:3*' id a
 }
 
-@test "without bucket or -b, or with an N that is not 1 or more, it is a wrong call" {
+@test "without bucket or -b, or with an N that is not 1 or more, it is a usage error" {
 	rows 'ts|n' '2031-03-04|1' >in
 	usage_error 'tstop 1 in' bucket
 	for n in 0 1.5 ten '' 2x; do usage_error "tstop -b n '$n' in" "$n"; done

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Numbers, NULL, and the vote on a column's type.
+# Numbers, NULL, and how a column gets its type.
 load helpers
 
 @test "numbers take a sign, a point and an exponent" {
@@ -93,13 +93,13 @@ load helpers
 	bad_data "tsagg 'max(v)' number" number:2:
 }
 
-@test "the vote goes on into the next file" {
+@test "the rows that give the types go on into the next file" {
 	rows v 9 10 >a
 	rows v -a -b -c >b
 	gives 'tsagg max a b' max_v -c
 }
 
-@test "the vote is taken before any filter" {
+@test "types are decided before any filter" {
 	rows 'k|v' 'a|9' 'a|10' 'a|w' 'b|y' 'b|z' >in
 	gives "tsagg -w 'k == \"a\"' 'max(v)' in" max_v w
 }
@@ -140,7 +140,7 @@ load helpers
 	gives "tsagg -w 'k == \"a\"' 'max(v)' in" max_v w
 }
 
-@test "--type overrides the vote" {
+@test "--type overrides the type that the rows show" {
 	rows 'a|b|c' '9|x|1930000000' '10|y|2031-03-04' 'NA|3|' >in
 	gives "tsagg --type a=text --type c=time 'max(a),min(c)' in" 'max_a|min_c' 'NA|1930000000'
 	notes "tsagg --type b=number --skip-bad 'max(b)' in" '*2*' max_b 3
@@ -157,7 +157,7 @@ load helpers
 	gives "tsagg -F %d.%m.%Y 'max(due)' in" max_due 02.05.2031
 }
 
-@test "a column that only has the name of a time takes its type from the vote" {
+@test "a column that only has the name of a time takes its type from its values" {
 	gives "printf 'time\tv\n10:15:00\t1\n' | tsagg 'max(time)'" max_time 10:15:00
 	gives "printf 'at\tv\nhome\t1\n' | tsagg -w 'at==\"home\"' sum" sum_v 1
 }

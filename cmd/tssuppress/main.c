@@ -7,9 +7,9 @@ static struct suppress_spec suppress;
 static bool cools_down;
 
 static const struct option_spec own_options[] = {
-	{ 0, "cooldown", NULL, option_flag, OWN(&cools_down), "no grid: stay quiet for INTERVAL after each survivor" },
+	{ 0, "cooldown", NULL, option_flag, OWN(&cools_down), "stay quiet for INTERVAL after each row that is kept" },
 	{ 0, "id", "COL", option_text, OWN(&suppress.id), "the lowest in it wins a tie; event.id if not given" },
-	{ 0, "count", NULL, option_flag, OWN(&suppress.rule.counts), "add how many rows each survivor stands for" },
+	{ 0, "count", NULL, option_flag, OWN(&suppress.rule.counts), "add how many rows each kept row stands for" },
 	{ 0 },
 };
 

@@ -7,6 +7,7 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 const char *option_condition(void *target, const char *argument)
@@ -146,8 +147,20 @@ struct grid cli_grid(const struct options *options, struct interval length)
 	return grid;
 }
 
+/* In "tscalc -w EXPR app.log" the file is taken for COLUMNS, and the tool would wait for the keyboard. */
+static void refuse_file_as_first_operand(const struct options *options)
+{
+	const char *const operand = options->operands.at[0];
+	struct stat status;
+	if (options->operands.count == 1 && isatty(STDIN_FILENO) && stat(operand, &status) == 0 &&
+	    S_ISREG(status.st_mode))
+		fail(EXIT_USAGE, "\"%s\" is a file, and the operand before it is missing (-h shows the usage)",
+		     show_name(operand).text);
+}
+
 void cli_use_files(struct options *options)
 {
+	refuse_file_as_first_operand(options);
 	if (options->settings.state_path)
 		describe_command(options);
 	while (options->operands_taken < options->operands.count)
