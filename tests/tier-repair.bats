@@ -120,3 +120,11 @@ three_days() {
 	notes "cat '$ROOT/tests/tier/version-1.tsv' new | tstier put db" '*left out 1 row that the store has*'
 	gives 'roll 20T00:00 && tstier get db -i 1y --omit-header | cut -f 1,4' 'a|4' 'b|2'
 }
+
+@test "rows that version 1 stored are known again where Zeek's words for NULL are now empty cells" {
+	cp -R "$ROOT/tests/tier/backslashes" db
+	rows 'ts|dir|note' '2031-03-05T10:00:00Z|a|-' '2031-03-05T10:00:01Z|a|(empty)' | tstier put db
+	rows '#empty_field|(empty)' '#unset_field|-' '#fields|ts|dir|note' '2031-03-05T10:00:00Z|a|-' \
+		'2031-03-05T10:00:01Z|a|(empty)' '2031-03-05T10:00:02Z|a|-' >zeek.log
+	notes 'tstier put db zeek.log' '*left out 2 rows*'
+}

@@ -60,12 +60,12 @@ load tier/helpers
 	tstier init db -a count raw:forever
 	line() { printf '192.0.2.1 - - [04/Mar/2031:10:00:%s +0000] "GET / HTTP/1.1" 200 2\n' "$@"; }
 	line 10 11 12 12 >access.log
-	tstier put db -f access access.log*
+	tstier put db access.log*
 	line 13 13 >>access.log
 	gzip <access.log >access.log.1.gz
 	line 13 14 >access.log
-	gives 'tstier put db -f access access.log*'
-	gives 'PATH=$(dirname "$(command -v tstier)") tstier put db -f access access.log*'
+	gives 'tstier put db access.log*'
+	gives 'PATH=$(dirname "$(command -v tstier)") tstier put db access.log*'
 	gives 'tstier get db --raw | tsagg --omit-header count' 8
 	line 15 16 | gzip | head -c 30 >cut.gz
 	bad_data 'tstier put db -f access cut.gz' 'cut.gz'
@@ -166,7 +166,7 @@ load tier/helpers
 	gives 'tstier put db -f jsonl log && roll 09T00:00'
 	gives 'tstier get db --raw | cut -f 2- | sed -n "1,2p;1502p;\$p"' 'v|a|b' '1||' '1501|x|' '3001||7'
 	notes 'sed 1d log | tstier put db -f jsonl' '*left out 3000 rows*'
-	gives 'tstier get db --tier 1h | sed 1q' 'bucket|resolution|count|sum_v'
+	gives 'tstier get db --tier 1h | sed -n 1p' 'bucket|resolution|count|sum_v'
 	holds 3001 4504501
 }
 

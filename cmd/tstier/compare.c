@@ -111,17 +111,27 @@ static struct span without_last_tabs(struct span line)
 	return line;
 }
 
-/* The same whatever columns were added since, and whichever version spelled its backslashes. */
+/* Version 1 escaped no backslashes, and kept Zeek's words for NULL. */
+static void add_as_both_versions_spell(struct buf *text, struct span cell)
+{
+	if (span_equal(cell, SPAN("-")) || span_equal(cell, SPAN("(empty)")))
+		return;
+	for (size_t i = 0; i < cell.len; i++)
+		if (i == 0 || cell.ptr[i] != '\\' || cell.ptr[i - 1] != '\\')
+			buf_add_byte(text, cell.ptr[i]);
+}
+
+/* The same whatever columns were added since, and whichever version stored it. */
 static uint64_t row_checksum(struct comparison *comparison, struct span line)
 {
-	line = without_last_tabs(line);
-	if (!comparison->store->has_old_keys || !memchr(line.ptr, '\\', line.len))
-		return checksum_of(line);
+	if (!comparison->store->has_old_keys)
+		return checksum_of(without_last_tabs(line));
 	comparison->scratch.len = 0;
-	for (size_t i = 0; i < line.len; i++)
-		if (i == 0 || line.ptr[i] != '\\' || line.ptr[i - 1] != '\\')
-			buf_add_byte(&comparison->scratch, line.ptr[i]);
-	return checksum_of(buf_span(&comparison->scratch));
+	for (struct span cell; span_split(&line, '\t', &cell);) {
+		add_as_both_versions_spell(&comparison->scratch, cell);
+		buf_add_byte(&comparison->scratch, '\t');
+	}
+	return checksum_of(without_last_tabs(buf_span(&comparison->scratch)));
 }
 
 static void sort_row(struct comparison *comparison, const struct stored_row *row, uint64_t number)

@@ -36,13 +36,10 @@ static const struct command command = {
 static void rehearse(struct store *store, instant time)
 {
 	const field_list columns = folder_columns(store, HOLDS_BINS);
+	const struct interval interval = { .length = store_has_holds(store) ? SECOND : 0 };
 	struct buf bins = { 0 };
 	header_write(&columns, &bins);
-	query_bins(&(struct query){ store,
-	                            0,
-	                            window_around(time, SECOND),
-	                            { .length = SECOND },
-	                            .only_new = true,
+	query_bins(&(struct query){ store, 0, window_around(time, SECOND), interval, .only_new = true,
 	                            .sink = sink_to_buf(&bins) });
 	bins_combine(store, buf_span(&bins), sink_to_nothing());
 	buf_free(&bins);
