@@ -9,9 +9,9 @@ struct comparison *comparison_new(struct store *store, struct folder *stored, st
                                   const char *source);
 void comparison_free(struct comparison *comparison);
 
-/* A row_visitor for what an earlier put took from the same input. Each such row accounts for one stored row, which the
- * staged ones then cannot repeat. */
-void comparison_add_own_row(void *comparison, const struct stored_row *row);
+/* A row_visitor, with the comparison as its context, for what an earlier put took from the same input. Each such row
+ * accounts for one stored row, which the staged ones then cannot repeat. */
+void comparison_add_own_row(void *context, const struct stored_row *row);
 
 /* One stored row that is this line with more lines of a message after it counts as equal to it. It is borrowed. */
 void comparison_allow_cut(struct comparison *comparison, struct span line);

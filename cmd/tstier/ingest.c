@@ -199,8 +199,10 @@ static void flush(struct stage *stage, struct worker *worker)
 {
 	struct ingest_stage *const own = (struct ingest_stage *)stage;
 	struct thread_state *const thread = &own->threads[worker->index];
-	if (!own->staged)
+	if (!own->staged) {
 		worker_forget_bad(worker);
+		return;
+	}
 	struct span lines = { thread->lines.ptr, 0 }, last = { 0 };
 	for (size_t i = 0; i < thread->stretches.count; i++) {
 		lines = (struct span){ span_end(lines), thread->stretches.at[i].len };
