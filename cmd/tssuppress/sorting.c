@@ -18,7 +18,7 @@ struct local {
 	struct window_cursor cursor;
 	struct buf row, payload;
 	struct outbox outbox;
-	char apart[64]; /* keeps threads off each other's cache lines */
+	char padding[CACHE_LINE]; /* keeps threads off each other's cache lines */
 };
 
 struct sorting_stage {

@@ -31,9 +31,7 @@ struct candidate {
 void candidate_encode(const struct candidate *candidate, struct buf *out); /* but for its time and position */
 void candidate_decode(struct candidate *candidate, struct decoder *in);
 
-/* Where the rows that a survivor of this time suppresses end. */
-instant suppress_reach(const struct suppress_rule *rule, instant time);
-instant survivor_due(const void *rule, instant time); /* the watermark at which it is final */
+instant survivor_due(const void *rule, instant time); /* the watermark at which one of this time is final */
 
 typedef void candidate_taker(void *context, const struct candidate *candidate);
 

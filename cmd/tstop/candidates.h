@@ -30,9 +30,9 @@ struct candidates {
 	const struct top_spec *spec;
 	struct keymap by_key; /* of struct top_k */
 	struct arena memory;
-	size_t count, count_cut; /* of the candidates in that memory, and of those among them that were cut */
-	size_t bytes, bytes_cut; /* likewise */
-	char apart[64];          /* keeps threads off each other's cache lines */
+	size_t count, count_cut;  /* of the candidates in that memory, and of those among them that were cut */
+	size_t bytes, bytes_cut;  /* likewise */
+	char padding[CACHE_LINE]; /* keeps threads off each other's cache lines */
 };
 
 struct candidates candidates_empty(const struct top_spec *spec);

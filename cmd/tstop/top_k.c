@@ -17,7 +17,7 @@ struct local {
 	struct candidates samples;
 	LIST(struct span) rows; /* that it has claimed for the output */
 	struct arena row_bytes;
-	char apart[64]; /* keeps threads off each other's cache lines */
+	char padding[CACHE_LINE]; /* keeps threads off each other's cache lines */
 };
 
 struct top {

@@ -14,7 +14,7 @@ struct usage {
 	size_t rows_since_look;
 	instant last_median; /* window of the groups that were last written out */
 	struct buf saved;
-	char apart[64]; /* keeps threads off each other's cache lines */
+	char padding[CACHE_LINE]; /* keeps threads off each other's cache lines */
 };
 
 struct group_tables {

@@ -24,7 +24,7 @@ static inline struct group *group_of_state(char *state)
 
 static inline void prefetch_group(const struct group *group, size_t state_size)
 {
-	enum { CACHE_LINE = 64, MOST = 4 * CACHE_LINE };
+	enum { MOST = 4 * CACHE_LINE };
 	const size_t size = MIN(sizeof *group + state_size, MOST);
 	for (size_t at = 0; at < size; at += CACHE_LINE)
 		prefetch((const char *)group + at);

@@ -76,7 +76,6 @@ static inline const struct column *result_column(const struct plan *plan, const 
 void plan_merge(const struct plan *plan, char *into, const char *from);
 void plan_release(const struct plan *plan, char *states); /* leaves them as garbage */
 size_t plan_heap_bytes(const struct plan *plan, const char *states);
-void plan_save(const struct plan *plan, const char *states, struct buf *out);
 void plan_load(const struct plan *plan, char *zeroed_states, struct decoder *in);
 void plan_save_group(const struct plan *plan, struct span key, instant window, const char *states, struct buf *out);
 

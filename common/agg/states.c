@@ -25,7 +25,7 @@ size_t plan_heap_bytes(const struct plan *plan, const char *states)
 	return bytes;
 }
 
-void plan_save(const struct plan *plan, const char *states, struct buf *out)
+static void plan_save(const struct plan *plan, const char *states, struct buf *out)
 {
 	for (size_t i = 0; i < plan->slots.count; i++) {
 		const struct agg_slot *const slot = plan->slots.at[i];

@@ -15,6 +15,8 @@ __extension__ typedef unsigned __int128 uint128 __attribute__((aligned(8)));
 #define LIKELY(test) __builtin_expect(!!(test), 1)
 #define UNLIKELY(test) __builtin_expect(!!(test), 0)
 
+enum { CACHE_LINE = 64 }; /* bytes */
+
 /* gcc takes a function that only prefetches for one with no effect, and drops its calls, but for the asm. */
 static inline void prefetch(const void *address)
 {

@@ -219,15 +219,6 @@ void sort_items(struct sort_item *items, size_t count, order_word *word, const v
 		free(all.spare);
 }
 
-void reverse_items(struct sort_item *items, size_t count)
-{
-	for (size_t i = 0; i < count / 2; i++) {
-		const struct sort_item swapped = items[i];
-		items[i] = items[count - 1 - i];
-		items[count - 1 - i] = swapped;
-	}
-}
-
 enum { BYTES_IN_WORD = 7 };
 
 /* Below the bytes come their count, so that a prefix is lower, and the bit for another word. */

@@ -14,7 +14,6 @@ struct sort_item {
 typedef uint64_t order_word(const void *context, const void *item, size_t depth);
 
 void sort_items(struct sort_item *items, size_t count, order_word *word, const void *context, size_t threads);
-void reverse_items(struct sort_item *items, size_t count);
 
 uint64_t bytes_order_word(struct span text, size_t depth); /* of padded text, in the order of span_compare */
 

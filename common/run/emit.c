@@ -169,7 +169,6 @@ void emit_generated(struct emitter *emitter, size_t about, batch_generator *gene
 
 struct span *emit_start_rows(struct batch *batch, const struct sort_item *items, size_t row_width)
 {
-	enum { CACHE_LINE = 64 };
 	for (size_t row = 0; row < batch->count; row++) {
 		prefetch(items[row].item);
 		prefetch((const char *)items[row].item + CACHE_LINE);

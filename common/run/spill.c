@@ -26,8 +26,8 @@ struct spill_part {
 	LIST(struct sort_item) held;
 	struct arena memory;
 	size_t held_bytes, held_limit;
-	instant last_median; /* of the records that were last sorted */
-	char apart[64];      /* keeps threads off each other's cache lines */
+	instant last_median;      /* of the records that were last sorted */
+	char padding[CACHE_LINE]; /* keeps threads off each other's cache lines */
 };
 
 struct spill {

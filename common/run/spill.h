@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "base/sort.h"
-#include "run/spool.h"
+#include "base/spool.h"
 #include "time/instant.h"
 
 /* Records order by time, then by key as text_order_word has it, then by tie. Equal ones come in any order. */

@@ -19,7 +19,7 @@ struct adder {
 	struct open_slab *slabs; /* for each partition */
 	uint32_t *ids;           /* of each series, in the map of its partition */
 	size_t count;
-	char apart[64]; /* keeps threads off each other's cache lines */
+	char padding[CACHE_LINE]; /* keeps threads off each other's cache lines */
 };
 
 struct readings {

@@ -74,7 +74,7 @@ struct walk {
 	struct arena scratch;
 	struct tallies tallies;
 	struct finding finding;
-	char apart[64]; /* keeps threads off each other's cache lines */
+	char padding[CACHE_LINE]; /* keeps threads off each other's cache lines */
 };
 
 struct series_set {

@@ -15,7 +15,7 @@ struct local {
 	instant latest;
 	int decimals; /* that its times need */
 	struct buf payload;
-	char apart[64]; /* keeps threads off each other's cache lines */
+	char padding[CACHE_LINE]; /* keeps threads off each other's cache lines */
 };
 
 struct snapshot {

@@ -30,7 +30,7 @@ struct series_local {
 	size_t next_page;
 	struct buf results;
 	struct decoder rows_left, results_left;
-	char apart[64]; /* keeps threads off each other's cache lines */
+	char padding[CACHE_LINE]; /* keeps threads off each other's cache lines */
 };
 
 struct series_stage {
