@@ -13,12 +13,10 @@ struct bin_bounds {
 
 static void refuse(const struct plan *plan, struct window bin, const char *option, struct batch *batch, size_t row)
 {
-	struct time_writer *const writer = time_writer_new((struct time_style){ .zone = plan->zone });
 	struct buf text = { 0 };
-	buf_printf(&text, "is a bin that %s cuts in two (%s %s", option, option,
-	           show(time_writer_text(writer, bin.start)).text);
+	buf_printf(&text, "is a bin that %s cuts in two (%s %s", option, option, show_time(bin.start, plan->zone).text);
 	buf_printf(&text, " or %s would do; @ floors a relative bound, as in 1d@1h)",
-	           show(time_writer_text(writer, bin.end)).text);
+	           show_time(bin.end, plan->zone).text);
 	const struct span problem = { buf_string(&text), text.len + 1 };
 	const size_t column = plan->time.columns[0];
 	worker_reject(batch->worker, (struct bad_row){ .line = batch->lines[row],
@@ -28,7 +26,6 @@ static void refuse(const struct plan *plan, struct window bin, const char *optio
 	                                               .severity = BAD_USAGE });
 	batch->count = row;
 	buf_free(&text);
-	time_writer_free(writer);
 }
 
 static void push(struct stage *stage, struct batch *batch)

@@ -33,7 +33,7 @@ static void add_word(struct buf *text, const char *word)
 {
 	bool is_plain = word[0] != '\0';
 	for (const char *at = word; *at; at++)
-		is_plain &= is_letter(*at) || is_digit(*at) || strchr("+,-./:=@_", *at);
+		is_plain &= is_letter_or_digit(*at) || strchr("+,-./:=@_", *at);
 	buf_add(text, is_plain ? SPAN(" ") : SPAN(" '"));
 	for (const char *at = word; *at; at++)
 		buf_add(text, *at == '\'' ? SPAN("'\\''") : (struct span){ at, 1 });

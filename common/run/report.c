@@ -25,8 +25,7 @@ static void refuse_input_as_reject(const struct report *report)
 	if (fstat(report->reject_fd, &reject) != 0 || !S_ISREG(reject.st_mode))
 		return;
 	for (size_t i = 0; i < input->source_count; i++) {
-		if (source_stat(&input->sources[i], &source) && source.st_dev == reject.st_dev &&
-		    source.st_ino == reject.st_ino)
+		if (source_stat(&input->sources[i], &source) && is_same_file(&source, &reject))
 			fail(EXIT_USAGE, "--reject %s is also an input", show_name(report->settings->reject_path).text);
 	}
 }

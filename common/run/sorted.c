@@ -2,11 +2,9 @@
 
 #include "input/parser.h"
 #include "run/internal.h"
+#include "time/repeated_hour.h"
 
 #include <stdlib.h>
-
-/* No clock is set back by more. */
-#define LONGEST_REPEAT (3 * 3600 * SECOND)
 
 /* A row that is earlier than all before it in its block. The first row to break the promise against an earlier block
  * is one of these. */

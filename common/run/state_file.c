@@ -39,7 +39,7 @@ static _Noreturn void fail_damaged(const struct state_file *file, const char *pr
 static bool is_at(const char *path, const struct stat *status)
 {
 	struct stat there;
-	return stat(path, &there) == 0 && there.st_dev == status->st_dev && there.st_ino == status->st_ino;
+	return stat(path, &there) == 0 && is_same_file(&there, status);
 }
 
 bool state_file_is_new(const struct state_file *file)

@@ -260,7 +260,7 @@ bool time_order_end_block(struct time_order *order, struct worker *worker)
 	if (!worker->stopped)
 		merge_visits(order, own, block_of(worker));
 	/* A live run may never finish. */
-	if (order->run->settings->live && order->file.previous > order->file.visit.last + 3 * 3600 * SECOND)
+	if (order->run->settings->live && order->file.previous > order->file.visit.last + LONGEST_REPEAT)
 		warn_if_unresolved(order);
 	return true;
 }

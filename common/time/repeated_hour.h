@@ -5,6 +5,8 @@
 
 #include "time/zone.h"
 
+#define LONGEST_REPEAT (3 * 3600 * SECOND) /* no clock is set back by more */
+
 /* An unbroken run of a file's rows in one repeated hour. Empty when zeroed. */
 struct hour_visit {
 	enum visit_phase {

@@ -147,3 +147,11 @@ struct span time_writer_text(struct time_writer *writer, instant time)
 	}
 	return (struct span){ writer->text, writer->len };
 }
+
+struct shown show_time(instant time, const struct zone *zone)
+{
+	struct time_writer *const writer = time_writer_new((struct time_style){ .zone = zone });
+	const struct shown shown = show(time_writer_text(writer, time));
+	time_writer_free(writer);
+	return shown;
+}

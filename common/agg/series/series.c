@@ -111,10 +111,8 @@ static bool report_finding(const struct series_set *set, struct finding finding)
 	if (finding.series.len > 0)
 		buf_printf(&text, " of \"%s\"", show(finding.series).text);
 	if (finding.kind == CONFLICT) {
-		struct time_writer *const writer = time_writer_new((struct time_style){ .zone = set->plan->zone });
 		buf_printf(&text, " has two different readings at %s",
-		           show(time_writer_text(writer, finding.time + set->plan->ending)).text);
-		time_writer_free(writer);
+		           show_time(finding.time + set->plan->ending, set->plan->zone).text);
 	} else {
 		buf_printf(&text, " drops in %" PRIu64 " of its %" PRIu64 " steps, as a gauge or mixed series would",
 		           finding.drops, finding.steps);

@@ -123,13 +123,11 @@ bool walk_is_crowded(const struct walk *walk)
 
 static _Noreturn void refuse_equal_times(const struct walk *walk, struct reading reading)
 {
-	struct time_writer *const writer = time_writer_new((struct time_style){ .zone = walk->spec->zone });
-	const struct span time = time_writer_text(writer, reading.time);
+	const struct shown time = show_time(reading.time, walk->spec->zone);
 	if (walk->spec->key_count == 0)
-		fail(EXIT_DATA, "two rows have the window %s (-g names the columns that tell series apart)",
-		     show(time).text);
+		fail(EXIT_DATA, "two rows have the window %s (-g names the columns that tell series apart)", time.text);
 	fail(EXIT_DATA, "two rows of \"%s\" have the window %s (-g must name all the columns that tell series apart)",
-	     show(payload_key(reading.payload)).text, show(time).text);
+	     show(payload_key(reading.payload)).text, time.text);
 }
 
 static void identify_keys(struct walk *walk, const struct reading *readings, size_t count, uint32_t *ids)
