@@ -1,66 +1,17 @@
 /* Fits a query to the columns of its input. */
 #include "agg/binder.h"
-#include "agg/inputs.h"
+#include "agg/filled_rows.h"
 #include "agg/windows/session_bounds.h"
-
-/* Under --merge, a row with a count of 0 was written by --fill, unless a reading held through its window. */
-struct filled_rows {
-	struct stage stage;
-	const struct plan *plan;
-	const struct expr *count;
-};
-
-/* Such a row has an integral. So has one of --fill 0, but that does harm only if it has a min or max too. */
-static const bool *find_held_rows(const struct plan *plan, struct batch *batch)
-{
-	bool *const is_held = memset(BATCH_VECTOR(batch, bool), 0, batch->count);
-	bool *const is_filled = memset(BATCH_VECTOR(batch, bool), 0, batch->count);
-	for (const struct result *result = plan->results.at; result < plan->results.at + plan->results.count;
-	     result++) {
-		const bool is_integral = result->function && strcmp(result->function->name, "integral") == 0;
-		if (!is_integral && !(result->function && result->function->ops->takes == TAKES_ORDERED))
-			continue;
-		const struct span *const cells =
-		        expr_cells(result->slot->operand->expr, (struct evaluation){ .batch = batch });
-		bool *const has_value = is_integral ? is_held : is_filled;
-		for (size_t row = 0; row < batch->count; row++)
-			has_value[row] |= !is_null(&plan->input->nulls, cells[row], TYPE_NUMBER);
-	}
-	for (size_t row = 0; row < batch->count; row++)
-		is_held[row] &= !is_filled[row];
-	return is_held;
-}
-
-static void drop_filled_rows(struct stage *stage, struct batch *batch)
-{
-	const struct expr *const count = ((const struct filled_rows *)stage)->count;
-	const struct evaluation at = { .batch = batch };
-	const struct number *const counts = expr_numbers(count, at);
-	const bool all_positive = reject_negatives(count, counts, NEGATIVE_COUNT, at);
-	if (!all_positive) {
-		const bool *const is_held = find_held_rows(((const struct filled_rows *)stage)->plan, batch);
-		for (size_t row = 0; row < batch->count; row++)
-			if (counts[row].kind == NUMBER_SMALL && counts[row].digits == 0 && !is_held[row])
-				batch_drop(batch, row);
-	}
-	batch_remove_dropped(batch);
-	stage_push(stage->next, batch);
-}
 
 static void bind_merge(struct binder *binder)
 {
-	static const struct stage_ops ops = { .push = drop_filled_rows };
 	struct plan *const plan = binder->plan;
 	struct scope *const scope = run_scope(binder->run);
 	const size_t count = schema_exact(binder->input, SPAN("count"));
 	const size_t resolution = schema_exact(binder->input, SPAN("resolution"));
 	scope->limits = LIMITS_OF_SUMS;
-	if (count != NO_COLUMN) {
-		struct filled_rows *const filter = STAGE_NEW(struct filled_rows, &ops);
-		filter->plan = plan;
-		filter->count = expr_of_column(scope, count);
-		run_add_filter(binder->run, &filter->stage);
-	}
+	if (count != NO_COLUMN)
+		run_add_filter(binder->run, filled_rows_stage_new(plan, expr_of_column(scope, count)));
 	const bool knows_width =
 	        plan->windowing.resolution_column != NO_COLUMN || interval_is_set(plan->windowing.resolution);
 	if (plan->spec->grid && !knows_width && !binder->input->open_ended)
