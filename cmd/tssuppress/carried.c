@@ -78,8 +78,8 @@ struct judging_limits carried_start_saving(struct carried *carried, instant wate
 	instant newest = NO_TIME;
 	for (size_t thread = 0; thread < run_threads(carried->run); thread++)
 		newest = MAX(newest, carried->newest[thread]);
-	/* Only a count has to wait for the clock. Otherwise rows in time order are never late, however long they take.
-	 */
+	/* Only a count has to wait for the clock. Otherwise rows in time order are never late, however long they
+	 * take. */
 	const duration delay = run_settings(carried->run)->delay, grace = MAX(20 * SECOND - delay, 0);
 	const instant closing = rule->counts ? watermark : MIN(watermark, newest - delay) - grace;
 	carried->closed = MAX(carried->closed, closing);

@@ -143,8 +143,7 @@ static void require_series(const struct binder *binder)
 		if (!projection_has(run_projection(binder->run), column))
 			fail(EXIT_USAGE,
 			     "time weights and counters need --series, since the column \"%s\" may tell sources apart "
-			     "(name such "
-			     "columns, or give --series '' if the keys are the source)",
+			     "(name such columns, or give --series '' if the keys are the source)",
 			     show(binder->input->columns.at[column].name).text);
 }
 
@@ -155,9 +154,8 @@ static void bind_row_times(struct binder *binder)
 	if (plan->bucket_column != NO_COLUMN && time_column_has(&plan->time, plan->bucket_column) &&
 	    !settings->time_names)
 		fail(EXIT_USAGE,
-		     "first, last, argmin, argmax and counters need each row's own time, which %s is not (use tsbucket "
-		     "-k and -t here, "
-		     "or -i here instead of tsbucket)",
+		     "first, last, argmin, argmax and counters need each row's own time, which %s is not "
+		     "(use tsbucket -k and -t here, or -i here instead of tsbucket)",
 		     show(settings->bucket).text);
 	plan->time = *run_need_time(binder->run);
 	if (!plan->has_series)

@@ -36,8 +36,8 @@ struct groups *group_tables_parts(struct group_tables *tables); /* one for each 
  * grew. Returns whether it wrote the thread's table out, and left it empty. */
 bool group_tables_trim(struct group_tables *tables, size_t thread, const instant *windows, size_t count, size_t grown);
 
-/* Memory that the caller holds beside a thread's table, and frees when that is written out. It counts as the table's.
- */
+/* Memory that the caller holds beside a thread's table, and frees when that is written out. It counts as the
+ * table's. */
 void group_tables_set_extra(struct group_tables *tables, size_t thread, size_t bytes);
 
 void group_tables_evict_all(struct group_tables *tables);

@@ -38,8 +38,7 @@ void merge_refuse(const struct request *request, struct span subject)
 	if (!function->stored)
 		fail(EXIT_USAGE,
 		     "%s(%s) cannot be merged: only the raw rows give it (count, sum, avg, min, max, increase, total, "
-		     "integral, "
-		     "hist, rollup, and percentiles from hist can be)",
+		     "integral, hist, rollup, and percentiles from hist can be)",
 		     name.text, x.text);
 	if (function->merge_needs_counts)
 		fail(EXIT_USAGE,

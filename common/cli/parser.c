@@ -75,7 +75,7 @@ const struct option_spec *option_find(const struct command *command, struct span
 	fail(EXIT_USAGE, "no option %s (--help lists them)", show(typed).text);
 }
 
-struct parser {
+struct option_parser {
 	const struct command *command;
 	void *shared;
 	char **next; /* the words that are left */
@@ -93,7 +93,8 @@ static const struct option_spec *find_or_answer(const struct command *command, s
 	return option_find(command, typed);
 }
 
-static void refuse_second_value(const struct parser *parser, const struct option_spec *option, const char *argument)
+static void refuse_second_value(const struct option_parser *parser, const struct option_spec *option,
+                                const char *argument)
 {
 	for (size_t i = 0; i < parser->given->count; i++) {
 		const struct given_option earlier = parser->given->at[i];
@@ -107,7 +108,7 @@ static void refuse_second_value(const struct parser *parser, const struct option
 }
 
 /* `attached` is what the option's own word holds for an argument, or NULL. */
-static void apply(struct parser *parser, const struct option_spec *option, const char *attached)
+static void apply(struct option_parser *parser, const struct option_spec *option, const char *attached)
 {
 	if (attached && !option->argument)
 		fail(EXIT_USAGE, "--%s takes no argument", option->name);
@@ -125,7 +126,7 @@ static void apply(struct parser *parser, const struct option_spec *option, const
 		fail(EXIT_USAGE, "--%s \"%s\" %s", option->name, show_name(argument).text, problem);
 }
 
-static void parse_letters(struct parser *parser, const char *letters)
+static void parse_letters(struct option_parser *parser, const char *letters)
 {
 	for (; *letters; letters++) {
 		const char typed[] = { '-', *letters == '-' ? '?' : *letters };
@@ -139,7 +140,9 @@ static void parse_letters(struct parser *parser, const char *letters)
 
 operand_list options_parse(const struct command *command, void *shared, given_list *given, int argc, char **argv)
 {
-	struct parser parser = { .command = command, .shared = shared, .given = given, .next = argv + (argc > 0) };
+	struct option_parser parser = {
+		.command = command, .shared = shared, .given = given, .next = argv + (argc > 0)
+	};
 	operand_list operands = { 0 };
 	bool options_ended = false;
 	while (*parser.next) {

@@ -89,8 +89,7 @@ static void write_held(const struct spill *spill, struct spill_part *part)
 		const struct record record = record_of(items[i].item);
 		run_writer_add(&part->writer, &record);
 	}
-	/* Stragglers reach back only a little. Records that reach far back need longer runs, to keep the merge narrow.
-	 */
+	/* Stragglers reach back only a little. Records that reach far back need longer runs, for a narrow merge. */
 	if (((const struct held *)items[count / 4].item)->time <= part->last_median)
 		part->held_limit = MIN(2 * part->held_limit, held_bytes_max(spill));
 	part->last_median = ((const struct held *)items[count / 2].item)->time;

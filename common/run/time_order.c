@@ -115,9 +115,8 @@ static bool follow_visit(struct time_order *order, struct batch *batch, size_t r
 	const bool was_later = own->visit.phase == VISIT_LATER;
 	if (hour_visit_follow(&own->visit, time)) {
 		if (was_later && own->visit.phase != VISIT_LATER) {
-			doubt = "is a second step back within an hour that occurs twice on the local clock; from here "
-			        "on "
-			        "its times are read as the earlier";
+			doubt = "is a second step back within an hour that occurs twice on the local clock; "
+			        "from here on its times are read as the earlier";
 		} else if (!was_later && own->visit.phase == VISIT_LATER) {
 			own->unresolved.about.problem = NULL;
 			own->resolved_earlier_visit |= !own->has_own_visit;

@@ -181,7 +181,7 @@ static int64_t digits_of_bound(struct number bound, int32_t scale, int64_t farth
 	return fits ? digits : farthest;
 }
 
-static void sift(struct bracket *bracket, const struct agg_slot *slot, const struct values *part)
+static void count_against_bounds(struct bracket *bracket, const struct agg_slot *slot, const struct values *part)
 {
 	const int64_t low = digits_of_bound(bracket->low, part->scale, INT64_MIN);
 	const int64_t high = digits_of_bound(bracket->high, part->scale, INT64_MAX);
@@ -219,7 +219,7 @@ static void narrow(struct value_pile *pile, const struct agg_slot *slot, uint64_
 		choose_bounds(bracket, rank, pile_count(pile));
 		struct pass pass = { .pile = pile };
 		for (const struct values *part = next_part(&pass); part; part = next_part(&pass))
-			sift(bracket, slot, part);
+			count_against_bounds(bracket, slot, part);
 	}
 }
 

@@ -85,8 +85,8 @@ ALWAYS_INLINE void commit_reading(struct walk *walk, struct series *series, cons
 }
 
 /* Of different readings at one time the highest counts, whichever thread read it. */
-static NEVER_INLINE void offer_another(struct walk *walk, size_t measure, struct track *track, struct number value,
-                                       instant time)
+static NEVER_INLINE void keep_highest(struct walk *walk, size_t measure, struct track *track, struct number value,
+                                      instant time)
 {
 	if (value.kind == NUMBER_NULL)
 		return;
@@ -113,7 +113,7 @@ static void walk_slab(struct walk *walk, struct slab slab)
 			if (UNLIKELY(is_outdated))
 				continue;
 			if (UNLIKELY(series->has_reading || value.kind == NUMBER_BIG))
-				offer_another(walk, i, &series->tracks[i], value, slab.time);
+				keep_highest(walk, i, &series->tracks[i], value, slab.time);
 			else
 				series->tracks[i].reading = value;
 		}

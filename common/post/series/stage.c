@@ -177,7 +177,7 @@ static void flush(struct stage *stage, struct worker *worker)
 		close_part(own);
 }
 
-static void settle_results(struct series_stage *own, size_t threads)
+static void complete_results(struct series_stage *own, size_t threads)
 {
 	walk_restart(own->walk);
 	if (!must_sort(own)) {
@@ -243,7 +243,7 @@ static void make_batch(void *context, struct batch *batch, size_t first)
 }
 
 /* Where a late type had its first value means nothing among the stretches that are to come. */
-static void settle_late_types(const struct schema *schema)
+static void fix_late_types(const struct schema *schema)
 {
 	for (size_t column = 0; column < schema->columns.count; column++) {
 		struct typing *const typing = schema->columns.at[column].typing;
@@ -257,10 +257,10 @@ static void finish(struct stage *stage)
 	if (own->open.count > 0)
 		close_part(own);
 	const size_t threads = own->parts.count > 1 ? own->threads : 1;
-	settle_results(own, threads);
+	complete_results(own, threads);
 	walk_free(own->walk);
 	own->walk = NULL;
-	settle_late_types(own->spec.schema);
+	fix_late_types(own->spec.schema);
 
 	stage_open(stage->next);
 	struct emitter *const emitter = emitter_new(stage, own->spec.schema, threads);
