@@ -80,7 +80,7 @@ struct judging_limits carried_start_saving(struct carried *carried, instant wate
 		newest = MAX(newest, carried->newest[thread]);
 	/* Only a count has to wait for the clock. Otherwise rows in time order are never late, however long they
 	 * take. */
-	const duration delay = run_settings(carried->run)->delay, grace = MAX(20 * SECOND - delay, 0);
+	const duration delay = run_settings(carried->run)->delay, grace = suppress_grace(rule, delay);
 	const instant closing = rule->counts ? watermark : MIN(watermark, newest - delay) - grace;
 	carried->closed = MAX(carried->closed, closing);
 	carried->limits = (struct judging_limits){ rule->counts ? watermark : END_OF_TIME, carried->closed };

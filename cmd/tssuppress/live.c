@@ -111,8 +111,7 @@ struct stage *live_stage_new(const struct suppress_plan *plan, struct run *run)
 	struct live_stage *const live = STAGE_NEW(struct live_stage, &ops);
 	live->plan = plan;
 	live->run = run;
-	/* A count that was written cannot take another row. Otherwise delay and grace make 20 seconds at least. */
-	live->grace = plan->rule.counts ? 0 : MAX(20 * SECOND - run_settings(run)->delay, 0);
+	live->grace = suppress_grace(&plan->rule, run_settings(run)->delay);
 	live->survivors = survivors_new(&plan->rule, outbox_add, &live->outbox);
 	live->emitter = emitter_new(&live->stage, &plan->output, run_threads(run));
 	return &live->stage;

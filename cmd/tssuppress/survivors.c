@@ -57,8 +57,7 @@ void candidate_decode(struct candidate *candidate, struct decoder *in)
 	candidate->row = decode_text(in);
 }
 
-/* Where the rows that a survivor of this time suppresses end. */
-static instant suppress_reach(const struct suppress_rule *rule, instant time)
+instant suppress_reach(const struct suppress_rule *rule, instant time)
 {
 	return rule->grid ? grid_pane(rule->grid, time).end : interval_add(rule->cooldown, 1, time, rule->zone);
 }

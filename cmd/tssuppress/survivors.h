@@ -31,7 +31,16 @@ struct candidate {
 void candidate_encode(const struct candidate *candidate, struct buf *out); /* but for its time and position */
 void candidate_decode(struct candidate *candidate, struct decoder *in);
 
-instant survivor_due(const void *rule, instant time); /* the watermark at which one of this time is final */
+/* Where the rows that a survivor of this time suppresses end. */
+instant suppress_reach(const struct suppress_rule *rule, instant time);
+instant survivor_due(const void *rule, instant time); /* the watermark at which it is final */
+
+/* How long past its reach a survivor is remembered. A count that was written cannot take another row. Otherwise the
+ * delay and the grace make 20 seconds at least. */
+static inline duration suppress_grace(const struct suppress_rule *rule, duration delay)
+{
+	return rule->counts ? 0 : MAX(20 * SECOND - delay, 0);
+}
 
 typedef void candidate_taker(void *context, const struct candidate *candidate);
 

@@ -43,7 +43,7 @@ void spilled_free(struct spilled *spilled)
 static void add_candidates(struct spilled *spilled, size_t thread, const struct top_k *top_k, struct ranking ranking,
                            struct buf *key)
 {
-	enum { AHEAD = 16, CACHE_LINE = 64 };
+	enum { AHEAD = 16 };
 	const struct sort_item *const items = top_k->candidates.at;
 	const size_t count = top_k->candidates.count, heading_len = key->len;
 	for (size_t i = 0; i < count; i++) {

@@ -4,6 +4,7 @@
 #include "base/span.h"
 
 #include <sys/stat.h>
+#include <sys/types.h>
 
 enum { PIPE_BYTES = 512 << 10 }; /* wider than the default, for fewer switches between processes */
 
