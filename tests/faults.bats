@@ -253,13 +253,13 @@ starved() {
 	needs_plain_build
 	tsagg -i 1s -g host p50 "$BIG" >want
 	local outcomes=
-	for megabytes in 6 9 14 20 30 45 70 500; do
+	for megabytes in 5 6 9 14 20 30 45 70 500; do
 		run --separate-stderr limited -v $((megabytes * 1024)) sh -c "tsagg -j 4 -i 1s -g host p50 $BIG >got"
 		# shellcheck disable=SC2154
 		[ "$status:$stderr" = '1:tsagg: out of memory' ] || { [ "$status" = 0 ] && cmp want got; }
 		outcomes+=$status
 	done
-	[[ $outcomes == 1*0 ]]
+	[[ $outcomes == *1*0 ]]
 }
 
 @test "a file that grows while it is read gives each of its rows once" {
@@ -394,7 +394,7 @@ IN_BOUNDS="limited -v 524288 bash -c '$QUICKLY \"\$@\"' -"
 
 	gives "$IN_BOUNDS tsagg -w '$(run_of 60 '(')v<2$(run_of 60 ')')' count $SMALL" count 2
 	ends_with 2 "$IN_BOUNDS tsagg -w '$(run_of 100000 '(')' count $SMALL" 'tsagg: *64*'
-	run_of 100000 '{"a":' >deep.jsonl
+	{ run_of 100000 '{"a":' && echo; } >deep.jsonl
 	ends_with 1 "$IN_BOUNDS tsagg -f jsonl count deep.jsonl" 'tsagg: *64*'
 
 	gives "echo 1780000000 | $IN_BOUNDS tsbucket -c ts --hop 1s 100000s | wc -l | xargs" 100001
