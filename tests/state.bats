@@ -129,6 +129,16 @@ HOURLY='tsagg -c ts,k,v --time-out %H -i 1h'
 	notes "at 02:00 tscalc --only message '' log" '*left out*at main*' two
 }
 
+@test "a new file with only the end of a message stops no run" {
+	say log '01:00:00Z one'
+	gives "at 02:00 tscalc --only message '' log*" one
+	mv log log.1
+	echo '  at main' >log
+	notes "at 02:00 tscalc --only message '' log*" '*left out*at main*'
+	say log '01:00:01Z two'
+	gives "at 02:00 tscalc --only message '' log*" two
+}
+
 @test "rotated files are read oldest first, and others as they are named" {
 	local n=0 name
 	for name in b.10.gz b.9 b.1 b a2-20310301.gz a2-20310302 a2 a1; do

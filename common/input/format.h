@@ -35,6 +35,7 @@ struct input_settings {
 	const char *pattern;             /* the argument of --pattern, or NULL */
 	struct log_style log_style;
 	bool no_header;
+	bool is_proven; /* the format has read the rows of an earlier run */
 	bool is_live;   /* no row may end the run */
 	bool streams;   /* rows are passed on as they come, so the first lines are not waited for long */
 	size_t threads; /* so many files may be decompressed at once */

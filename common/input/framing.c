@@ -97,11 +97,6 @@ static bool check_signature(struct framer *framer, struct span text, bool at_end
 	static const struct {
 		const char *start, *problem;
 	} signatures[] = {
-		{ "\x1f\x8b", "this is gzip data (pipe it through zcat)" },
-		{ "\x28\xb5\x2f\xfd", "this is zstd data (pipe it through zstdcat)" },
-		{ "\xfd"
-		  "7zXZ",
-		  "this is xz data (pipe it through xzcat)" },
 		{ "PK\x03\x04", "this is a zip archive or a workbook (save it as CSV)" },
 		{ "\xff\xfe", "this is UTF-16 text (pipe it through iconv -f UTF-16 -t UTF-8)" },
 		{ "\xfe\xff", "this is UTF-16 text (pipe it through iconv -f UTF-16 -t UTF-8)" },
@@ -111,6 +106,9 @@ static bool check_signature(struct framer *framer, struct span text, bool at_end
 	struct span rest = { text.ptr, MIN(text.len, LONGEST) }, start = rest;
 	if (!next_line(&rest, &start) && start.len < LONGEST && !at_end)
 		return false;
+	if (decompressor_for(start))
+		FRAMER_REPORT(framer, EXIT_DATA, "this is %s data, compressed again or after NUL bytes",
+		              decompressor_for(start));
 	for (size_t i = 0; i < COUNT_OF(signatures); i++)
 		if (span_starts(start, span_of(signatures[i].start)))
 			FRAMER_REPORT(framer, EXIT_DATA, "%s", signatures[i].problem);

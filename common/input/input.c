@@ -278,7 +278,7 @@ struct input *input_open(const struct input_options *options)
 	input->options.settings.streams = options->timeout != NULL;
 	input->blocks =
 	        blocks_open(options->sources, options->source_count, &input->options.settings, &input->columns.schema);
-	blocks_go_live(input->blocks, options->end_fd, options->record_pause);
+	blocks_go_live(input->blocks, options->end_fd, options->flush_timeout);
 	if (has_known_shape(input))
 		input_shape_apply(options->shape, &input->options.settings, &input->columns.schema);
 	add_named_columns(input);

@@ -18,7 +18,7 @@ struct input_options {
 	struct time_form form;
 	bool zone_is_given;     /* by --input-zone, so that #Fields: does not make it UTC */
 	int end_fd;             /* see blocks_go_live; or -1 */
-	duration record_pause;  /* likewise */
+	duration flush_timeout; /* likewise */
 	input_timeout *timeout; /* NULL waits for as long as it takes. The first row is always waited for */
 	void *context;
 

@@ -39,7 +39,7 @@ void input_shape_apply(const struct input_shape *shape, struct input_settings *s
 	if (settings->format == &log_format && shape->names.count > 0 && span_equal(shape->names.at[0], SPAN("prefix")))
 		settings->format = &prefixed_log_format;
 	settings->log_style = shape->log_style;
-	settings->is_resolved = true;
+	settings->is_resolved = settings->is_proven = true;
 	schema->form.year_after_time = shape->year_after_time;
 	schema->form.short_offsets = shape->short_offsets;
 	schema->form.format = shape->time_format;

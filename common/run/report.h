@@ -26,10 +26,10 @@ void report_start_block(struct report *report, const struct block *block);
 void report_bad_rows(struct report *report, const struct block *block, struct worker *worker);
 void report_end_block(struct report *report, const struct block *block, size_t lines, uint64_t good_rows);
 
-/* Puts the text of a note about a cell in the buf. Call it in the block's turn. */
+/* Puts the text of a warning about a cell in the buf. Call it in the block's turn. */
 void report_describe(struct report *report, const struct block *block, const struct bad_row *about, struct buf *text);
 
-/* A note about a cell, whatever the options. */
+/* Prints a warning about a cell, whatever the options. */
 void report_note(struct report *report, const struct block *block, const struct bad_row *about);
 void report_late_names(struct report *report, const struct block *block, const struct keymap *names);
 

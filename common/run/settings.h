@@ -11,7 +11,7 @@ struct declared_type {
 };
 
 struct run_settings {
-	struct input_options input; /* its end_fd and patience are the run's to set */
+	struct input_options input; /* its end_fd and timeouts are the run's to set */
 	LIST(struct declared_type) types;
 	condition_list where;
 	size_t threads;

@@ -62,7 +62,7 @@ struct run *run_open(const struct run_settings *settings)
 	run->clock = clock_start(settings->input.form.now, settings->now_is_given);
 	struct input_options input = settings->input;
 	input.end_fd = settings->live ? stop_signals_catch() : -1;
-	input.record_pause = settings->delay;
+	input.flush_timeout = settings->delay;
 	input.settings.threads = run_threads(run);
 	if (settings->live)
 		input.timeout = until_first_output;

@@ -22,7 +22,7 @@ struct state {
 	int output_fd; /* standard output if it is a regular file, or -1 */
 	struct unseen unseen;
 	struct source no_input;
-	bool has_had_rows; /* in an earlier run. Until then nothing is known of them, and only the inputs are kept */
+	bool has_had_rows; /* in an earlier run. Until then only the command is kept */
 	struct input_shape shape;
 	struct saved_types *types;
 	struct buf section;
@@ -68,7 +68,7 @@ static void allow_many_files(void)
 
 static void find_new_input(struct state *state, struct input_options *input)
 {
-	if (!state_file_is_new(state->file)) {
+	if (state->has_had_rows) {
 		struct decoder in = required_section(state, "inputs");
 		unseen_restore(&state->unseen, &in);
 		state_file_check(state->file, &in);
@@ -166,10 +166,11 @@ void state_save(struct state *state, struct run *run)
 	const instant now = state->settings->input.form.now;
 	buf_add(&state->section, span_of(state->settings->command));
 	add_section(state, "command");
-	unseen_save(&state->unseen, now, &state->section);
-	add_section(state, "inputs");
+	/* A lone line that passed for a header may turn out to be a row, once more lines tell the format. */
 	if (!state->has_had_rows && run->report.good_rows == 0)
 		return;
+	unseen_save(&state->unseen, now, &state->section);
+	add_section(state, "inputs");
 	/* A clock that was set back must not open a window again. */
 	const instant watermark = MAX(run->earlier_watermark, now - state->settings->delay);
 	encode_time(run, watermark, &state->section);

@@ -31,6 +31,11 @@ static void report_no_record(struct framer *framer)
 	const struct record_state *const state = framer->own;
 	const struct time_form *const form = &framer->schema->form;
 	const char *const first = state->first_left_out.text;
+	/* A rotation may leave a file with only the end of a message, which must not stop every later run. */
+	if (framer->settings->is_proven) {
+		FRAMER_REPORT(framer, EXIT_OK, "left out all lines, since none has a time; the first is \"%s\"", first);
+		return;
+	}
 	if (form->format) {
 		FRAMER_REPORT(framer, EXIT_DATA, "no line has a time in the format of -F; the first is \"%s\"", first);
 		return;
