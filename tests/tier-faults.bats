@@ -103,7 +103,7 @@ survives() {
 
 @test "random steps of a log, its operator and bad luck double no row, and lose none unnamed" {
 	needs_plain_build
-	for seed in ${SEEDS-1 2 3 4 5}; do
+	for seed in ${SEEDS-1 2 9 22 30}; do
 		mkdir "$seed"
 		(cd "$seed" && "$ROOT/tests/tier/model" "$seed" 80)
 	done

@@ -214,15 +214,17 @@ static bool leave_out_repeats(struct put_file *input, struct staged *staged)
 		comparison = find_repeats(input, staged, true, &repeats);
 	}
 	const bool is_part = input->is_shorter && repeats.count == rows;
-	const bool is_unknown = repeats.count > 0 && input->start == 0;
-	if (is_unknown && (repeats.first < staged->first_time || repeats.first == repeats.last))
+	instant oldest = repeats.first;
+	if (staged->aside.files.count > 0)
+		oldest = MIN(oldest, staged->aside.files.at[0].range.start);
+	if (input->start == 0 && oldest + SECOND <= staged->first_time)
 		refuse_joined_inputs(input);
 	if (is_part || (repeats.count > 0 && are_true_repeats(input, repeats))) {
 		comparison_apply(comparison, &staged->touched);
 		if (!is_part || repeats.has_gap)
 			note("%s: left out %" PRIu64 " row%s that the store has already (--source keeps hosts apart)",
 			     name, repeats.count, plural(repeats.count));
-	} else if (is_unknown && input->is_table) {
+	} else if (repeats.count > 0 && input->start == 0 && input->is_table) {
 		note("%s: stored %" PRIu64
 		     " row%s at %s that the store had already (for exports that overlap, see init "
 		     "--unique)",
@@ -251,8 +253,6 @@ static void leave_out_forgotten(const struct put_file *input, struct folder *asi
 static void set_aside(const struct put_file *input, struct folder *aside)
 {
 	struct put *const put = input->put;
-	if (aside->files.count > 0 && input->start == 0)
-		refuse_joined_inputs(input);
 	leave_out_forgotten(input, aside);
 	if (aside->files.count > 0)
 		remove_repeats(put->store, &put->store->aside, aside, put->source, NULL);
