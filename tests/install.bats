@@ -69,6 +69,12 @@ works_from() {
 	done
 }
 
+@test "make takes GNU's prefix, and links with LDLIBS" {
+	users_make -C "$TREE" install prefix="$PWD/gnu"
+	works_from "$PWD/gnu"
+	users_make --no-silent -n -C "$TREE" LDLIBS=-lextra | grep -e '-o build/bin/tsagg .* -lextra$'
+}
+
 @test "man finds every page in its section" {
 	command -v man || skip 'no man'
 	for page in "$ROOT"/man/*.[1-9]; do
