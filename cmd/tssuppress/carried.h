@@ -20,4 +20,4 @@ struct judging_limits {
 
 /* After the last row. From then on, carried_add saves to `out` what survivors_drain gives, if it is still needed. */
 struct judging_limits carried_start_saving(struct carried *carried, instant watermark, struct buf *out);
-void carried_add(void *carried, const struct candidate *candidate);
+void carried_add(void *context, const struct candidate *candidate);

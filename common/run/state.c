@@ -31,7 +31,7 @@ struct state {
 static void add_section(struct state *state, const char *name)
 {
 	state_file_add(state->file, name, buf_span(&state->section));
-	state->section.len = 0;
+	buf_free(&state->section);
 }
 
 static struct decoder required_section(const struct state *state, const char *name)
@@ -205,6 +205,5 @@ void state_close(struct state *state)
 	input_shape_free(&state->shape);
 	saved_types_free(state->types);
 	state_file_close(state->file);
-	buf_free(&state->section);
 	free(state);
 }
