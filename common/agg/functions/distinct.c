@@ -81,7 +81,7 @@ static NEVER_INLINE void grow(struct set *set, const struct hash_seed *seed, siz
 
 static void free_cells(struct set *set)
 {
-	for (size_t i = 0; set->long_bytes > 0 && i <= set->mask; i++)
+	for (size_t i = 0; set->entries && set->long_bytes > 0 && i <= set->mask; i++)
 		if (is_long(set->entries[i]))
 			free(set->entries[i].cell);
 	free(set->entries);

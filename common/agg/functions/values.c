@@ -65,7 +65,7 @@ void values_free(struct values *values)
 	if (values->bigs)
 		arena_free(values->bigs);
 	free(values->bigs);
-	*values = (struct values){ 0 };
+	memset(values, 0, sizeof *values);
 }
 
 void values_clear(struct values *values)
