@@ -17,13 +17,13 @@ static void refuse(const struct plan *plan, struct window bin, const char *optio
 	buf_printf(&text, "is a bin that %s cuts in two (%s %s", option, option, show_time(bin.start, plan->zone).text);
 	buf_printf(&text, " or %s would do; @ floors a relative bound, as in 1d@1h)",
 	           show_time(bin.end, plan->zone).text);
-	const struct span problem = { buf_string(&text), text.len + 1 };
 	const size_t column = plan->time.columns[0];
-	worker_reject(batch->worker, (struct bad_row){ .line = batch->lines[row],
-	                                               .column = plan->input->columns.at[column].name,
-	                                               .text = batch->cells[column][row],
-	                                               .problem = arena_copy(&batch->worker->bad_texts, problem).ptr,
-	                                               .severity = BAD_USAGE });
+	worker_reject(batch->worker,
+	              (struct bad_row){ .line = batch->lines[row],
+	                                .column = plan->input->columns.at[column].name,
+	                                .text = batch->cells[column][row],
+	                                .problem = arena_string(&batch->worker->bad_texts, buf_span(&text)),
+	                                .severity = BAD_USAGE });
 	batch->count = row;
 	buf_free(&text);
 }

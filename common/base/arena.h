@@ -35,5 +35,18 @@ static inline struct span arena_copy_padded(struct arena *arena, struct span pad
 	return span_between(copy, copy_padded(copy, padded));
 }
 
+/* A copy with one more byte after it, which is not counted. */
+static inline struct span arena_copy_ended(struct arena *arena, struct span text, char end)
+{
+	char *const copy = memcpy(arena_alloc(arena, text.len + 1), text.ptr, text.len);
+	copy[text.len] = end;
+	return (struct span){ copy, text.len };
+}
+
+static inline const char *arena_string(struct arena *arena, struct span text)
+{
+	return arena_copy_ended(arena, text, '\0').ptr;
+}
+
 void arena_reset(struct arena *arena); /* frees every allocation, and keeps a chunk for the next ones */
 void arena_free(struct arena *arena);  /* leaves it empty and usable */

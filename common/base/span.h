@@ -103,6 +103,11 @@ static inline bool is_letter_or_digit(char c)
 	return is_letter(c) || is_digit(c);
 }
 
+static inline bool is_word_byte(char c)
+{
+	return is_letter_or_digit(c) || c == '_';
+}
+
 /* Unlike strchr, it is false for NUL. */
 static inline bool byte_is_among(char c, const char *bytes)
 {

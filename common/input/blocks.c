@@ -101,7 +101,7 @@ static bool open_early(struct blocks *blocks, size_t index)
 	struct stat status;
 	if (file->source)
 		return true;
-	if (!source_stat(source, &status) || !S_ISREG(status.st_mode) || strcmp(source->path, "-") == 0)
+	if (!source_stat(source, &status) || !S_ISREG(status.st_mode) || names_standard_input(source->path))
 		return false;
 	*file = source_open(source, false);
 	if (!file->open_error)
@@ -134,7 +134,7 @@ static struct file *start_next_file(struct blocks *blocks)
 	if (file->opened.program)
 		link_compressed_files(blocks, index);
 	const struct shown name = show_name(file->opened.is_standard_input ? "standard input" : source->path);
-	file->name = arena_copy(&blocks->names, (struct span){ name.text, strlen(name.text) + 1 }).ptr;
+	file->name = arena_string(&blocks->names, span_of(name.text));
 	return file;
 }
 

@@ -18,7 +18,8 @@ static bool consume_colour(struct cursor *cursor)
 	return true;
 }
 
-const char *skip_colours(const char *at, const char *end)
+/* Any that start at `at`. */
+static const char *skip_colours(const char *at, const char *end)
 {
 	struct cursor cursor = { at, end };
 	while (consume_colour(&cursor))

@@ -5,7 +5,5 @@
 
 enum { ESCAPE_BYTE = 0x1b };
 
-const char *skip_colours(const char *at, const char *end); /* any that start at `at` */
-
 /* The padded line itself if it has no ESC, and else a padded copy with an LF after it. */
 struct span without_colours(struct span line, struct arena *arena);

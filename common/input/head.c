@@ -107,6 +107,7 @@ bool head_resolve(struct head *head, struct input_settings *settings, struct fra
 		return false;
 	if (!settings->is_resolved && settings->format->learn)
 		return learn(head, settings, framer, *text, at_end);
+	/* Once it is set other threads read the settings, so it is not written again. */
 	if (!settings->is_resolved)
 		settings->is_resolved = true;
 	return true;

@@ -30,17 +30,12 @@ void input_file_fail_truncated(const struct input_file *file)
 	fail(EXIT_DATA, "%s: the file was truncated while it was being read", file->name.text);
 }
 
-static bool is_standard_input(const char *path)
-{
-	return strcmp(path, "-") == 0;
-}
-
 bool input_is_stream(const char *path)
 {
 	struct stat status;
 	if (!source_stat(&(struct source){ .path = path }, &status))
 		return false;
-	return !S_ISREG(status.st_mode) || (is_standard_input(path) && lseek(STDIN_FILENO, 0, SEEK_CUR) != 0);
+	return !S_ISREG(status.st_mode) || (names_standard_input(path) && lseek(STDIN_FILENO, 0, SEEK_CUR) != 0);
 }
 
 /* Makes a temporary file with the text of `from` the file's own, and closes `from`. */
@@ -84,13 +79,13 @@ static void copy_stream(struct input_file *file)
 void input_file_open(struct input_file *file, const char *path, const char *temp_folder)
 {
 	*file = (struct input_file){ .path = path, .temp_folder = temp_folder, .modified = NO_TIME };
-	file->name = show_name(is_standard_input(path) ? "standard input" : path);
+	file->name = show_name(names_standard_input(path) ? "standard input" : path);
 	if (input_is_stream(path)) {
 		copy_stream(file);
 		return;
 	}
 	struct stat status;
-	file->fd = is_standard_input(path) ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+	file->fd = names_standard_input(path) ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
 	if (file->fd < 0 || fstat(file->fd, &status) != 0)
 		fail_to_read(file);
 	file->size = status.st_size;

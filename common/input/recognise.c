@@ -41,22 +41,17 @@ static size_t index_of(const struct format *format)
 	return index;
 }
 
-static struct span with_line_feed(struct span line, struct arena *arena)
-{
-	char *const copy = memcpy(arena_alloc(arena, line.len + 1), line.ptr, line.len);
-	copy[line.len] = '\n';
-	return (struct span){ copy, line.len };
-}
-
 static struct fits probe_all(struct inquiry *inquiry, struct span line)
 {
 	struct fits fits = { .best = LINE_FOREIGN };
 	arena_reset(&inquiry->arena);
 	line = without_colours(line, &inquiry->arena);
 	if (*span_end(line) != '\n')
-		line = with_line_feed(line, &inquiry->arena);
-	const struct format *format;
-	for (size_t i = 0; !is_blank(line, ' ') && (format = format_at(i)); i++) {
+		line = arena_copy_ended(&inquiry->arena, line, '\n');
+	if (is_blank(line, ' '))
+		return fits;
+	for (size_t i = 0; format_at(i); i++) {
+		const struct format *const format = format_at(i);
 		fits.of[i] = format->probe ? format->probe(line, inquiry->form) : LINE_FOREIGN;
 		fits.best = MAX(fits.best, fits.of[i]);
 		if (format != &log_format)

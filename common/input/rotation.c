@@ -17,7 +17,7 @@ static struct span without_compression(struct span path)
 	static const char *const extensions[] = { ".gz", ".zst", ".xz", ".bz2" };
 	for (size_t i = 0; i < COUNT_OF(extensions); i++) {
 		const size_t len = strlen(extensions[i]);
-		if (path.len > len && memcmp(span_end(path) - len, extensions[i], len) == 0)
+		if (path.len > len && span_ends(path, span_of(extensions[i])))
 			return (struct span){ path.ptr, path.len - len };
 	}
 	return path;

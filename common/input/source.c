@@ -7,11 +7,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-static bool names_standard_input(const struct source *source)
-{
-	return strcmp(source->path, "-") == 0;
-}
-
 static off_t stated_size(const struct source *source)
 {
 	return source->text.ptr ? (off_t)source->text.len : source->size;
@@ -19,7 +14,7 @@ static off_t stated_size(const struct source *source)
 
 bool source_stat(const struct source *source, struct stat *status)
 {
-	return (names_standard_input(source) ? fstat(STDIN_FILENO, status) : stat(source->path, status)) == 0;
+	return (names_standard_input(source->path) ? fstat(STDIN_FILENO, status) : stat(source->path, status)) == 0;
 }
 
 uint64_t sources_total_bytes(const struct source *sources, size_t count)
@@ -96,7 +91,7 @@ static void open_path(struct source_file *file, bool never_waits)
 
 struct source_file source_open(const struct source *source, bool never_waits)
 {
-	struct source_file file = { .source = source, .is_standard_input = names_standard_input(source) };
+	struct source_file file = { .source = source, .is_standard_input = names_standard_input(source->path) };
 	if (source->text.ptr || source->size > 0)
 		open_stated(&file);
 	else

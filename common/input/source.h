@@ -18,6 +18,11 @@ struct source {
 	uint64_t lines_before; /* the line ends before resume_at, which lets a plain file seek there; or 0 */
 };
 
+static inline bool names_standard_input(const char *path)
+{
+	return strcmp(path, "-") == 0;
+}
+
 bool source_stat(const struct source *source, struct stat *status);       /* of its path */
 uint64_t sources_total_bytes(const struct source *sources, size_t count); /* 0 unless every one is regular */
 

@@ -23,11 +23,6 @@ static inline void byte_set_join(struct byte_set *set, const struct byte_set *ot
 		set->bits[i] |= other->bits[i];
 }
 
-static inline bool is_word_byte(char c)
-{
-	return is_letter_or_digit(c) || c == '_';
-}
-
 /* What lies on one side of a place in the text. */
 enum side { SIDE_EDGE, SIDE_WORD, SIDE_OTHER, SIDE_COUNT };
 

@@ -6,11 +6,7 @@
 /* As a C string, which lasts as long as the schema. */
 static const char *literal_string(const struct expr *call, size_t index, const char *what)
 {
-	const struct span text = argument_literal(call, index, what);
-	char *const copy = arena_alloc(&call->scope->schema->memory, text.len + 1);
-	memcpy(copy, text.ptr, text.len);
-	copy[text.len] = '\0';
-	return copy;
+	return arena_string(&call->scope->schema->memory, argument_literal(call, index, what));
 }
 
 static const struct span *formatted_times(const struct expr *call, struct evaluation at)

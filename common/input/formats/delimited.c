@@ -239,9 +239,9 @@ static void parse_delimited(struct parser *parser, struct batch *batch)
 		start_block(parser, batch);
 	if (own->has_plain_lines)
 		batch->rows = batch->lines;
-	for (size_t column = 0; parser->projection->whole_rows && !batch->rows && column < batch->column_count;
-	     column++)
-		batch_cells(batch, column);
+	if (parser->projection->whole_rows && !batch->rows)
+		for (size_t column = 0; column < batch->column_count; column++)
+			batch_cells(batch, column);
 	const size_t first = batch->count;
 	while (batch->count < batch->capacity && !batch->worker->stopped) {
 		if (own->next_end < own->scan.end_count) {

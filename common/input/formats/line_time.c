@@ -11,11 +11,6 @@ void time_finder_release(struct time_finder *finder)
 	time_reader_free(finder->reader);
 }
 
-static bool is_alphanumeric(char byte)
-{
-	return is_digit(byte) || is_letter(byte);
-}
-
 /* The end of :m:s from its first colon, or NULL. A longer run of pairs is a hardware or IPv6 address. */
 static const char *clock_end(const char *colon, const char *end)
 {
@@ -24,8 +19,8 @@ static const char *clock_end(const char *colon, const char *end)
 	if (!consume_int(&cursor, 1, 2, &ignored) || !consume_byte(&cursor, ':') ||
 	    !consume_int(&cursor, 1, 2, &ignored) || is_digit(peek(&cursor, 0)))
 		return NULL;
-	const bool has_more_pairs = peek(&cursor, 0) == ':' && is_alphanumeric(peek(&cursor, 1)) &&
-	                            is_alphanumeric(peek(&cursor, 2)) && peek(&cursor, 3) == ':';
+	const bool has_more_pairs = peek(&cursor, 0) == ':' && is_letter_or_digit(peek(&cursor, 1)) &&
+	                            is_letter_or_digit(peek(&cursor, 2)) && peek(&cursor, 3) == ':';
 	return has_more_pairs ? NULL : cursor.at;
 }
 
@@ -156,16 +151,16 @@ ALWAYS_INLINE bool is_last_match(const struct time_finder *finder, const char *a
 /* Tells E0601 10:00:01.5 and INFO-2026-06-01 10:00:00 from the time in a name such as app.2026-06-01_10:00:00.log. */
 ALWAYS_INLINE bool stands_apart(const char *line, struct span time)
 {
-	if (time.ptr == line || !is_alphanumeric(time.ptr[0]))
+	if (time.ptr == line || !is_letter_or_digit(time.ptr[0]))
 		return true;
 	const char before = time.ptr[-1];
 	if (LIKELY(before == ' '))
 		return true;
 	const char further = time.ptr - line >= 2 ? time.ptr[-2] : ' ';
 	const bool joins = before == '.' || before == '-' || before == '_' || before == '/';
-	if (!joins && !is_alphanumeric(before))
+	if (!joins && !is_letter_or_digit(before))
 		return true;
-	const bool is_level_letter = before >= 'A' && before <= 'Z' && !is_alphanumeric(further);
+	const bool is_level_letter = is_capital(before) && !is_letter_or_digit(further);
 	return (is_level_letter || (joins && !is_digit(further))) &&
 	       find_byte(time.ptr, span_end(time), ' ') < span_end(time);
 }
@@ -174,7 +169,7 @@ struct span find_time(const struct time_form *form, struct span line)
 {
 	const char *const end = span_end(line);
 	for (const char *at = line.ptr; at < end; at = symbol_end(at, end)) {
-		if (!is_alphanumeric(*at) && !(form->format && form->format[0] == *at))
+		if (!is_letter_or_digit(*at) && !(form->format && form->format[0] == *at))
 			continue;
 		struct timestamp stamp;
 		struct span time = { at, 0 };
@@ -244,10 +239,13 @@ struct span find_unix_time(struct span line, size_t digits)
 const char *hint_for_line(const struct time_form *form, struct span line)
 {
 	enum { MOST_WORDS = 6 };
-	const char *at = line.ptr, *const end = span_end(line), *hint = NULL;
-	for (size_t i = 0; i < MOST_WORDS && !hint && at < end; i++)
-		hint = time_line_hint(form, span_between(next_word(&at, end).ptr, end));
-	return hint;
+	const char *at = line.ptr, *const end = span_end(line);
+	for (size_t i = 0; i < MOST_WORDS && at < end; i++) {
+		const char *const hint = time_line_hint(form, span_between(next_word(&at, end).ptr, end));
+		if (hint)
+			return hint;
+	}
+	return NULL;
 }
 
 bool is_level_word(struct span word)

@@ -109,10 +109,13 @@ static const char *guess_written_format(const struct survey *survey, const struc
 	if (survey->line_count == 0 || read_times(survey, form, 1).times > 0)
 		return NULL;
 	const char *const hint = hint_for_line(form, survey->timed > 0 ? survey->rest[0] : survey->lines[0]);
+	if (!hint)
+		return NULL;
 	const char *found[2] = { NULL, NULL }; /* without a leap, and with one */
 	size_t counts[2] = { 0, 0 };
 	struct time_form trial = *form;
-	for (size_t i = 0; hint && (trial.format = time_hint_format(hint, i)); i++) {
+	for (size_t i = 0; time_hint_format(hint, i); i++) {
+		trial.format = time_hint_format(hint, i);
 		const struct survey with_it = survey_lines(survey->lines, survey->line_count, &trial, arena);
 		const struct reading reading = read_times(&with_it, &trial, SIZE_MAX);
 		if (reading.times == 0 || reading.times < MAX(survey->timed, with_it.timed))
@@ -146,8 +149,8 @@ static bool has_telling_prefix(struct span line)
 	       is_level_word(next_word(&at, end));
 }
 
-/* In a log with no times, such as dmesg's, a few messages mention a date. Most lines that start like those have none.
- */
+/* In a log with no times, such as dmesg's, a few messages mention a date. Most lines that start like those have
+ * none. */
 static bool is_only_mentioned(const struct survey *survey, const struct spelling *best)
 {
 	enum { MOST_ALIKE = 3 };

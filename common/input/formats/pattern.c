@@ -242,9 +242,7 @@ static bool starts_record(struct framer *framer, struct span line)
 	struct arena *const scratch = &((struct record_state *)framer->own)->scratch;
 	arena_reset(scratch);
 	line = without_colours(without_line_debris(line), scratch);
-	char *const copy = arena_alloc(scratch, line.len + 1);
-	*copy_padded(copy, line) = '\n';
-	return split_alone(&matcher, (struct span){ copy, line.len }) != &continues_record;
+	return split_alone(&matcher, arena_copy_ended(scratch, line, '\n')) != &continues_record;
 }
 
 static void parse_pattern(struct parser *parser, struct batch *batch)

@@ -10,11 +10,6 @@ struct variable {
 
 typedef LIST(struct variable) variable_list;
 
-static bool is_name_byte(char byte)
-{
-	return is_letter(byte) || is_digit(byte) || byte == '_';
-}
-
 static bool is_white_space(char byte)
 {
 	return byte == ' ' || byte == '\t' || is_line_end(byte);
@@ -87,7 +82,7 @@ static struct span consume_name(struct cursor *cursor)
 {
 	const bool has_braces = consume_byte(cursor, '{');
 	const char *const start = cursor->at;
-	while (is_name_byte(peek(cursor, 0)) ||
+	while (is_word_byte(peek(cursor, 0)) ||
 	       (has_braces && (unsigned char)peek(cursor, 0) >= ' ' && !strchr("{}$", *cursor->at)))
 		cursor->at++;
 	const struct span name = span_between(start, cursor->at);
@@ -195,8 +190,7 @@ static void add_columns(struct pattern *pattern, const variable_list *variables)
 		if (pattern->fields[i].column == NO_COLUMN)
 			continue;
 		const struct span name = variables->at[i].name;
-		char *const string = memcpy(arena_alloc(&pattern->memory, name.len + 1), name.ptr, name.len);
-		string[name.len] = '\0';
+		const char *const string = arena_string(&pattern->memory, name);
 		const bool is_the_time = pattern->fields[i].kind == FIELD_TIME && !pattern->time_name;
 		if (is_the_time)
 			pattern->time_name = string;

@@ -23,7 +23,7 @@ static const struct line_fault no_time = {
 	"-f log reads other times, and messages of several lines"
 };
 
-struct dialect {
+struct syslog_dialect {
 	bool year_after_time; /* Jun  1 10:00:00 2026 */
 };
 
@@ -57,7 +57,7 @@ ALWAYS_INLINE const char *skip_fraction(const char *at)
 }
 
 /* The end of Jun  1 10:00:00, whose day need not be padded, and whose seconds may have a fraction; or NULL. */
-ALWAYS_INLINE const char *traditional_end(const struct dialect *dialect, const char *at)
+ALWAYS_INLINE const char *traditional_end(const struct syslog_dialect *dialect, const char *at)
 {
 	static three_letters months[] = { "Jan ", "Feb ", "Mar ", "Apr ", "May ", "Jun ",
 		                          "Jul ", "Aug ", "Sep ", "Oct ", "Nov ", "Dec " };
@@ -264,7 +264,7 @@ ALWAYS_INLINE const struct line_fault *split_line(void *dialect, const struct ro
 
 static void parse_syslog(struct parser *parser, struct batch *batch)
 {
-	struct dialect dialect = { parser->schema->form.year_after_time };
+	struct syslog_dialect dialect = { parser->schema->form.year_after_time };
 	parse_records(parser, batch, split_line, &dialect, MESSAGE);
 }
 
@@ -291,7 +291,7 @@ static const struct line_fault *split_alone(const char *at, const char *end, str
 	struct row_slots slots = { 0 };
 	for (size_t column = 0; column < COLUMN_COUNT; column++)
 		slots.vectors[column] = &cells[column];
-	return split_line(&(struct dialect){ .year_after_time = true }, &slots, at, end);
+	return split_line(&(struct syslog_dialect){ .year_after_time = true }, &slots, at, end);
 }
 
 const char *skip_syslog_header(const char *at, const char *end)
@@ -315,8 +315,8 @@ static enum line_fit probe(struct span line, const struct time_form *form)
 	if (cells[TIME].ptr > line.ptr)
 		return LINE_TYPICAL;
 	const struct span host = cells[HOST];
-	const bool has_host = host.len > 0 && !is_level_word(host) && (is_letter(*host.ptr) || is_digit(*host.ptr));
-	if (traditional_end(&(struct dialect){ 0 }, line.ptr))
+	const bool has_host = host.len > 0 && !is_level_word(host) && is_letter_or_digit(*host.ptr);
+	if (traditional_end(&(struct syslog_dialect){ 0 }, line.ptr))
 		return has_host || cells[PID].len > 0 ? LINE_TYPICAL : LINE_READABLE;
 	return has_host && cells[PROGRAM].len > 0 ? LINE_TYPICAL : LINE_READABLE;
 }

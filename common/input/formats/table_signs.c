@@ -62,7 +62,7 @@ static bool is_name(struct span text, const char *punctuation)
 	enum { LONGEST = 64 };
 	for (size_t i = 0; i < text.len; i++) {
 		const char byte = text.ptr[i];
-		if (!starts_name(byte) && !is_digit(byte) && !(byte && strchr(punctuation, byte)))
+		if (!starts_name(byte) && !is_digit(byte) && !byte_is_among(byte, punctuation))
 			return false;
 	}
 	return text.len > 0 && text.len <= LONGEST && starts_name(text.ptr[0]) && span_end(text)[-1] != '.';

@@ -16,8 +16,7 @@ struct words_layout {
 
 void split_words(struct span line, span_list *words);
 size_t count_number_words(const span_list *words);
-size_t count_clock_words(const span_list *words); /* at its start: 1 for 10:00:01, 2 with AM or PM, or else 0 */
-bool is_decoration(const span_list *words);       /* a rule of dashes, or a heading like --swap-- */
+bool is_decoration(const span_list *words); /* a rule of dashes, or a heading like --swap-- */
 
 /* For recognising the format: names with runs of spaces between them, above a row with numbers. */
 bool are_aligned_header_and_row(struct span header, struct span row);

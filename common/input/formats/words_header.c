@@ -42,7 +42,8 @@ size_t count_number_words(const span_list *words)
 	return count;
 }
 
-size_t count_clock_words(const span_list *words)
+/* At the start: 1 for 10:00:01, 2 with AM or PM, or else 0. */
+static size_t count_clock_words(const span_list *words)
 {
 	if (words->count > 1 && is_letter(words->at[1].ptr[0]) && words->at[1].len == 2 &&
 	    is_time_of_day(span_between(words->at[0].ptr, span_end(words->at[1]))))
