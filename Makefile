@@ -48,7 +48,7 @@ VARIANTS = portable baseline avx2
 portable_FLAGS = -DSCAN_PORTABLE -DPIECE_BYTES=61 -DBYTES_WORTH_THREADS=1
 baseline_FLAGS = -DSCAN_BASELINE -DPIECE_BYTES=4099 -DBYTES_WORTH_THREADS=1
 avx2_FLAGS = -DSCAN_AVX2
-VARIED = common/value/short_decimals.o common/input/scan.o common/input/blocks.o common/run/run.o
+VARIED = common/value/short_decimals.o common/input/scan.o common/input/pieces.o common/run/run.o
 
 define variant_rules
 $(BUILD)/$1/obj/%.o: %.c $(BUILD)/commands
