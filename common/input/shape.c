@@ -7,11 +7,7 @@
 /* NULL for empty text. */
 static const char *copy_string(struct arena *arena, struct span text)
 {
-	if (text.len == 0)
-		return NULL;
-	char *const copy = memcpy(arena_alloc(arena, text.len + 1), text.ptr, text.len);
-	copy[text.len] = '\0';
-	return copy;
+	return text.len > 0 ? arena_string(arena, text) : NULL;
 }
 
 static struct span optional_text(const char *text)
@@ -43,8 +39,9 @@ void input_shape_apply(const struct input_shape *shape, struct input_settings *s
 	schema->form.year_after_time = shape->year_after_time;
 	schema->form.short_offsets = shape->short_offsets;
 	schema->form.format = shape->time_format;
-	for (size_t i = 0; shape->is_by_name && !settings->columns && i < shape->names.count; i++)
-		schema_add(schema, shape->names.at[i]);
+	if (shape->is_by_name && !settings->columns)
+		for (size_t i = 0; i < shape->names.count; i++)
+			schema_add(schema, shape->names.at[i]);
 }
 
 void input_shape_fit_columns(const struct input_shape *shape, struct schema *schema, bool are_numbered,

@@ -1,6 +1,6 @@
 #include "input/formats/log_lines.h"
 
-struct span without_line_debris(struct span line)
+struct span without_bom_nul_or_cr(struct span line)
 {
 	line = without_bom_or_nul(line);
 	while (line.len > 0 && line.ptr[0] == '\r')
@@ -74,7 +74,7 @@ bool parser_next_odd_log_line(struct parser *parser, struct batch *batch, struct
 		return false;
 	}
 	parser_pass_log_line(parser, rest);
-	raw = without_line_debris(raw);
+	raw = without_bom_nul_or_cr(raw);
 	*line = (struct log_line){ raw, without_colours(raw, &batch->scratch), true };
 	if (!is_error_line(raw) || !memchr(raw.ptr, '\t', raw.len))
 		return true;
@@ -89,7 +89,7 @@ struct span *first_log_lines(struct span head, struct arena *arena, size_t *coun
 	struct span *const lines = arena_alloc(arena, MIN(SAMPLE_ROWS, head.len) * sizeof *lines), line;
 	*count = 0;
 	for (size_t seen = 0; seen < SAMPLE_ROWS && cut_line(&head, &line); seen++) {
-		line = without_colours(without_line_debris(line), arena);
+		line = without_colours(without_bom_nul_or_cr(line), arena);
 		if (!is_blank(line, ' '))
 			lines[(*count)++] = line;
 	}

@@ -5,8 +5,7 @@
 #include "input/colours.h"
 #include "input/parser.h"
 
-/* Without NUL bytes, a BOM or CRs before it. */
-struct span without_line_debris(struct span line);
+struct span without_bom_nul_or_cr(struct span line); /* at its start */
 
 /* Cuts a whole line off padded *text, or returns false. */
 bool next_log_line(struct span *text, struct span *line);

@@ -241,7 +241,7 @@ static bool starts_record(struct framer *framer, struct span line)
 	/* The matcher needs a line end after the line, which not every caller has. */
 	struct arena *const scratch = &((struct record_state *)framer->own)->scratch;
 	arena_reset(scratch);
-	line = without_colours(without_line_debris(line), scratch);
+	line = without_colours(without_bom_nul_or_cr(line), scratch);
 	return split_alone(&matcher, arena_copy_ended(scratch, line, '\n')) != &continues_record;
 }
 

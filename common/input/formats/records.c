@@ -8,7 +8,7 @@ const struct line_fault no_record = { NULL, NULL };
 struct span records_clean_line(struct framer *framer, struct span line)
 {
 	struct record_state *const state = framer->own;
-	line = without_line_debris(line);
+	line = without_bom_nul_or_cr(line);
 	if (find_byte(line.ptr, span_end(line), ESCAPE_BYTE) == span_end(line))
 		return line;
 	arena_reset(&state->scratch);
@@ -18,7 +18,7 @@ struct span records_clean_line(struct framer *framer, struct span line)
 /* A #ts-error line counts, so that it reaches the parser. */
 static bool ends_record_above(struct framer *framer, struct span line)
 {
-	line = without_line_debris(line);
+	line = without_bom_nul_or_cr(line);
 	if (line.len == 0)
 		return false;
 	if (is_error_line(line) && memchr(line.ptr, '\t', line.len))
@@ -114,7 +114,7 @@ static struct span join_lines(struct span message, struct span more, struct aren
 			rest.len = 0;
 		}
 		*to++ = '\n';
-		to = copy_padded(to, without_line_debris(line));
+		to = copy_padded(to, without_bom_nul_or_cr(line));
 	}
 	return without_colours(span_between(start, to), arena);
 }
