@@ -184,6 +184,22 @@ static void refuse_long_line(struct framer *framer, struct span text)
 	              text.ptr[0] == '"' && through_last_line_end(text) > 0 ? " (is a quote never closed?)" : "");
 }
 
+/* Makes the line ends of a log LFs, and takes off a last line that is still being written. */
+static void prepare_rows(struct framing *framing, struct block *block, struct span *text, bool at_end,
+                         bool lacked_line_end)
+{
+	struct framer *const framer = &framing->framer;
+	const struct format *const format = framer->settings->format;
+	if (format->is_text_log)
+		end_log_lines_with_lf(span_after(*text, MIN(MAX(framer->examined, 1) - 1, text->len)),
+		                      !framing->has_early_lf, at_end);
+	block->last_line_may_grow = lacked_line_end && (format->is_text_log || format->names_in_rows) &&
+	                            instant_now() - block->file_modified < 60 * SECOND;
+	if (block->last_line_may_grow && format->starts_record)
+		leave_out_cut_record(framer, text);
+	block->layout = framer->layout;
+}
+
 void framing_add_piece(struct framing *framing, struct block *block, size_t got, enum piece_end end)
 {
 	struct framer *const framer = &framing->framer;
@@ -208,15 +224,7 @@ void framing_add_piece(struct framing *framing, struct block *block, size_t got,
 	const bool ends_with_cr = text.len > 0 && span_end(text)[-1] == '\r';
 	size_t whole = 0;
 	if (reach_rows(framing, block, &text, at_end)) {
-		const struct format *const format = framer->settings->format;
-		if (format->is_text_log)
-			end_log_lines_with_lf(span_after(text, MIN(MAX(framer->examined, 1) - 1, text.len)),
-			                      !framing->has_early_lf, at_end);
-		block->last_line_may_grow = lacks_line_end && (format->is_text_log || format->names_in_rows) &&
-		                            instant_now() - block->file_modified < 60 * SECOND;
-		if (block->last_line_may_grow && format->starts_record)
-			leave_out_cut_record(framer, &text);
-		block->layout = framer->layout;
+		prepare_rows(framing, block, &text, at_end, lacks_line_end);
 		whole = cut_records(framer, text);
 	}
 	if (whole == 0 && text.len > LINE_BYTES_MAX && framer->settings->is_live && framing->in_rows)
