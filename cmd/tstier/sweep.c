@@ -1,5 +1,7 @@
 #include "sweep.h"
 
+#include "base/platform.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -75,7 +77,7 @@ static bool remove_for_good(const struct store *store, const struct folder *fold
 	if (fd < 0)
 		return false;
 	/* A full disk may fail this, and must still get its space back. */
-	(void)fsync(fd);
+	(void)platform_sync(fd);
 	return close(fd) == 0;
 }
 
