@@ -42,7 +42,7 @@ void cells_make_plain(const struct plan *plan, const struct stored_column *store
 	if (typing->type != TYPE_TIME || stored->is_key)
 		return;
 	/* A cell that is no time is a bad row only where an aggregate needs it. */
-	const bool *const none_needed = memset(BATCH_VECTOR(batch, bool), 0, batch->count);
+	const bool *const none_needed = batch_no_rows(batch);
 	respell_times(cells, typing_times(typing, &stored->cursors[batch->worker->index], cells, batch, none_needed),
 	              !has_format && schema->form.zone == zone_utc(), !has_format, writer, batch);
 }

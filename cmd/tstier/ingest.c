@@ -53,6 +53,13 @@ struct staged staged_new(const struct store *store, const char *source)
 	return staged;
 }
 
+void staged_move(struct folder *staged, struct folder *folder)
+{
+	for (size_t i = 0; i < staged->files.count; i++)
+		folder_insert(folder, folder_place_for(folder, &staged->files.at[i]), staged->files.at[i]);
+	staged->files.count = 0;
+}
+
 void staged_free(struct staged *staged)
 {
 	free(staged->raw.files.at);

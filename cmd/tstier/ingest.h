@@ -18,6 +18,9 @@ struct staged {
 struct staged staged_new(const struct store *store, const char *source);
 void staged_free(struct staged *staged);
 
+/* Moves the staged files to a folder of the store. */
+void staged_move(struct folder *staged, struct folder *folder);
+
 void ingest_rows(struct store *store, struct run *run, const char *input_name, struct staged *staged);
 
 /* Visits the rows as they would be stored, without their identities, and changes nothing. The columns must have been

@@ -129,7 +129,6 @@ static void put_inputs(struct put *put, struct input_file *files, size_t count)
 int verb_put(int argc, char **argv)
 {
 	cli_parse(&options, &command, argc, argv);
-	options.settings.skip_bad |= options.settings.reject_path != NULL;
 	struct store *const store = store_find(cli_operand(&options, "DIR"), TO_WRITE, &options.settings);
 	cli_use_files(&options);
 	const size_t count = options.settings.input.source_count;

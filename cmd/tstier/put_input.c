@@ -157,13 +157,6 @@ static off_t resume_offset(struct put_file *input)
 	return match->resume_at;
 }
 
-void list_staged(struct folder *staged, struct folder *folder)
-{
-	for (size_t i = 0; i < staged->files.count; i++)
-		folder_insert(folder, folder_place_for(folder, &staged->files.at[i]), staged->files.at[i]);
-	staged->files.count = 0;
-}
-
 static const char *plural(uint64_t count)
 {
 	return count == 1 ? "" : "s";
@@ -225,9 +218,8 @@ static bool leave_out_repeats(struct put_file *input, struct staged *staged)
 			note("%s: left out %" PRIu64 " row%s that the store has already (--source keeps hosts apart)",
 			     name, repeats.count, plural(repeats.count));
 	} else if (repeats.count > 0 && input->start == 0 && input->is_table) {
-		note("%s: stored %" PRIu64
-		     " row%s at %s that the store had already (for exports that overlap, see init "
-		     "--unique)",
+		note("%s: stored %" PRIu64 " row%s at %s that the store had already "
+		     "(for exports that overlap, see init --unique)",
 		     name, repeats.count, plural(repeats.count), time_text(repeats.first).text);
 	}
 	comparison_free(comparison);
@@ -262,7 +254,7 @@ static void set_aside(const struct put_file *input, struct folder *aside)
 	buf_printf(&put->aside_notes, "%s: %" PRIu64 " row%s from %s on came after the raw rows %s were dropped\n",
 	           input->file->name.text, rows, plural(rows), time_text(aside->files.at[0].range.start).text,
 	           store_has_counters(put->store) ? "of that day or a later one" : "of that day");
-	list_staged(aside, &put->store->aside);
+	staged_move(aside, &put->store->aside);
 }
 
 /* Returns whether they are a part of a known input. */
@@ -288,7 +280,7 @@ static bool store_rows(struct put_file *input)
 	put->has_good_rows |= is_part;
 	if (!is_part)
 		set_aside(input, &staged.aside);
-	list_staged(&staged.raw, store_raw(store));
+	staged_move(&staged.raw, store_raw(store));
 	for (size_t i = 0; i < staged.touched.count; i++)
 		ranges_add(&put->touched, staged.touched.at[i]);
 	staged_free(&staged);
@@ -349,8 +341,7 @@ static bool store_what_is_new(struct put_file *input)
 	return is_part;
 }
 
-/* A copy may have been cut at any byte, so its unfinished last line counts only if the rest shows that it is no copy.
- */
+/* A copy may have been cut at any byte, so an unfinished last line counts only if the rest is no copy. */
 static void store_shorter_input(struct put_file *input)
 {
 	const off_t end = input->match.end, whole = input_file_line_start(input->file, end);
@@ -363,9 +354,8 @@ static void store_shorter_input(struct put_file *input)
 		match_up_to(input, end);
 		store_what_is_new(input);
 	} else {
-		note("%s: left out its last line, as the rest is a copy of a longer input (a newline after it shows "
-		     "that "
-		     "it is not cut)",
+		note("%s: left out its last line, as the rest is a copy of a longer input "
+		     "(a newline after it shows that it is not cut)",
 		     input->file->name.text);
 	}
 }
@@ -378,7 +368,7 @@ void put_input(struct put *put, struct input_file *file)
 	if (match->holds_back_line)
 		note("%s: its last line is unfinished, and waits for the next put", file->name.text);
 	/* A log that has just been rotated is empty. An empty pipe may mean failure, which the run knows about. */
-	if (match->end == 0 && (file->size > 0 || strcmp(file->path, "-") != 0))
+	if (match->end == 0 && (file->size > 0 || !names_standard_input(file->path)))
 		return;
 	if (match->known == 0 && measure_first_row(&input, 0, match->end, &input.first_row) == 0) {
 		read_no_rows(&input);

@@ -16,6 +16,3 @@ struct put {
 };
 
 void put_input(struct put *put, struct input_file *file);
-
-/* Moves the staged files to a folder of the store. */
-void list_staged(struct folder *staged, struct folder *folder);

@@ -86,8 +86,8 @@ static bool reader_add_files(struct reader *reader, struct folder *folder, struc
 			continue;
 		overhangs |= file->range.start < range.start || file->range.end > range.end;
 		path.len = 0;
-		buf_printf(&path, "%s/%s%c", reader->store->path, file_name(folder, file).text, '\0');
-		LIST_ADD(reader->sources, (struct source){ .path = arena_copy(&reader->memory, buf_span(&path)).ptr });
+		buf_printf(&path, "%s/%s", reader->store->path, file_name(folder, file).text);
+		LIST_ADD(reader->sources, (struct source){ .path = arena_string(&reader->memory, buf_span(&path)) });
 	}
 	buf_free(&path);
 	return overhangs;
@@ -149,6 +149,15 @@ void query_copy(const struct query *query)
 	reader_close(&reader);
 }
 
+static void add_keys_of_bins(struct reader *reader)
+{
+	const field_list *const binned = &reader->store->binned;
+	for (size_t i = 0; i < binned->count && binned->at[i].role == ROLE_KEY; i++) {
+		const struct syntax *const name = syntax_of_name(span_of(binned->at[i].name), &reader->memory);
+		LIST_ADD(reader->spec.keys, (struct syntax_item){ .syntax = name });
+	}
+}
+
 /* Sets the store's query for its raw rows, or for merging its bins. The interval may be unset. */
 static void parse_spec(struct reader *reader, enum contents contents, struct interval interval)
 {
@@ -160,10 +169,8 @@ static void parse_spec(struct reader *reader, enum contents contents, struct int
 	agg_spec_parse(spec, text, run_schema(reader->run));
 	spec->merge = contents == HOLDS_BINS;
 	spec->quiet = true;
-	for (size_t i = 0; spec->merge && i < store->binned.count && store->binned.at[i].role == ROLE_KEY; i++) {
-		const struct syntax *const name = syntax_of_name(span_of(store->binned.at[i].name), &reader->memory);
-		LIST_ADD(spec->keys, (struct syntax_item){ .syntax = name });
-	}
+	if (spec->merge)
+		add_keys_of_bins(reader);
 	if (interval_is_set(interval)) {
 		(void)grid_init(&reader->grid, interval, (struct interval){ 0 }, NULL, zone_utc(), 0);
 		spec->grid = &reader->grid;

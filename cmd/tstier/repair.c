@@ -133,7 +133,7 @@ static bool take_in_rows(struct repair *repair, const struct entry *stray)
 		staged.raw.files.at[0].range = file.range;
 		remove_repeats(store, store_raw(store), &staged.raw, "", &staged.touched);
 		report(repair, "taken in", stray->name.text, file.range, folder_rows(&staged.raw));
-		list_staged(&staged.raw, store_raw(store));
+		staged_move(&staged.raw, store_raw(store));
 		ranges_add(&repair->touched, file.range);
 		distrust_ledger(store, file.range.end);
 		store->unchecked_before = MAX(store->unchecked_before, file.range.end);

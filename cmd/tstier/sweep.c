@@ -83,7 +83,8 @@ static bool remove_for_good(const struct store *store, const struct folder *fold
 
 bool sweep_unfinished(struct store *store, uint64_t first_serial)
 {
-	for (size_t i = 0; first_serial != UINT64_MAX && i < store_folder_count(store); i++) {
+	const size_t folders = first_serial == UINT64_MAX ? 0 : store_folder_count(store);
+	for (size_t i = 0; i < folders; i++) {
 		const entry_list entries = entries_between(store, store_folder(store, i), first_serial, UINT64_MAX);
 		const bool is_gone = remove_for_good(store, store_folder(store, i), &entries);
 		free(entries.at);
@@ -117,20 +118,24 @@ void sweep_obsolete(struct store *store)
 		sweep_folder(store, store_folder(store, i));
 }
 
-const char *foreign_name(const struct store *store)
+static bool is_harmless(const char *name)
 {
 	static const char *const harmless[] = { ".", "..", "lost+found", LOCK, NEXT_MANIFEST };
+	for (size_t i = 0; i < COUNT_OF(harmless); i++)
+		if (strcmp(name, harmless[i]) == 0)
+			return true;
+	return false;
+}
+
+const char *foreign_name(const struct store *store)
+{
 	DIR *const listing = open_listing(store, ".");
 	if (!listing)
 		store_fail(store, ".");
-	const char *name = NULL;
-	for (const struct dirent *found; !name && (found = readdir(listing));) {
-		bool is_harmless = false;
-		for (size_t i = 0; i < COUNT_OF(harmless); i++)
-			is_harmless |= strcmp(found->d_name, harmless[i]) == 0;
-		if (!is_harmless)
-			name = keep_text(span_of(found->d_name));
-	}
+	const struct dirent *found = readdir(listing);
+	while (found && is_harmless(found->d_name))
+		found = readdir(listing);
+	const char *const name = found ? keep_text(span_of(found->d_name)) : NULL;
 	(void)closedir(listing);
 	return name;
 }
