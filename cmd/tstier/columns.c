@@ -143,7 +143,7 @@ static enum role role_of(const struct result *result)
 
 /* A column with no value is a number if a statistic needs one and cannot be deferred: one that names the column, a
  * counter, for which every file of bases has a place, or any where no other is left. */
-static void settle_needed_numbers(const struct plan *plan)
+static void declare_needed_numbers(const struct plan *plan)
 {
 	bool has_certain_result = false;
 	for (const struct result *result = plan->results.at; result < plan->results.at + plan->results.count; result++)
@@ -196,7 +196,7 @@ static void fix_statistics(struct store *store, const struct plan *plan)
 
 void columns_fix(struct store *store, const struct plan *plan)
 {
-	settle_needed_numbers(plan);
+	declare_needed_numbers(plan);
 	for (size_t i = 0; i < store->columns.count; i++) {
 		struct field *const field = &store->columns.at[i];
 		field->type = field->role == ROLE_TIME ? TYPE_TIME : plan->input->columns.at[i].typing->type;
@@ -212,7 +212,7 @@ void columns_fix(struct store *store, const struct plan *plan)
 		fail(EXIT_USAGE, "the bins would go past the limit of 65,536 columns (init -a names fewer statistics)");
 }
 
-void columns_settle_types(struct store *store, const struct schema *input)
+void columns_fix_open_types(struct store *store, const struct schema *input)
 {
 	for (size_t i = 0; i < store->columns.count; i++) {
 		struct field *const field = &store->columns.at[i];

@@ -17,7 +17,7 @@ void columns_require(struct store *store, struct run *run, const char *input_nam
 void columns_require_time(const struct store *store, const struct plan *plan, const char *input_name);
 
 /* After a later input was read: the types that it has given to open columns, and the statistics that follow. */
-void columns_settle_types(struct store *store, const struct schema *input);
+void columns_fix_open_types(struct store *store, const struct schema *input);
 
 /* Where the table has the store's column of this index. */
 size_t column_in(const struct store *store, size_t index, const struct schema *schema);

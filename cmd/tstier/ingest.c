@@ -307,7 +307,7 @@ static void read_input(struct ingest_stage *own, struct run *run, const char *in
 	else if (is_first)
 		columns_fix(store, own->plan);
 	else if (own->staged)
-		columns_settle_types(store, own->plan->input);
+		columns_fix_open_types(store, own->plan->input);
 	release(own);
 	plan_free(own->plan);
 	agg_spec_release(&spec);

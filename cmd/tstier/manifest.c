@@ -245,54 +245,40 @@ static void read_file(struct store *store, struct line *line)
 
 static bool read_line(struct store *store, struct span text)
 {
-	enum word {
-		LISTED,
-		PENDING,
-		DROPPED,
-		TIER,
-		DELAY,
-		FLAG,
-		GIVEN,
-		FIXED,
-		COLUMN,
-		BINNED,
-		DEFERRED,
-		NEXT,
-		MARK,
-		OLD_KEY,
-		INTENT
-	};
-	static const char *const words[] = { "file",     "pending", "dropped", "tier",    "delay",
-		                             "flag",     "given",   "fixed",   "column",  "binned",
-		                             "deferred", "next",    "mark",    "old-key", "intent" };
 	struct line line = { text, true };
-	const enum word word = (enum word)parse_choice(&line, words, COUNT_OF(words));
-	if (word == LISTED)
+	const struct span word = parse_cell(&line);
+	if (span_equal(word, SPAN("file")))
 		read_file(store, &line);
-	else if (word == PENDING || word == DROPPED)
-		read_range(store, &line, word == PENDING);
-	else if (word == TIER)
+	else if (span_equal(word, SPAN("pending")))
+		read_range(store, &line, true);
+	else if (span_equal(word, SPAN("dropped")))
+		read_range(store, &line, false);
+	else if (span_equal(word, SPAN("tier")))
 		read_tier(store, &line);
-	else if (word == DELAY)
+	else if (span_equal(word, SPAN("delay")))
 		line.is_sound &= !interval_parse(parse_cell(&line), true, &store->delay);
-	else if (word == FLAG)
+	else if (span_equal(word, SPAN("flag")))
 		*flag_in(store, parse_choice(&line, flag_names, COUNT_OF(flag_names))) = true;
-	else if (word == GIVEN || word == FIXED)
-		read_option(&line, word == GIVEN ? &store->given : &store->fixed);
-	else if (word == COLUMN)
+	else if (span_equal(word, SPAN("given")))
+		read_option(&line, &store->given);
+	else if (span_equal(word, SPAN("fixed")))
+		read_option(&line, &store->fixed);
+	else if (span_equal(word, SPAN("column")))
 		LIST_ADD(store->columns, parse_field(&line));
-	else if (word == BINNED)
+	else if (span_equal(word, SPAN("binned")))
 		LIST_ADD(store->binned, parse_field(&line));
-	else if (word == DEFERRED)
+	else if (span_equal(word, SPAN("deferred")))
 		read_deferred(store, &line);
-	else if (word == NEXT)
+	else if (span_equal(word, SPAN("next")))
 		store->next_serial = parse_number(&line, 10);
-	else if (word == OLD_KEY)
+	else if (span_equal(word, SPAN("old-key")))
 		keymap_add(&store->old_keys, parse_cell(&line));
-	else if (word == MARK)
+	else if (span_equal(word, SPAN("mark")))
 		read_mark(store, &line);
-	else
+	else if (span_equal(word, SPAN("intent")))
 		parse_number(&line, 10);
+	else
+		return false;
 	return line.is_sound && !line.rest.ptr;
 }
 

@@ -1,8 +1,8 @@
 /* tstier repair: makes a damaged store sound again, and lists what it did and what is lost. */
 #include "compare.h"
+#include "ingest.h"
 #include "listing.h"
 #include "pending.h"
-#include "put_input.h"
 #include "rollup.h"
 #include "verbs.h"
 
