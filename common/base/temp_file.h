@@ -3,7 +3,7 @@
 
 #include <sys/types.h>
 
-const char *temp_folder(void); /* TMPDIR, or /tmp */
+const char *temp_folder(void);          /* TMPDIR, or /tmp */
 int temp_file_open(const char *folder); /* the caller closes it; -1 with errno on failure */
 
 /* What `ulimit -f` allows. A write past it would raise SIGXFSZ. */

@@ -74,7 +74,7 @@ struct run *run_open(const struct run_settings *settings)
 	run->input = input_open(&input);
 	run->schema = input_schema(run->input);
 	if (run->state)
-		state_recall_time(run->state, run);
+		state_restore_time(run->state, run);
 	run->scope = (struct scope){ .schema = run->schema,
 		                     .projection = input_projection(run->input),
 		                     .sampler = { await_voting_rows, run->input },
@@ -205,8 +205,7 @@ static void type_time_column(struct run *run)
 		typing_declare(run->time_typing, TYPE_TIME);
 }
 
-/* A column that merely has the name of a time, or starts like 2011-12, keeps its own type until its times are needed.
- */
+/* A column that is only named like a time, or starts like 2011-12, keeps its type until its times are needed. */
 static bool starts_with_time(struct run *run)
 {
 	struct batch *const sample = run_await_sample(run, 1);

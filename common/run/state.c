@@ -122,7 +122,7 @@ struct state *state_open(const struct run_settings *settings, struct input_optio
 	return state;
 }
 
-void state_recall_time(const struct state *state, struct run *run)
+void state_restore_time(const struct state *state, struct run *run)
 {
 	if (!state->has_had_rows)
 		return;

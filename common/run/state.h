@@ -9,8 +9,8 @@
 /* In the order of a run. state_open blocks while another run has the file, and changes the options to read what is
  * new. They must not outlast the state. */
 struct state *state_open(const struct run_settings *settings, struct input_options *input);
-void state_recall_time(const struct state *state, struct run *run); /* once the input is open */
-void state_restore(struct state *state, struct run *run);           /* once the stages are bound */
-void state_save(struct state *state, struct run *run);              /* after the last row */
-void state_commit(struct state *state);                             /* once the output is closed */
-void state_close(struct state *state);                              /* takes NULL too */
+void state_restore_time(const struct state *state, struct run *run); /* once the input is open */
+void state_restore(struct state *state, struct run *run);            /* once the stages are bound */
+void state_save(struct state *state, struct run *run);               /* after the last row */
+void state_commit(struct state *state);                              /* once the output is closed */
+void state_close(struct state *state);                               /* takes NULL too */
