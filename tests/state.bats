@@ -74,6 +74,29 @@ HOURLY='tsagg -c ts,k,v --time-out %H -i 1h'
 	gives "at 09:10 $fill" 'a|03|3'
 }
 
+@test "a stale key leaves the file" {
+	say in '01:10|short-lived|3' '01:10|b|1'
+	local fill="$HOURLY -g k --stale-after 2h --fill prev max in"
+	gives "at 02:10 $fill" 'b|01|1' 'short-lived|01|3'
+	grep -q short-lived s
+	say in '04:10|b|2'
+	gives "at 05:10 $fill" 'b|02|1' 'short-lived|02|3' 'b|04|2'
+	run ! grep -q short-lived s
+}
+
+@test "a stale key comes back without its old value, however the runs fall" {
+	local fill="$HOURLY --stale-after 2h --fill prev 'max(v)'"
+	say in '01:10|a|3'
+	gives "at 03:05 $fill in" '01|3' '02|3'
+	say in '03:10|a|'
+	gives "at 05:10 $fill in" '03|' '04|'
+	rm s
+	gives "at 05:10 $fill in" '01|3' '02|3' '03|' '04|'
+	say in '05:10|a|7'
+	gives "$fill --omit-header in" '01|3' '02|3' '03|' '04|' '05|7'
+	gives "$fill --omit-header --live --now 2031-03-05 in" '01|3' '02|3' '03|' '04|' '05|7'
+}
+
 @test "tssuppress --count waits for the end of the window" {
 	say in '01:10|a' '01:20|a'
 	gives 'at 01:30 tssuppress -c ts,k --count 1h in'

@@ -53,8 +53,12 @@ static void push(struct stage *stage, struct batch *batch)
 static void put_held_values(struct fill *fill, struct track *track, struct batch *batch)
 {
 	const size_t row = track->next_row;
+	/* A stale key starts afresh, whether or not forget_written has dropped it meanwhile. */
+	const bool was_stale = is_stale_at(fill, track, fill->window.start);
 	for (size_t i = 0; i < fill->columns.count; i++) {
 		const struct filled_column column = fill->columns.at[i];
+		if (was_stale && column.gap != GAP_RUNNING)
+			track->columns[i].exists = false;
 		const union datum value = held_value(fill, row, i);
 		datum_put(batch, column.index, batch->count, column.storage, value);
 		if (!datum_is_null(value, column.storage))
