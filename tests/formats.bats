@@ -65,6 +65,12 @@ sample() {
 	printf '"\\\\/\b\f\\n\\r\\t\\t|Aé€😀|\357\277\275|\357\277\275|\357\277\275A|\0.\n' | cmp - got
 }
 
+@test "jsonl: the first and last character of each length in UTF-8 are decoded" {
+	input '{"s":"\u007f|\u0080|\u07ff|\u0800|\uffff|\ud800\udc00|\udbff\udfff"}'
+	tsagg -f jsonl --omit-header 'max(s)' in >got
+	printf '\x7f|\xc2\x80|\xdf\xbf|\xe0\xa0\x80|\xef\xbf\xbf|\xf0\x90\x80\x80|\xf4\x8f\xbf\xbf\n' | cmp - got
+}
+
 @test "jsonl: names are decoded like cells" {
 	input '{"ts":1780308000,"a\tb":1,"\u0063":{"\"":2}}' '{"ts":1780308000,"c":{"\u0022":3}}'
 	gives 'tsbucket -f jsonl 1h in | cut -f2-' 'a\tb|c."' '1|2' '|3'

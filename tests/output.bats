@@ -84,6 +84,11 @@ need() {
 	gives "tscalc -o jsonl '' in" '{"k�":"a�b\u009b\u0000\u001b�����"}'
 }
 
+@test "jsonl replaces a character that substr cuts short, though its last byte follows in the input" {
+	rows k '€uro' >in
+	gives "tscalc -o jsonl --only cut 'cut=substr(k,1,2)' in" '{"cut":"��"}'
+}
+
 @test "jsonl refuses two members of one name" {
 	rows 'a|a' '1|2' >in
 	usage_error "tscalc -o jsonl '' in" 'two columns'

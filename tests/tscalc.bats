@@ -74,3 +74,19 @@ load helpers
 	exec 4>&-
 	wait $!
 }
+
+@test "a row does not wait for types that nothing needs" {
+	# That wait takes a full second on every try, while a busy machine is slow only on some.
+	mkfifo input output
+	for _ in {1..10}; do
+		tscalc --omit-header 'b=lower(a)' <input >output 3>&- &
+		exec 4>input 5<output
+		rows 'a|n' 'X|1' >&4
+		read -r -t 0.9 row <&5 || row=late
+		exec 4>&-
+		wait $!
+		exec 5<&-
+		if [ "$row" != late ]; then break; fi
+	done
+	[ "$row" = "$(rows 'X|1|x')" ]
+}
