@@ -1,5 +1,6 @@
 /* Input: a byte for the zone, the unit and the flags of a log, a line for -F that may be empty, and a cell on each
  * further line. The reader, which takes shortcuts from one cell to the next, must agree with the parser. */
+#include "time/ambiguous_numbers.h"
 #include "time/reader.h"
 #include "time/writer.h"
 #include "tool.h"
