@@ -136,9 +136,11 @@ void emit_claimed(struct emitter *emitter, row_claimer *claim, batch_maker *make
 	emitter->make = make;
 	emitter->context = context;
 	/* A small result starts no thread. */
-	const bool is_large = claim_and_emit(emitter, 0) && claim_and_emit(emitter, 0);
-	if (is_large)
-		parallel_for(emitter->threads, emitter->threads, claim_until_done, emitter);
+	enum { TURNS_ALONE = 2 };
+	for (size_t turn = 0; turn < TURNS_ALONE; turn++)
+		if (!claim_and_emit(emitter, 0))
+			return;
+	parallel_for(emitter->threads, emitter->threads, claim_until_done, emitter);
 }
 
 static void generate_until_done(void *context, size_t index, size_t thread)
