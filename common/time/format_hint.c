@@ -282,7 +282,7 @@ const char *time_line_hint(const struct time_form *form, struct span line)
 
 const char *time_hint_format(const char *hint, size_t index)
 {
-	struct span rest = span_of(hint), piece;
+	struct span rest = span_of(hint), piece = EMPTY_SPAN;
 	/* Every second piece is between quotes. */
 	for (size_t i = 0; i < 2 * (index + 1); i++)
 		if (!span_split(&rest, '\'', &piece))
