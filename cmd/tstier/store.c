@@ -19,7 +19,7 @@ static struct store the_store = {
 	.last_roll = NO_TIME,
 	.unrecorded_before = NO_TIME,
 	.unchecked_before = NO_TIME,
-	.aside = { "aside", HOLDS_ROWS },
+	.aside = { .name = "aside", .contents = HOLDS_ROWS },
 	.ledger.name = "ledger",
 	.bases.name = "bases",
 	.copy.name = "copy",

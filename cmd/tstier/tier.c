@@ -20,7 +20,9 @@ static uint64_t parse_size(const char *text)
 
 const char *tier_parse(struct tier *tier, struct span resolution, const char *retention, const char *purpose)
 {
-	*tier = (struct tier){ .folder = { "raw", HOLDS_ROWS }, .retention = retention, .purpose = purpose };
+	*tier = (struct tier){ .folder = { .name = "raw", .contents = HOLDS_ROWS },
+		               .retention = retention,
+		               .purpose = purpose };
 	if (!span_equal(resolution, SPAN("raw"))) {
 		if (interval_parse(resolution, false, &tier->resolution))
 			return "has a resolution that is neither raw nor an interval such as 5m";

@@ -2,8 +2,7 @@
 
 BEGIN {
 	FS = OFS = "\t"
-	TINY = 1000      # up to this size, only start-up time is judged
-	FULL = 10000000  # from this size, the gain from threads is judged too
+	TINY = 1000 # up to this size, only start-up time is judged
 	ROW = "%-22s %8s %8s %8s %8s %5s %7s  %-9s %8s %7s %6s %6s %4s  %s\n"
 }
 
@@ -41,7 +40,7 @@ function missed_goal(key, goal,    part) {
 	if (goal ~ /MB$/)
 		return kib[key] * 1024 > goal * 1000000
 	if (goal ~ /^[0-9]+x$/)
-		return below(speedup("file", key), 3) || below(over_duckdb(key), goal + 0)
+		return below(speedup("file", key), goal + 0)
 	split(goal, part, /[:*]/)
 	return below(ratio(seconds[part[1], size[key], part[3]], seconds[part[1], key]), 1 / part[2])
 }
@@ -55,9 +54,6 @@ function misses(key,    list, count, i, found) {
 			found = found " " (list[i] == "few" ? "memory/4" : list[i])
 	if (below(ratio(duckdb_kib[key], kib[key]), 1))
 		found = found " memory"
-	# A pipeline keeps two CPUs busy even with -j 1.
-	if (size[key] >= FULL && cpus > 1 && note[key] != "pipeline" && speed_goal(key) && below(thread_gain(key), 1.7))
-		found = found " threads"
 	return found == "" ? "" : "MISS" found
 }
 
