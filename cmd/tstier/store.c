@@ -5,6 +5,7 @@
 #include "store.h"
 
 #include "base/io.h"
+#include "base/platform.h"
 #include "files.h"
 #include "manifest.h"
 
@@ -99,7 +100,7 @@ void store_sync(const struct store *store, const char *name)
 {
 	const int fd = openat(store->fd, name, O_RDONLY);
 	/* Some file systems cannot sync a folder, and say so with EINVAL. */
-	if (fd < 0 || (fsync(fd) != 0 && errno != EINVAL))
+	if (fd < 0 || (platform_sync(fd) != 0 && errno != EINVAL))
 		store_fail(store, name);
 	(void)close(fd);
 }
@@ -290,7 +291,7 @@ struct store *store_open(const char *path, enum access access, const struct run_
 static void append_to_next_manifest(const struct store *store, struct span text)
 {
 	const int fd = openat(store->fd, NEXT_MANIFEST, O_WRONLY | O_CREAT | O_APPEND, 0666);
-	if (fd < 0 || !write_all(fd, text) || fsync(fd) != 0 || close(fd) != 0)
+	if (fd < 0 || !write_all(fd, text) || platform_sync(fd) != 0 || close(fd) != 0)
 		store_fail(store, NEXT_MANIFEST);
 }
 

@@ -23,11 +23,12 @@ static bool libc_can_judge(void)
 
 static void check_by_libc(struct regex *regex)
 {
-	static regex_t libc;
+	regex_t libc;
 	if (!libc_can_judge() || regcomp(&libc, source.ptr, REG_EXTENDED) != 0)
 		return;
 	regmatch_t match;
 	const bool found = regexec(&libc, text.ptr, 1, &match, 0) == 0;
+	regfree(&libc);
 	CHECK(regex_find_first(regex, text) == found);
 	if (found) {
 		const struct span ours = regex_group(regex, 0);
