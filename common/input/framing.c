@@ -93,7 +93,7 @@ static struct span shorten_nul_run(const struct framing *framing, struct span te
  * wherever the reads end. */
 static bool check_signature(struct framer *framer, struct span text, bool at_end)
 {
-	enum { LONGEST = 5 };
+	enum { TAR_MAGIC_AT = 257, LONGEST = TAR_MAGIC_AT + 5 };
 	static const struct {
 		const char *start, *problem;
 	} signatures[] = {
@@ -112,6 +112,9 @@ static bool check_signature(struct framer *framer, struct span text, bool at_end
 	for (size_t i = 0; i < COUNT_OF(signatures); i++)
 		if (span_starts(start, span_of(signatures[i].start)))
 			FRAMER_REPORT(framer, EXIT_DATA, "%s", signatures[i].problem);
+	if (start.len == LONGEST && memchr(start.ptr, '\0', TAR_MAGIC_AT) &&
+	    span_equal(span_after(start, TAR_MAGIC_AT), SPAN("ustar")))
+		FRAMER_REPORT(framer, EXIT_DATA, "this is a tar archive (unpack it, or pipe in tar -xOf FILE)");
 	if (start.len >= 4 && !start.ptr[1] && start.ptr[2] && !start.ptr[3])
 		FRAMER_REPORT(framer, EXIT_DATA, "this is UTF-16 text with no BOM (convert it to UTF-8 with iconv)");
 	return true;

@@ -281,10 +281,18 @@ static const struct format *consume_line(struct inquiry *inquiry, struct span li
 	return has_lone_name(seen, inquiry->text) ? NULL : sure_log_format(seen);
 }
 
-/* A header of one cell that is long, or starts like no name, is more likely a line of some log. */
+/* A header of one cell that is long, or starts like no name, is more likely a line of some log. So is one of digits
+ * and punctuation, such as an address that awk has cut from a log. */
 static bool is_unlikely_name(struct span line)
 {
 	enum { LONG = 40 };
+	size_t digits = 0, letters = 0;
+	for (size_t i = 0; i < line.len; i++) {
+		digits += is_digit(line.ptr[i]);
+		letters += is_letter(line.ptr[i]) || (unsigned char)line.ptr[i] >= 0x80;
+	}
+	if (digits > 0 && letters == 0)
+		return true;
 	return span_count(line, ' ') >= 3 && (line.len > LONG || !is_letter(line.ptr[0]));
 }
 

@@ -64,11 +64,29 @@ static const char *skip_prefix(const char *at, const char *end)
 	return at;
 }
 
+/* Passes over the FILE: and LINE: that grep puts before the first word. The colon of a port, of a socket's path or
+ * within an IPv6 address is not one of those. */
+static NEVER_INLINE const char *skip_grep_prefix(const char *at, const char *word_end)
+{
+	for (;;) {
+		const char *const colon = find_byte(at, word_end, ':');
+		if (colon + 1 >= word_end || *at == '[' || find_byte(at, colon, ',') < colon)
+			return at;
+		const char *const digits_end = skip_digits(colon + 1);
+		const bool is_hexadecimal = at + strspn(at, "0123456789abcdefABCDEF") == colon;
+		const bool is_ipv6 = is_hexadecimal && find_byte(colon + 1, word_end, ':') < word_end;
+		if (is_ipv6 || digits_end == word_end || *digits_end == ',' || colon[1] == '/')
+			return at;
+		at = colon + 1;
+	}
+}
+
 /* All that precedes the time, which ends at `end`. */
 static bool split_client(const struct row_slots *slots, const char *at, const char *end)
 {
 	while (at < end && *at == ' ')
 		at++;
+	at = skip_grep_prefix(at, find_byte(at, end, ' '));
 	const char *const vhost_end = starts_with_vhost(at, end) ? find_byte(at, end, ' ') : at;
 	put_cell(slots, VHOST, at, vhost_end);
 	at = vhost_end + (vhost_end > at);
@@ -94,7 +112,8 @@ ALWAYS_INLINE const char *split_usual_start(const struct row_slots *slots, const
 	    space[-1] == ',')
 		return NULL;
 	put_cell(slots, VHOST, at, at);
-	put_cell(slots, IP, at, space);
+	if (slots->vectors[IP])
+		put_cell(slots, IP, find_byte(at, space, ':') < space ? skip_grep_prefix(at, space) : at, space);
 	put_cell(slots, IDENT, space + 1, space + 2);
 	put_cell(slots, USER, space + 3, space + 4);
 	put_cell(slots, TIME, space + 6, close);
