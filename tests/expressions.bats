@@ -13,7 +13,7 @@ yields() {
 
 @test "operators have C's precedence and bind to the left" {
 	yields '1+n*2:15' '(1+n)*2:16' 'n-2-1:4' 'n/7/2:0.5' '- -n:7' 'n--1:8' '-n*-m:-17.5' '!n==0:1' '!!n:1' \
-		'n>1==1:1' 'n<9<1:0' 'n==7||n==1&&n==2:1' 'n+1>7&&m:1' '1e1+.5+n:17.5'
+		'n>1==1:1' 'n<9==1:1' 'n==7||n==1&&n==2:1' 'n+1>7&&m:1' '1e1+.5+n:17.5'
 }
 
 @test "+ - * are exact, and a quotient has 15 digits" {

@@ -43,7 +43,7 @@ shuffled() {
 	rows 'v|w' '-|-' '95ms|5ms' 'n/a|n/a' '1.2s|fast' '2ms|cold' >in
 	gives 'tsagg --omit-header min,max in' '2ms|5ms|1.2s|n/a'
 	gives 'tstop --omit-header -b v 1 in' '1.2s|fast'
-	gives "tsagg --omit-header 'n=count(v < w)' in" 3
+	gives "tsagg --omit-header 'n=sum((v < w) >= 0)' in" 3
 }
 
 @test "so they are before the first value of a column that starts late" {

@@ -83,7 +83,9 @@ static const struct command command = {
 	.operands = "AGGREGATES [FILE...]",
 	.summary = "Sum up the rows of a log or table by time window and key. AGGREGATES lists",
 	.details = "count, or f(COL) for f of: sum avg min max median p99 stddev distinct first last\n"
-	           "argmin argmax increase rate total integral twavg hist rollup; or NAME=EXPR.\n",
+	           "argmin argmax increase rate total integral twavg hist rollup.\n"
+	           "An expression needs a name: errors=sum(status>=500), s=avg(seconds(took)).\n"
+	           "tscalc '' FILE | head shows a log's columns, and man tslogs has examples.\n",
 	.examples = { "tsagg -i 1h -g status count /var/log/nginx/access.log*",
 	              "tsagg -i 5m -g host --since 1d 'avg(cpu), p99(ms)' metrics.tsv" },
 	.common = { "-i", "-g", "-w", "--having", "--since", "--until", "-z", "--fill", "-t", "-f", "-o", "-l" },

@@ -165,6 +165,10 @@ static void add_argument(struct binder *binder, const struct request *request, c
 {
 	const struct span source = argument->source;
 	const bool is_column = argument->kind == SYNTAX_NAME || argument->kind == SYNTAX_NUMBER;
+	if (span_equal(request->typed, SPAN("count")) && syntax_is_condition(argument))
+		fail(EXIT_USAGE,
+		     "count would take the rows where \"%s\" is false too (NAME=sum(%s) counts the true ones)",
+		     show(source).text, show(source).text);
 	if (!is_column && request->shown && !request->name.ptr)
 		fail(EXIT_USAGE, "\"%s\" is no column; an expression needs a name, as in NAME=%s(%s)",
 		     show(source).text, show(request->typed).text, show(source).text);

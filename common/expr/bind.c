@@ -178,6 +178,20 @@ static bool means_infinity(const struct scope *scope, const struct syntax *name)
 	return !name->quoted && schema_find(scope->schema, name->text) == NO_COLUMN && spells_infinity(name->text);
 }
 
+/* As in method == GET, where the shell may have taken the quotes. In JSON, a later row may yet have such a member. */
+static void check_for_unquoted_text(const struct scope *scope, const struct syntax *operand)
+{
+	struct schema *const schema = scope->schema;
+	if (operand->kind != SYNTAX_NAME || operand->quoted || scope->resolve ||
+	    is_column_name(schema, operand->text) || spells_infinity(operand->text))
+		return;
+	const char *const usual_hint = schema->hint_for_missing;
+	schema->hint_for_missing = QUOTES_HINT;
+	const size_t column = schema_require(schema, operand->text);
+	schema->columns.at[column].may_lack_quotes = true;
+	schema->hint_for_missing = usual_hint;
+}
+
 struct expr *expr_bind(struct scope *scope, const struct syntax *syntax)
 {
 	const size_t resolved = scope->resolve ? scope->resolve(scope->context, syntax) : NO_COLUMN;
@@ -198,6 +212,8 @@ struct expr *expr_bind(struct scope *scope, const struct syntax *syntax)
 	                              .typing = schema_new_typing(scope->schema, syntax->source),
 	                              .computes_number = !behaviour.operation.cells && !behaviour.operation.texts });
 	for (size_t i = 0; i < syntax->argument_count; i++) {
+		if (i == 1 && syntax_is_comparison(syntax))
+			check_for_unquoted_text(scope, syntax->arguments[i]);
 		expr->arguments[i] = expr_bind(scope, syntax->arguments[i]);
 		expr->reads_column |= expr->arguments[i]->reads_column;
 		expr->inexact |= expr->arguments[i]->inexact && behaviour.operation.numbers;

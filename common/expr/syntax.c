@@ -156,6 +156,16 @@ static void refuse_not(struct syntax_cursor *cursor, const char *start)
 	fail_here(cursor, "expected !(...) for NOT");
 }
 
+/* The first two are how awk writes a regex and a field. */
+static _Noreturn void refuse_operand(const struct syntax_cursor *cursor)
+{
+	if (*cursor->at == '/')
+		fail_here(cursor, "expected quotes around a path or a regex, as in message ~ \"timeout\",");
+	if (*cursor->at == '$')
+		fail_here(cursor, "expected a column's name with no $ (tscalc '' FILE shows the columns)");
+	fail_here(cursor, "expected a column, a number or quoted text");
+}
+
 static const struct syntax *primary(struct syntax_cursor *cursor)
 {
 	const char *const start = cursor->at;
@@ -180,7 +190,7 @@ static const struct syntax *primary(struct syntax_cursor *cursor)
 		cursor->at++;
 	const struct span name = span_between(start, cursor->at);
 	if (name.len == 0)
-		fail_here(cursor, "expected a column, a number or quoted text");
+		refuse_operand(cursor);
 	if (span_equal_folded(name, SPAN("not")))
 		refuse_not(cursor, start);
 	return accept(cursor, "(") ? call(cursor, name) : new_syntax(cursor, SYNTAX_NAME, start, name, NULL, 0);
@@ -275,15 +285,34 @@ static const struct operator_spelling *accept_operator(struct syntax_cursor *cur
 	return NULL;
 }
 
+static bool is_ordering(enum syntax_kind kind)
+{
+	return kind >= SYNTAX_LESS && kind <= SYNTAX_GREATER_OR_EQUAL;
+}
+
+/* 0 and 1 serve as false and true. */
+static bool is_number_but_no_truth(const struct syntax *node)
+{
+	return node->kind == SYNTAX_NUMBER && !span_equal(node->text, SPAN("0")) && !span_equal(node->text, SPAN("1"));
+}
+
 static const struct syntax *binary(struct syntax_cursor *cursor, int least_precedence)
 {
 	const struct syntax *left = unary(cursor);
+	bool follows_ordering = false;
 	for (;;) {
 		const struct operator_spelling *const found = accept_operator(cursor, least_precedence);
 		if (!found)
 			return left;
+		/* C reads 400 <= x < 500 and x == 500 || 502, and finds both true for every x. */
+		if (follows_ordering && is_ordering(found->kind))
+			fail_here(cursor, "expected && between two comparisons, as in 400 <= x && x < 500,");
 		const struct syntax *const both[] = { left, binary(cursor, found->precedence + 1) };
+		const bool is_logic = found->kind == SYNTAX_AND || found->kind == SYNTAX_OR;
+		if (is_logic && (is_number_but_no_truth(both[0]) || is_number_but_no_truth(both[1])))
+			fail_here(cursor, "expected a whole comparison on each side, as in x == 500 || x == 502,");
 		left = new_syntax(cursor, found->kind, left->source.ptr, EMPTY_SPAN, both, 2);
+		follows_ordering = is_ordering(found->kind);
 	}
 }
 
@@ -324,6 +353,17 @@ static struct span item_name(struct syntax_cursor *cursor)
 		if ((unsigned char)name.ptr[i] < ' ')
 			fail_here(cursor, "a name with a control character");
 	return arena_copy(cursor->source->arena, span_trim(name));
+}
+
+bool syntax_is_comparison(const struct syntax *syntax)
+{
+	return syntax->kind >= SYNTAX_LESS && syntax->kind <= SYNTAX_MATCHES_NOT;
+}
+
+bool syntax_is_condition(const struct syntax *syntax)
+{
+	return syntax_is_comparison(syntax) || syntax->kind == SYNTAX_NOT || syntax->kind == SYNTAX_AND ||
+	       syntax->kind == SYNTAX_OR;
 }
 
 const struct syntax *syntax_of_name(struct span name, struct arena *arena)

@@ -49,6 +49,9 @@ struct syntax_source {
 
 const struct syntax *syntax_parse(const struct syntax_source *source);
 
+bool syntax_is_comparison(const struct syntax *syntax); /* a match too */
+bool syntax_is_condition(const struct syntax *syntax);  /* its value is 1, 0 or NULL */
+
 const struct syntax *syntax_of_name(struct span name, struct arena *arena); /* a column, whatever its name */
 
 /* EXPR or NAME=EXPR. */

@@ -96,6 +96,8 @@ static void learn_columns(struct input *input)
 	schema->takes_new_names = settings->format->names_in_rows && !settings->columns;
 	if (names_in_rows)
 		schema->hint_for_missing = "; -c can name one that the first 1,000 lines lack";
+	else if (settings->format->is_text_log && settings->format->columns)
+		schema->hint_for_missing = "; --pattern names other fields, and man tslogs has examples";
 	if (layout && layout->w3c && !layout->directives.is_local_time && !input->options.zone_is_given) {
 		schema->form.zone = zone_utc();
 		schema->form.zone_is_known = true;
@@ -194,8 +196,9 @@ void input_note_missing_columns(const struct input *input)
 			continue;
 		struct buf names = { 0 };
 		schema_list_names(schema, &names);
-		note("no row has \"%s\", so it is NULL (the columns are %s)",
-		     show(schema->columns.at[column].name).text, buf_string(&names));
+		note("no row has \"%s\", so it is NULL (the columns are %s%s)",
+		     show(schema->columns.at[column].name).text, buf_string(&names),
+		     schema->columns.at[column].may_lack_quotes ? QUOTES_HINT : "");
 		buf_free(&names);
 	}
 	for (size_t column = 0; column < input->columns.picked.count; column++)

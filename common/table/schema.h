@@ -21,6 +21,8 @@ enum column_role {
 /* Which of a batch's vectors holds a column. */
 enum storage { AS_CELLS, AS_NUMBERS, AS_TIMES };
 
+#define QUOTES_HINT "; text needs quotes within the shell's, as in 'x == \"GET\"'"
+
 struct column {
 	struct span name;
 	struct typing *typing; /* shared with the input column whose cells it passes on, if any */
@@ -28,6 +30,7 @@ struct column {
 	enum storage storage;
 	bool inexact;           /* it holds quotients, with more digits than are shown */
 	atomic_bool is_awaited; /* a query named it, and no row has had it yet */
+	bool may_lack_quotes;   /* a query compares with it, and may have meant the text */
 	bool is_minimum;        /* so a chart keeps its dips, and not its spikes */
 };
 
