@@ -74,7 +74,8 @@ ALWAYS_INLINE const char *json_skip_bare(const char *at)
 	if (*at <= '9')
 		return json_skip_number(at);
 	const bool is_false = memcmp(at, "false", 5) == 0;
-	const bool is_known = is_false | (memcmp(at, "true", 4) == 0) | (memcmp(at, "null", 4) == 0);
+	const bool is_true = memcmp(at, "true", 4) == 0, is_null = memcmp(at, "null", 4) == 0;
+	const bool is_known = is_false | is_true | is_null;
 	return is_known ? at + 4 + is_false : NULL;
 }
 
