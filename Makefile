@@ -13,7 +13,8 @@ FILTERS = tsbucket tsagg tssuppress tstop tscalc
 TOOLS = $(FILTERS) tstier
 PAGES = $(notdir $(wildcard man/*.[1-9]))
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
-REQUIRED_FLAGS = -std=c11 -D_XOPEN_SOURCE=700 -DVERSION='"$(VERSION)"' -Icommon -pthread
+# Without _DARWIN_C_SOURCE, macOS hides parts of POSIX.1-2008, such as O_NOFOLLOW.
+REQUIRED_FLAGS = -std=c11 -D_XOPEN_SOURCE=700 -D_DARWIN_C_SOURCE -DVERSION='"$(VERSION)"' -Icommon -pthread
 COMPILE = $(CC) $(REQUIRED_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c
 LINK = $(CC) $(CFLAGS) -pthread $(LDFLAGS)
 

@@ -1,7 +1,7 @@
 /* measure RUNS OUTPUT COMMAND... ['|' COMMAND...]...: run a pipeline into OUTPUT, and print its best time in seconds
  * and the peak memory of that run in KiB, summed over its processes. No shell is started, so none is measured. */
 #define _DEFAULT_SOURCE /* wait4 */
-#define _DARWIN_C_SOURCE
+#define _DARWIN_C_SOURCE 1
 #include <fcntl.h>
 #include <stdbool.h>
 #include <stdio.h>
