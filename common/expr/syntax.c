@@ -1,40 +1,12 @@
 #include "expr/syntax.h"
 
-#include "base/fail.h"
+#include "expr/tokens.h"
 
 #include <stdlib.h>
 #include <strings.h>
 
 /* A long chain such as a || b || c is not nested as people see it, but evaluating it takes stack all the same. */
 enum { NESTING_MAX = 64, HEIGHT_MAX = 2000 };
-
-struct syntax_cursor {
-	const struct syntax_source *source;
-	const char *at;
-	int nesting;
-};
-
-static _Noreturn void fail_here(const struct syntax_cursor *cursor, const char *problem)
-{
-	const struct span before = span_between(cursor->source->text, cursor->at);
-	enum { CONTEXT = 40 };
-	const size_t skipped = before.len - MIN(before.len, CONTEXT);
-	fail(EXIT_USAGE, "%s: %s at character %zu: %s%s <here> %s", cursor->source->option, problem, before.len + 1,
-	     skipped > 0 ? "..." : "", show(span_after(before, skipped)).text, show(span_of(cursor->at)).text);
-}
-
-static void skip_spaces(struct syntax_cursor *cursor)
-{
-	cursor->at += strspn(cursor->at, " \t\r\n");
-}
-
-static bool accept(struct syntax_cursor *cursor, const char *token)
-{
-	skip_spaces(cursor);
-	const bool found = strncmp(cursor->at, token, strlen(token)) == 0;
-	cursor->at += found ? strlen(token) : 0;
-	return found;
-}
 
 static struct syntax *new_syntax(const struct syntax_cursor *cursor, enum syntax_kind kind, const char *start,
                                  struct span text, const struct syntax *const *arguments, size_t count)
@@ -51,53 +23,8 @@ static struct syntax *new_syntax(const struct syntax_cursor *cursor, enum syntax
 		node->height = MAX(node->height, arguments[i]->height + 1);
 	}
 	if (node->height > HEIGHT_MAX)
-		fail_here(cursor, "past the limit of 2,000 operators in a row");
+		fail_at_token(cursor, "past the limit of 2,000 operators in a row");
 	return node;
-}
-
-/* Bytes above ASCII count as letters. */
-static bool is_name_byte(char c)
-{
-	return is_letter_or_digit(c) || c == '_' || c == '.' || (unsigned char)c >= 0x80;
-}
-
-static struct span quoted_text(struct syntax_cursor *cursor)
-{
-	const char *const start = cursor->at, quote = *start;
-	const char *end = strchr(start + 1, quote);
-	while (end && end[-1] == '\\')
-		end = strchr(end + 1, quote);
-	char *const text = arena_alloc(cursor->source->arena, end ? (size_t)(end - start) : strlen(start)), *to = text;
-	cursor->at++;
-	while (*cursor->at != quote) {
-		if (*cursor->at == '\0') {
-			cursor->at = start;
-			fail_here(cursor, "a quote that is never closed");
-		}
-		const char escaped = (char)(cursor->at[0] == '\\' ? cursor->at[1] : '\0');
-		if (escaped == quote)
-			cursor->at++;
-		else if (escaped == '\\' && quote != '`') /* a pair, so that text may end in a backslash */
-			*to++ = *cursor->at++;
-		*to++ = *cursor->at++;
-	}
-	cursor->at++;
-	return span_between(text, to);
-}
-
-/* The length of the number that the text starts with, or 0. */
-static size_t number_length(const char *text)
-{
-	size_t len = strspn(text, "0123456789");
-	const bool has_whole = len > 0;
-	if (text[len] == '.' && (has_whole || is_digit(text[len + 1])))
-		len += 1 + strspn(text + len + 1, "0123456789");
-	if (len > 0 && lower_case(text[len]) == 'e') {
-		const size_t digits_at = len + 1 + (text[len + 1] == '+' || text[len + 1] == '-');
-		if (is_digit(text[digits_at]))
-			len = digits_at + strspn(text + digits_at, "0123456789");
-	}
-	return is_name_byte(text[len]) ? 0 : len;
 }
 
 /* A column's exact name that runs up to one of the bytes `stops`, or to the end. The longest wins. */
@@ -129,15 +56,16 @@ static const struct syntax *call(struct syntax_cursor *cursor, struct span name)
 {
 	LIST(const struct syntax *) arguments = { 0 };
 	const char *const opening = cursor->at;
-	if (!(accept(cursor, "*") && accept(cursor, ")"))) {
+	if (!(token_accept(cursor, "*") && token_accept(cursor, ")"))) {
 		cursor->at = opening;
-		while (!accept(cursor, ")")) {
+		while (!token_accept(cursor, ")")) {
 			const char *const start = cursor->at;
-			const struct syntax *argument = number_length(start) == 0 ? exact_name(cursor, ",)") : NULL;
+			const struct syntax *argument =
+			        token_number_length(start) == 0 ? exact_name(cursor, ",)") : NULL;
 			argument = argument ? argument : expression(cursor);
 			LIST_ADD(arguments, argument);
-			if (!accept(cursor, ",") && *cursor->at != ')')
-				fail_here(cursor, "expected , or )");
+			if (!token_accept(cursor, ",") && *cursor->at != ')')
+				fail_at_token(cursor, "expected , or )");
 		}
 	}
 	const struct syntax *const node =
@@ -153,37 +81,37 @@ static void refuse_not(struct syntax_cursor *cursor, const char *start)
 	if (next != '(' && next != '`' && !is_name_byte(next))
 		return;
 	cursor->at = start;
-	fail_here(cursor, "expected !(...) for NOT");
+	fail_at_token(cursor, "expected !(...) for NOT");
 }
 
 /* The first two are how awk writes a regex and a field. */
 static _Noreturn void refuse_operand(const struct syntax_cursor *cursor)
 {
 	if (*cursor->at == '/')
-		fail_here(cursor, "expected quotes around a path or a regex, as in message ~ \"timeout\",");
+		fail_at_token(cursor, "expected quotes around a path or a regex, as in message ~ \"timeout\",");
 	if (*cursor->at == '$')
-		fail_here(cursor, "expected a column's name with no $ (tscalc '' FILE shows the columns)");
-	fail_here(cursor, "expected a column, a number or quoted text");
+		fail_at_token(cursor, "expected a column's name with no $ (tscalc '' FILE shows the columns)");
+	fail_at_token(cursor, "expected a column, a number or quoted text");
 }
 
 static const struct syntax *primary(struct syntax_cursor *cursor)
 {
 	const char *const start = cursor->at;
-	if (accept(cursor, "(")) {
+	if (token_accept(cursor, "(")) {
 		struct syntax *const inner = (struct syntax *)expression(cursor);
-		if (!accept(cursor, ")"))
-			fail_here(cursor, "expected )");
+		if (!token_accept(cursor, ")"))
+			fail_at_token(cursor, "expected )");
 		inner->source = span_between(start, cursor->at);
 		return inner;
 	}
 	if (*start == '"' || *start == '\'' || *start == '`') {
-		const struct span text = quoted_text(cursor);
+		const struct span text = token_unquote(cursor);
 		struct syntax *const node =
 		        new_syntax(cursor, *start == '`' ? SYNTAX_NAME : SYNTAX_TEXT, start, text, NULL, 0);
 		node->quoted = true;
 		return node;
 	}
-	cursor->at += number_length(start);
+	cursor->at += token_number_length(start);
 	if (cursor->at > start)
 		return new_syntax(cursor, SYNTAX_NUMBER, start, span_between(start, cursor->at), NULL, 0);
 	while (is_name_byte(*cursor->at))
@@ -193,17 +121,17 @@ static const struct syntax *primary(struct syntax_cursor *cursor)
 		refuse_operand(cursor);
 	if (span_equal_folded(name, SPAN("not")))
 		refuse_not(cursor, start);
-	return accept(cursor, "(") ? call(cursor, name) : new_syntax(cursor, SYNTAX_NAME, start, name, NULL, 0);
+	return token_accept(cursor, "(") ? call(cursor, name) : new_syntax(cursor, SYNTAX_NAME, start, name, NULL, 0);
 }
 
 static const struct syntax *unary(struct syntax_cursor *cursor)
 {
 	if (cursor->nesting++ > NESTING_MAX)
-		fail_here(cursor, "nested past the limit of 64");
-	skip_spaces(cursor);
+		fail_at_token(cursor, "nested past the limit of 64");
+	token_skip_spaces(cursor);
 	const char *const start = cursor->at;
 	const struct syntax *node;
-	if (accept(cursor, "-") || accept(cursor, "!")) {
+	if (token_accept(cursor, "-") || token_accept(cursor, "!")) {
 		const struct syntax *const operand = unary(cursor);
 		node = new_syntax(cursor, *start == '-' ? SYNTAX_NEGATE : SYNTAX_NOT, start, EMPTY_SPAN, &operand, 1);
 	} else {
@@ -264,14 +192,14 @@ static const struct slip {
 
 static void refuse_slip(struct syntax_cursor *cursor)
 {
-	skip_spaces(cursor);
+	token_skip_spaces(cursor);
 	for (const struct slip *slip = slips; slip < slips + COUNT_OF(slips); slip++) {
 		const size_t len = strlen(slip->token);
 		if (strncasecmp(cursor->at, slip->token, len) != 0 ||
 		    (is_letter(*slip->token) && is_name_byte(cursor->at[len])))
 			continue;
 		if (slip->advice)
-			fail_here(cursor, slip->advice);
+			fail_at_token(cursor, slip->advice);
 		return;
 	}
 }
@@ -280,7 +208,7 @@ static const struct operator_spelling *accept_operator(struct syntax_cursor *cur
 {
 	refuse_slip(cursor);
 	for (size_t i = 0; i < COUNT_OF(operators); i++)
-		if (operators[i].precedence >= least_precedence && accept(cursor, operators[i].token))
+		if (operators[i].precedence >= least_precedence && token_accept(cursor, operators[i].token))
 			return &operators[i];
 	return NULL;
 }
@@ -306,11 +234,11 @@ static const struct syntax *binary(struct syntax_cursor *cursor, int least_prece
 			return left;
 		/* C reads 400 <= x < 500 and x == 500 || 502, and finds both true for every x. */
 		if (follows_ordering && is_ordering(found->kind))
-			fail_here(cursor, "expected && between two comparisons, as in 400 <= x && x < 500,");
+			fail_at_token(cursor, "expected && between two comparisons, as in 400 <= x && x < 500,");
 		const struct syntax *const both[] = { left, binary(cursor, found->precedence + 1) };
 		const bool is_logic = found->kind == SYNTAX_AND || found->kind == SYNTAX_OR;
 		if (is_logic && (is_number_but_no_truth(both[0]) || is_number_but_no_truth(both[1])))
-			fail_here(cursor, "expected a whole comparison on each side, as in x == 500 || x == 502,");
+			fail_at_token(cursor, "expected a whole comparison on each side, as in x == 500 || x == 502,");
 		left = new_syntax(cursor, found->kind, left->source.ptr, EMPTY_SPAN, both, 2);
 		follows_ordering = is_ordering(found->kind);
 	}
@@ -323,9 +251,9 @@ static const struct syntax *expression(struct syntax_cursor *cursor)
 
 static void expect_end(struct syntax_cursor *cursor, const char *problem)
 {
-	skip_spaces(cursor);
+	token_skip_spaces(cursor);
 	if (*cursor->at != '\0')
-		fail_here(cursor, problem);
+		fail_at_token(cursor, problem);
 }
 
 const struct syntax *syntax_parse(const struct syntax_source *source)
@@ -342,16 +270,16 @@ static struct span item_name(struct syntax_cursor *cursor)
 	const char *const start = cursor->at;
 	struct span name = { start, strcspn(start, "=,()\"'`<>!~&|") };
 	if (*start == '`')
-		name = quoted_text(cursor);
+		name = token_unquote(cursor);
 	else
 		cursor->at += name.len;
-	if (span_trim(name).len == 0 || !accept(cursor, "=") || *cursor->at == '=') {
+	if (span_trim(name).len == 0 || !token_accept(cursor, "=") || *cursor->at == '=') {
 		cursor->at = start;
 		return (struct span){ 0 };
 	}
 	for (size_t i = 0; i < name.len; i++)
 		if ((unsigned char)name.ptr[i] < ' ')
-			fail_here(cursor, "a name with a control character");
+			fail_at_token(cursor, "a name with a control character");
 	return arena_copy(cursor->source->arena, span_trim(name));
 }
 
@@ -379,18 +307,18 @@ syntax_list syntax_parse_list(const struct syntax_source *source)
 	struct syntax_cursor cursor = { source, source->text, 0 };
 	syntax_list list = { 0 };
 	do {
-		skip_spaces(&cursor);
+		token_skip_spaces(&cursor);
 		if (*cursor.at == '\0')
 			break;
 		struct syntax_item item = { .syntax = source->items_may_be_names ? exact_name(&cursor, ",") : NULL };
 		if (!item.syntax)
 			item.name = item_name(&cursor);
 		if (!item.syntax && source->items_may_be_names)
-			item.syntax = number_length(cursor.at) == 0 ? exact_name(&cursor, ",") : NULL;
+			item.syntax = token_number_length(cursor.at) == 0 ? exact_name(&cursor, ",") : NULL;
 		if (!item.syntax)
 			item.syntax = expression(&cursor);
 		LIST_ADD(list, item);
-	} while (accept(&cursor, ","));
+	} while (token_accept(&cursor, ","));
 	expect_end(&cursor, "expected an operator or a comma");
 	return list;
 }
