@@ -134,6 +134,7 @@ static void sort_range(const struct order *order, struct range range)
 			struct range tie = subrange(range, start, end);
 			tie.depth++;
 			for (size_t i = 0; i < tie.count; i++)
+				// NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): fetch_words_of_ties set it
 				tie.items[i].word = tie.spare[i].word;
 			if (tie.count > range.count / 2)
 				largest = tie;
