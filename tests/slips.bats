@@ -70,3 +70,25 @@ access() {
 	notes 'tsagg count in' '*took "192.0.2.1 512" for the header*-N counts that line*' count 1
 	gives 'tsagg -N count in' count 2
 }
+
+@test "nor is one that starts with a level" {
+	notes "printf 'INFO:root:up\\nERROR:root:down\\n' | tsagg count" '*took "INFO:root:up" for the header*' count 1
+	gives "printf 'ERROR RATE\\nhigh\\n' | tsagg count" count 1
+}
+
+@test "JSON and logfmt records after lines of text are rows, and data that a message quotes is not" {
+	cat >later <<-'E'
+		{"id": 7, "time": "2031-03-04T09:00:00Z"}
+		user=ann time=2031-03-04T09:00:00Z
+		{"time":"2031-03-04T11:00:00Z","level":"warn"}
+		{"level": "warn", "req": {"time": 5}, "ts": 1930388400.5}
+		  at main
+		time=2031-03-04T11:00:01Z level=warn
+		level=info msg="a b" ts=1930388402
+	E
+	for start in '' 'INFO '; do
+		{ repeat 1200 "${start}04/Mar/2031:10:00:00 starting" && cat later; } >log
+		gives "tsagg -i 1h --time-out %H -g 'level=field(message,\"level\")' count log" 'level|bucket|count' \
+			'|10|1200' 'info|11|1' 'warn|11|3'
+	done
+}

@@ -293,6 +293,11 @@ static bool is_unlikely_name(struct span line)
 	}
 	if (digits > 0 && letters == 0)
 		return true;
+	/* As in Python's INFO:root:started. */
+	const char *at = line.ptr;
+	const struct span word = next_word(&at, span_end(line));
+	if (is_level_word(word) && is_capital(word.ptr[1]) && (span_count(line, ':') > 1 || span_count(line, ' ') > 1))
+		return true;
 	return span_count(line, ' ') >= 3 && (line.len > LONG || !is_letter(line.ptr[0]));
 }
 

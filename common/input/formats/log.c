@@ -5,6 +5,7 @@
 #include "input/formats/log.h"
 
 #include "input/formats/records.h"
+#include "input/formats/structured_line.h"
 
 enum { PREFIX, TIME, MESSAGE };
 
@@ -41,6 +42,8 @@ bool log_line_is_indented(struct span line)
 static NEVER_INLINE struct span other_leading_time(const struct log_reader *reader, struct span line)
 {
 	const size_t len = measure_any_spelling(line);
+	if (len > 0 && line.ptr[0] == '{' && structured_line_time(line).ptr)
+		return (struct span){ line.ptr, 0 };
 	if (len > 0 && line.ptr[0] == '[') {
 		/* The brackets hold more than the time. */
 		const struct span inner = { line.ptr + 1, measure_time(reader->finder, span_after(line, 1)) };
@@ -95,6 +98,8 @@ static NEVER_INLINE struct span other_inner_time(const struct log_reader *reader
 		if (fitting.ptr)
 			return fitting;
 	}
+	if (!shaped.ptr && structured_line_time(line).ptr)
+		return (struct span){ line.ptr, 0 };
 	const struct span other = has_clock(line) ? time_in_usual_place(reader, line) : leading_time(reader, line);
 	return shaped.ptr && (other.len == 0 || other.ptr > shaped.ptr) ? shaped : other;
 }
@@ -147,12 +152,26 @@ ALWAYS_INLINE void put_time_and_message(const struct log_reader *reader, const s
 	put_cell(slots, MESSAGE - first, after, end);
 }
 
+/* For a line with no time where the records have theirs. All of a JSON or logfmt record is its message. */
+static NEVER_INLINE const struct line_fault *split_other_line(const struct row_slots *slots, size_t first,
+                                                              const char *at, const char *end)
+{
+	const struct span time = structured_line_time(span_between(at, end));
+	if (!time.ptr)
+		return &continues_record;
+	if (first == PREFIX)
+		put_cell(slots, PREFIX, at, at);
+	put_cell(slots, TIME - first, time.ptr, span_end(time));
+	put_cell(slots, MESSAGE - first, at, end);
+	return NULL;
+}
+
 ALWAYS_INLINE const struct line_fault *split_line(void *reader, const struct row_slots *slots, const char *at,
                                                   const char *end)
 {
 	const struct span time = leading_time(reader, span_between(at, end));
 	if (UNLIKELY(time.len == 0))
-		return &continues_record;
+		return split_other_line(slots, TIME, at, end);
 	put_time_and_message(reader, slots, TIME, time, span_end(time), end);
 	return NULL;
 }
@@ -162,7 +181,7 @@ ALWAYS_INLINE const struct line_fault *split_prefixed_line(void *reader, const s
 {
 	const struct span time = inner_time(reader, span_between(at, end));
 	if (UNLIKELY(time.len == 0))
-		return &continues_record;
+		return split_other_line(slots, PREFIX, at, end);
 	const char closing = time.ptr > at ? closing_mark(time.ptr[-1]) : '\0';
 	const bool is_enclosed = closing && *span_end(time) == closing;
 	if (slots->vectors[PREFIX])
@@ -176,7 +195,8 @@ static bool starts_record(struct framer *framer, struct span line)
 	const struct log_reader reader = reader_of(framer->own, framer->settings, &framer->schema->form);
 	line = records_clean_line(framer, line);
 	const bool has_prefix = framer->settings->format == &prefixed_log_format;
-	return (has_prefix ? inner_time(&reader, line) : leading_time(&reader, line)).len > 0;
+	const struct span time = has_prefix ? inner_time(&reader, line) : leading_time(&reader, line);
+	return time.len > 0 || structured_line_time(line).ptr;
 }
 
 static void parse_log(struct parser *parser, struct batch *batch)
