@@ -37,6 +37,10 @@ COMMANDS=(tsbucket tsagg tssuppress tstop tscalc tstier 'tstier '{init,put,roll,
 		'a|b|sum_n' 'x|y|2'
 }
 
+@test "an interval where tsagg wants its aggregates points to -i" {
+	usage_error 'tsagg 5m count in' 'put -i before it'
+}
+
 @test "options may follow operands, be joined to their values, or be bundled" {
 	rows '2031-03-04T05:06:07Z|a|2' >in
 	gives 'tsagg sum in -N --interval=1d -gc2' 'c2|bucket|sum_c3' 'a|2031-03-04T00:00:00Z|2'

@@ -152,12 +152,22 @@ static void set_live_defaults(struct run_settings *settings)
 	settings->first_due_context = spec.grid;
 }
 
+/* tsbucket and tssuppress take their interval in this place. */
+static const char *aggregates_operand(void)
+{
+	const char *const operand = cli_operand(&options, "AGGREGATES");
+	struct interval slip;
+	if (!option_interval(&slip, operand))
+		fail(EXIT_USAGE, "\"%s\" is an interval, and no aggregate (put -i before it)", show_name(operand).text);
+	return operand;
+}
+
 int main(int argc, char **argv)
 {
 	static struct grid grid;
 	tool_name = command.name;
 	cli_parse(&options, &command, argc, argv);
-	text.aggregates = cli_operand(&options, "AGGREGATES");
+	text.aggregates = aggregates_operand();
 	text.keys = options.keys;
 	if (interval_is_set(interval)) {
 		grid = cli_grid(&options, interval);

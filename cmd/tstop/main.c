@@ -6,7 +6,7 @@ static struct options options;
 static struct top_spec top;
 
 static const struct option_spec own_options[] = {
-	{ 'b', "by", "COL", option_text, OWN(&top.by), "the N rows highest in this column instead" },
+	{ 'b', "by", "COL", option_text, OWN(&top.by), "rank rows by this column, and not by bucket" },
 	{ 'r', "reverse", NULL, option_flag, OWN(&top.reverse), "the oldest, or the lowest" },
 	{ 0, "ties", NULL, option_flag, OWN(&top.ties), "add the rows equal to the last" },
 	{ 0 },
