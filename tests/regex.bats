@@ -31,7 +31,7 @@ refused() {
 	differential cramped '-DDFA_BYTES_MAX(states)=3000' '-DCHECKPOINT_SPACING(bytes)=3'
 	run -0 ./cramped 20310304 4000
 	read -r matches groups by_libc <<<"$output"
-	((matches > 40000 && groups > 8000 && by_libc > 20000))
+	((matches > 40000 && groups > 8000 && by_libc > 10000))
 }
 
 @test "the leftmost match wins, then the longest, and each group from the left takes the most that it can" {

@@ -179,6 +179,12 @@ static int connect_and_spawn(struct decompressor *decompressor, int input)
 #define FAIL_WITH(decompressor, ...) \
 	((decompressor)->has_failed = true, buf_printf(&(decompressor)->problem, __VA_ARGS__))
 
+static void fail_for_missing_program(struct decompressor *decompressor)
+{
+	const char *const program = decompressor->program;
+	FAIL_WITH(decompressor, "this is %s data, and %s is not on the PATH", program, program);
+}
+
 struct decompressor *decompressor_start(const char *program, struct span head, int fd)
 {
 	struct decompressor *const decompressor = NEW(struct decompressor, 1);
@@ -189,7 +195,7 @@ struct decompressor *decompressor_start(const char *program, struct span head, i
 		error = connect_and_spawn(decompressor, head.len > 0 ? fed : fd);
 	close_if_open(&fed);
 	if (error == ENOENT)
-		FAIL_WITH(decompressor, "this is %s data, and %s is not on the PATH", program, program);
+		fail_for_missing_program(decompressor);
 	else if (error)
 		FAIL_WITH(decompressor, "cannot start %s: %s", program, strerror(error));
 	return decompressor;
@@ -252,6 +258,8 @@ static void judge_exit(struct decompressor *decompressor)
 		FAIL_WITH(decompressor, "%s died of signal %d", program, WTERMSIG(status));
 	else if (WEXITSTATUS(status) != 0 && message.text[0])
 		FAIL_WITH(decompressor, "cannot be decompressed (%s)", message.text);
+	else if (WEXITSTATUS(status) == 127) /* posix_spawnp may report a failed exec this way */
+		fail_for_missing_program(decompressor);
 	else if (WEXITSTATUS(status) != 0)
 		FAIL_WITH(decompressor, "%s failed with status %d", program, WEXITSTATUS(status));
 	else

@@ -119,6 +119,10 @@ static const struct term *random_piece(int depth)
 		return atom;
 	const int i = random_below(COUNT_OF(counts));
 	trial.libc_knows_groups &= atom->kind == ATOM;
+#ifndef __GLIBC__
+	/* musl finds matches that do not exist for some counted repeats. */
+	trial.libc_can_judge &= counts[i].spelling[0] != '{';
+#endif
 	print_both(counts[i].spelling, counts[i].spelling);
 	return add_term((struct term){ REPEAT, atom, .least = counts[i].least, .most = counts[i].most });
 }
