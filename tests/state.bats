@@ -135,7 +135,7 @@ HOURLY='tsagg -c ts,k,v --time-out %H -i 1h'
 	bad_data "at 01:00 tscalc --only n '' in" 'in:7: *never closed'
 }
 
-@test "a survivor that waits for its count keeps the members that the first run lacked" {
+@test "a kept row that waits for its count keeps the members that the first run lacked" {
 	echo '{"ts":"2031-03-04T01:00Z","k":"a"}' >in
 	gives 'at 01:10 tssuppress --count -g k 1h in'
 	echo '{"ts":"2031-03-04T01:20Z","k":"b","why":"disk"}' >>in

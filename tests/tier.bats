@@ -6,7 +6,7 @@ load tier/helpers
 
 BINS='bucket|resolution|count|sum_v'
 
-@test "each verb has its help, and a wrong call says what is wrong" {
+@test "each verb has its help, and a usage error says what is wrong" {
 	for verb in init put roll get status check repair; do
 		tstier --help | grep -q "^  $verb DIR"
 		tstier "$verb" --help | grep -q "^usage: tstier $verb "
