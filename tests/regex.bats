@@ -29,7 +29,9 @@ refused() {
 
 @test "random regexes find what libc and POSIX's rules do, also with the DFA's memory always full" {
 	differential cramped '-DDFA_BYTES_MAX(states)=3000' '-DCHECKPOINT_SPACING(bytes)=3'
-	run -0 ./cramped 20310304 4000
+	run ./cramped 20310304 4000
+	[ "$status" != 126 ] || skip 'the compiler builds for another machine'
+	[ "$status" = 0 ] || { echo "$output" && false; }
 	read -r matches groups by_libc <<<"$output"
 	((matches > 40000 && groups > 8000 && by_libc > 10000))
 }

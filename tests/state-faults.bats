@@ -25,7 +25,7 @@ first_run() {
 	gzip <in >in.1.gz
 	cp s start
 	for kind in kill full; do
-		for ((n = 1; ; n++)); do
+		for ((n = 1; n < 100; n++)); do
 			cp start s
 			status=0
 			FAULT=$kind:$n LD_PRELOAD=$CRASH at 02:30 "${JOB[@]}" in.1.gz >out 2>said || status=$?
@@ -35,7 +35,7 @@ first_run() {
 			grep -v '^#ts-error' out | uniq | diff -u - <(rows '01|12|3|7' '02|9|9|1')
 			[ ! -e s.ts-new ]
 		done
-		((n > 4))
+		((n > 4 && n < 100))
 	done
 }
 

@@ -38,6 +38,8 @@ __attribute__((constructor)) static void start(void)
 	calls_left = colon ? strtol(colon + 1, NULL, 10) : 0;
 	if (is("probe"))
 		_exit(42);
+	/* A decompressor may be linked with another libc than this library. */
+	(void)unsetenv("LD_PRELOAD");
 }
 
 static bool is_due(void)
