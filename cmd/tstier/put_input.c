@@ -55,6 +55,8 @@ static struct run *open_rows(struct put_file *input, off_t start, off_t end, boo
 	settings->input.sources = &input->source;
 	settings->input.source_count = 1;
 	settings->input.settings.preferred = format_of_store(store);
+	settings->input.settings.is_in_doubt = !settings->input.settings.format && store->columns.count > 0 &&
+	                                       folder_rows(store_raw(store)) < RECORDS_ENOUGH;
 	settings->bucket = NO_BUCKET;
 	if (!settings->time_names)
 		settings->time_names = store->columns.count > 0 ? store->fixed.time : store->given.time;

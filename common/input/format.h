@@ -13,6 +13,7 @@ enum {
 	LINE_BYTES_MAX = 64 << 20,
 	COLUMNS_MAX = 65536,
 	SAMPLE_ROWS = 1000,
+	RECORDS_ENOUGH = 10,      /* to be sure of a format that alone reads them all */
 	HEAD_BYTES_MAX = 4 << 20, /* no line that starts later has a say in the format */
 };
 
@@ -35,10 +36,11 @@ struct input_settings {
 	const char *pattern;             /* the argument of --pattern, or NULL */
 	struct log_style log_style;
 	bool no_header;
-	bool is_proven; /* the format has read the rows of an earlier run */
-	bool is_live;   /* no row may end the run */
-	bool streams;   /* rows are passed on as they come, so the first lines are not waited for long */
-	size_t threads; /* so many files may be decompressed at once */
+	bool is_proven;   /* the format has read the rows of an earlier run */
+	bool is_in_doubt; /* earlier runs chose the format, from fewer than RECORDS_ENOUGH rows */
+	bool is_live;     /* no row may end the run */
+	bool streams;     /* rows are passed on as they come, so the first lines are not waited for long */
+	size_t threads;   /* so many files may be decompressed at once */
 };
 
 /* What lasts from one block to the next in input order. */

@@ -156,6 +156,10 @@ struct input *input_open(const struct input_options *options)
 	learn_columns(input);
 	if (options->shape && !options->shape->is_known)
 		input_shape_record(options->shape, &input->options.settings, &input->columns.schema, input->is_by_name);
+	if (options->shape && options->shape->rows_in_doubt > 0) {
+		size_t *const wanted = &options->shape->rows_in_doubt;
+		*wanted -= MIN(input_await_sample(input, *wanted)->count, *wanted);
+	}
 	return input;
 }
 

@@ -9,7 +9,6 @@
 
 enum {
 	LINES_ABOVE_TABLE = 30, /* a title, notes and the header */
-	RECORDS_ENOUGH = 10,    /* if one format alone reads them all */
 };
 
 extern const struct format log_format;

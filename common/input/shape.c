@@ -24,12 +24,15 @@ void input_shape_record(struct input_shape *shape, const struct input_settings *
 		                       .year_after_time = schema->form.year_after_time,
 		                       .short_offsets = schema->form.short_offsets,
 		                       .time_format = schema->form.format };
+	if (settings->recognised == format_named("syslog"))
+		shape->rows_in_doubt = RECORDS_ENOUGH;
 	for (size_t column = 0; column < schema->columns.count; column++)
 		LIST_ADD(shape->names, arena_copy(&shape->memory, schema->columns.at[column].name));
 }
 
 void input_shape_apply(const struct input_shape *shape, struct input_settings *settings, struct schema *schema)
 {
+	settings->is_in_doubt = !settings->format && shape->rows_in_doubt > 0;
 	if (!settings->format)
 		settings->format = format_named(shape->format);
 	if (settings->format == &log_format && shape->names.count > 0 && span_equal(shape->names.at[0], SPAN("prefix")))
@@ -82,6 +85,8 @@ void input_shape_encode(const struct input_shape *shape, struct buf *out)
 	encode_uint(out, shape->names.count);
 	for (size_t i = 0; i < shape->names.count; i++)
 		encode_text(out, shape->names.at[i]);
+	if (strcmp(shape->format, "syslog") == 0)
+		encode_uint(out, shape->rows_in_doubt);
 }
 
 void input_shape_decode(struct input_shape *shape, struct decoder *in)
@@ -101,6 +106,8 @@ void input_shape_decode(struct input_shape *shape, struct decoder *in)
 		LIST_ADD(shape->names, decode_text(in));
 	if (!shape->format || (!format_named(shape->format) && strcmp(shape->format, "pattern") != 0))
 		decoder_fail(in);
+	else if (strcmp(shape->format, "syslog") == 0)
+		shape->rows_in_doubt = decode_choice(in, RECORDS_ENOUGH + 1);
 }
 
 void input_shape_free(struct input_shape *shape)

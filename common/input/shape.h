@@ -14,6 +14,7 @@ struct input_shape {
 	enum decimal_mark decimal;
 
 	/* Of a log. */
+	size_t rows_in_doubt; /* how many more must bear out that it is syslog */
 	struct log_style log_style;
 	bool year_after_time, short_offsets;
 	const char *time_format; /* as -F would give it, or NULL */

@@ -23,6 +23,11 @@ static const struct line_fault no_time = {
 	"-f log reads other times, and messages of several lines"
 };
 
+static const struct line_fault no_tag = {
+	"has no host and tag, though the few lines of earlier runs were taken for syslog",
+	"give -f log or -f syslog; a state file or store may have to be made anew"
+};
+
 struct syslog_dialect {
 	bool year_after_time; /* Jun  1 10:00:00 2026 */
 };
@@ -262,10 +267,29 @@ ALWAYS_INLINE const struct line_fault *split_line(void *dialect, const struct ro
 	return NULL;
 }
 
+static enum line_fit probe(struct span line, const struct time_form *form);
+
+/* A line of some program's own log would lose its first word to the host. */
+static const struct line_fault *split_line_in_doubt(void *dialect, const struct row_slots *slots, const char *line,
+                                                    const char *end)
+{
+	if (rfc_3339_end(line) && probe(span_between(line, end), NULL) == LINE_READABLE)
+		return &no_tag;
+	return split_line(dialect, slots, line, end);
+}
+
+static NEVER_INLINE void parse_in_doubt(struct parser *parser, struct batch *batch, struct syslog_dialect dialect)
+{
+	parse_records(parser, batch, split_line_in_doubt, &dialect, MESSAGE);
+}
+
 static void parse_syslog(struct parser *parser, struct batch *batch)
 {
 	struct syslog_dialect dialect = { parser->schema->form.year_after_time };
-	parse_records(parser, batch, split_line, &dialect, MESSAGE);
+	if (parser->settings->is_in_doubt)
+		parse_in_doubt(parser, batch, dialect);
+	else
+		parse_records(parser, batch, split_line, &dialect, MESSAGE);
 }
 
 static bool starts_record(struct framer *framer, struct span line)

@@ -1,0 +1,24 @@
+#!/usr/bin/env bats
+# What the first lines of an input decide must not misread the later ones.
+load helpers
+load state/helpers
+
+@test "syslog that one line suggested does not take a later line's first word for a host" {
+	say log '01:00:00Z main app: started'
+	gives "at 02:00 tscalc --only message '' log" started
+	tstier init db -a count raw:forever
+	tstier put db log
+	say log '01:00:01Z disk full'
+	bad_data "at 02:00 tscalc --only message '' log" 'log:2: *-f log'
+	bad_data 'tstier put db log' 'log:2: *-f log'
+	tstier put db -f syslog log
+}
+
+@test "ten rows, over several runs, bear syslog out" {
+	for _ in 1 2; do
+		say log 01:00:0{1..5}'Z web app: up'
+		gives 'at 02:00 tsagg -g host count log' 'web|5'
+	done
+	say log '01:00:09Z web last message repeated 2 times'
+	gives 'at 02:00 tsagg -g host count log' 'web|1'
+}
