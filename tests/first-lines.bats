@@ -22,3 +22,17 @@ load state/helpers
 	say log '01:00:09Z web last message repeated 2 times'
 	gives 'at 02:00 tsagg -g host count log' 'web|1'
 }
+
+@test "a last line that is cut within its time has no say in the format" {
+	for cut in 2031-03-04 2031-03-04T01:0 2031-03-04T01:00 2031-03-04T01:00:01Z; do
+		printf '2031-03-04T01:00:00Z web app: up\n%s' "$cut" >log
+		notes 'tsagg -g program count log' "*$cut*" 'program|count' 'app|1'
+	done
+}
+
+@test "a CSV row that ends within quotes waits in the first run too" {
+	printf 'n,a\n1,x\n2,"one\n' >in
+	gives "at 01:00 tscalc --only n '' in" 1
+	printf 'two"\n' >>in
+	gives "at 01:00 tscalc --only n '' in" 2
+}

@@ -224,6 +224,7 @@ void framing_add_piece(struct framing *framing, struct block *block, size_t got,
 		buffer[span_end(text) - buffer] = '\n';
 		text.len++;
 	}
+	framing->head.recogniser.is_last_line_cut = lacks_line_end;
 	const bool ends_with_cr = text.len > 0 && span_end(text)[-1] == '\r';
 	size_t whole = 0;
 	if (reach_rows(framing, block, &text, at_end)) {

@@ -355,6 +355,14 @@ static bool has_seen_enough(const struct recogniser *seen, struct span text)
 	       (seen->lines > LINES_ABOVE_TABLE && is_table && seen->records == 0);
 }
 
+/* Whether a last line with no line end is too short for the format of the records above it. */
+static bool is_cut_record(struct inquiry *inquiry, struct span line)
+{
+	const struct recogniser *const seen = inquiry->seen;
+	const struct format *const format = seen->is_last_line_cut && seen->records > 0 ? leader(seen) : NULL;
+	return format && probe_all(inquiry, line).of[index_of(format)] == LINE_FOREIGN;
+}
+
 struct recognition recognise(struct recogniser *seen, struct span text, bool is_final,
                              const struct input_settings *settings, const struct time_form *form)
 {
@@ -364,7 +372,7 @@ struct recognition recognise(struct recogniser *seen, struct span text, bool is_
 	while (!found.format && !has_seen_enough(seen, text) && next_line(&rest, &line)) {
 		line = without_bom_or_nul(line);
 		/* Spreadsheets write empty rows as separators. */
-		if (!is_blank(line, ',') && !is_blank(line, ';'))
+		if (!is_blank(line, ',') && !is_blank(line, ';') && (rest.len > 0 || !is_cut_record(&inquiry, line)))
 			found.format = consume_line(&inquiry, line);
 		seen->examined = text.len - rest.len;
 	}

@@ -15,8 +15,9 @@ struct place {
 
 /* Empty when zeroed. */
 struct recogniser {
-	size_t examined; /* bytes */
-	size_t lines;    /* other than blank ones and comments */
+	bool is_last_line_cut; /* for the caller to set: its line end is not the file's own */
+	size_t examined;       /* bytes */
+	size_t lines;          /* other than blank ones and comments */
 	struct place first, previous;
 	bool is_first_foreign, is_previous_foreign; /* to every format's probe */
 	bool is_ragged;                             /* not every line has the first one's number of cells */

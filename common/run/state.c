@@ -73,9 +73,8 @@ static void find_new_input(struct state *state, struct input_options *input)
 		unseen_restore(&state->unseen, &in);
 		state_file_check(state->file, &in);
 	}
-	const struct format *const format =
-	        state->has_had_rows ? format_named(state->shape.format) : input->settings.format;
-	state->unseen.is_csv = format == format_named("csv");
+	state->unseen.format = state->has_had_rows ? format_named(state->shape.format) : input->settings.format;
+	state->unseen.options = input;
 	allow_many_files();
 	const size_t count = input->source_count;
 	struct source *const sources = memcpy(NEW(struct source, count), input->sources, count * sizeof *sources);

@@ -3,6 +3,7 @@
 #include "base/fail.h"
 #include "base/lines.h"
 #include "base/temp_file.h"
+#include "input/recognise.h"
 
 #include <stdlib.h>
 
@@ -54,14 +55,30 @@ static off_t end_of_csv_rows(struct unseen_part *part)
 	return rows.len > 0 || start == part->match.resume_at ? start + (off_t)rows.len : part->match.end;
 }
 
+static bool is_csv(const struct unseen *unseen, struct unseen_part *part)
+{
+	enum { HEAD_BYTES = 64 << 10 };
+	const struct format *format = unseen->format;
+	if (!format) {
+		struct buf head = { 0 };
+		buf_add(&head, input_file_read(&part->file, 0, (size_t)MIN(part->match.end, HEAD_BYTES)));
+		head.len = through_last_line_end(buf_span(&head));
+		const struct input_options *const options = unseen->options;
+		format = recognise(&(struct recogniser){ 0 }, buf_span(&head), true, &options->settings, &options->form)
+		                 .format;
+		buf_free(&head);
+	}
+	return format == format_named("csv");
+}
+
 /* Returns whether there is anything to read. */
 static bool find_new_part(struct unseen *unseen, struct unseen_part *part, instant fresh_after, instant now)
 {
 	const struct seen_match *const match = &part->match;
 	const char *const name = part->file.name.text;
 	part->match = seen_find(&unseen->records, &part->file, fresh_after);
-	if (unseen->is_csv && part->file.modified > fresh_after && !part->file.is_copy &&
-	    match->resume_at < match->end) {
+	if (part->file.modified > fresh_after && !part->file.is_copy && match->resume_at < match->end &&
+	    is_csv(unseen, part)) {
 		part->file.size = end_of_csv_rows(part);
 		if (part->file.size < match->end)
 			part->match = seen_find(&unseen->records, &part->file, fresh_after);

@@ -2,11 +2,15 @@
 #pragma once
 
 #include "base/codec.h"
+#include "input/input.h"
 #include "input/seen.h"
 
 /* Empty when zeroed. */
 struct unseen {
-	bool is_csv; /* for the caller to set: a row that ends within quotes is unfinished too */
+	/* For the caller to set. In CSV, a row that ends within quotes is unfinished too. */
+	const struct format *format; /* NULL if it is yet to be recognised */
+	const struct input_options *options;
+
 	seen_list records;
 	LIST(struct unseen_part) parts;
 	LIST(struct source) sources; /* one for each part */
