@@ -36,3 +36,11 @@ load state/helpers
 	printf 'two"\n' >>in
 	gives "at 01:00 tscalc --only n '' in" 2
 }
+
+@test "access lines after lines of text are rows, unless they are indented" {
+	line='192.0.2.1 - - [04/Mar/2031:11:00:00 +0000] "GET / HTTP/1.1" 200 5'
+	for start in '' 'INFO '; do
+		{ repeat 1200 "${start}2031-03-04 10:00:00 starting" && printf '%s\n' "$line" "  $line" "$line"; } >log
+		gives 'tsagg -i 1h --time-out %H count log' 'bucket|count' '10|1200' '11|2'
+	done
+}

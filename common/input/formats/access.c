@@ -3,6 +3,8 @@
  *     [prefix] [vhost] ip ident user [time] "request" status bytes ["referer" ["agent"]] [extra]
  *
  * Whether a line is a row never depends on which of its cells are wanted. */
+#include "input/formats/access.h"
+
 #include "input/formats/records.h"
 #include "input/formats/syslog.h"
 
@@ -237,6 +239,15 @@ ALWAYS_INLINE const struct line_fault *split_line(void *unused, const struct row
 static void parse_access(struct parser *parser, struct batch *batch)
 {
 	parse_records(parser, batch, split_line, NULL, NO_COLUMN);
+}
+
+struct span access_line_time(struct span line)
+{
+	struct span time = { NULL, 0 };
+	if (line.len == 0 || is_blank_byte(line.ptr[0]) || find_byte(line.ptr, span_end(line), '"') == span_end(line))
+		return time;
+	const struct row_slots slots = { .vectors[TIME] = &time };
+	return split_line(NULL, &slots, line.ptr, span_end(line)) ? (struct span){ NULL, 0 } : time;
 }
 
 static enum line_fit probe(struct span line, const struct time_form *form)

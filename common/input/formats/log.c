@@ -4,6 +4,7 @@
  * starts a message too, and makes a bad row when its cell is read. */
 #include "input/formats/log.h"
 
+#include "input/formats/access.h"
 #include "input/formats/records.h"
 #include "input/formats/structured_line.h"
 
@@ -152,11 +153,18 @@ ALWAYS_INLINE void put_time_and_message(const struct log_reader *reader, const s
 	put_cell(slots, MESSAGE - first, after, end);
 }
 
-/* For a line with no time where the records have theirs. All of a JSON or logfmt record is its message. */
+/* The time of a JSON, logfmt or access record, or no pointer. */
+static struct span foreign_record_time(struct span line)
+{
+	const struct span time = structured_line_time(line);
+	return time.ptr ? time : access_line_time(line);
+}
+
+/* For a line with no time where the records have theirs. All of a foreign record is its message. */
 static NEVER_INLINE const struct line_fault *split_other_line(const struct row_slots *slots, size_t first,
                                                               const char *at, const char *end)
 {
-	const struct span time = structured_line_time(span_between(at, end));
+	const struct span time = foreign_record_time(span_between(at, end));
 	if (!time.ptr)
 		return &continues_record;
 	if (first == PREFIX)
@@ -196,7 +204,7 @@ static bool starts_record(struct framer *framer, struct span line)
 	line = records_clean_line(framer, line);
 	const bool has_prefix = framer->settings->format == &prefixed_log_format;
 	const struct span time = has_prefix ? inner_time(&reader, line) : leading_time(&reader, line);
-	return time.len > 0 || structured_line_time(line).ptr;
+	return time.len > 0 || foreign_record_time(line).ptr;
 }
 
 static void parse_log(struct parser *parser, struct batch *batch)
