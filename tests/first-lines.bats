@@ -44,3 +44,15 @@ load state/helpers
 		gives 'tsagg -i 1h --time-out %H count log' 'bucket|count' '10|1200' '11|2'
 	done
 }
+
+@test "put reads the new rows of a file with the decimal mark of its first ones" {
+	for pair in '2,5 1252.5' '2.5 3.75'; do
+		rm -rf db
+		tstier init db -a 's=sum(v)' raw:forever
+		printf 'time;v\n2031-03-04T01:00:00Z;%s\n' "${pair% *}" >in
+		tstier put db in
+		echo '2031-03-04T01:00:01Z;1.250' >>in
+		tstier put db in
+		gives 'tstier get db -i 1d --omit-header | cut -f 2' "${pair#* }"
+	done
+}

@@ -17,6 +17,8 @@ struct put_file {
 	bool is_shorter;    /* than a known input with the same first row */
 	bool is_table;      /* TSV or CSV */
 
+	enum decimal_mark decimal; /* that its first rows show */
+
 	/* Of its latest run. */
 	struct run_settings settings;
 	struct source source;
@@ -54,6 +56,7 @@ static struct run *open_rows(struct put_file *input, off_t start, off_t end, boo
 	*settings = *input->put->settings;
 	settings->input.sources = &input->source;
 	settings->input.source_count = 1;
+	settings->input.decimal_shown = &input->decimal;
 	settings->input.settings.preferred = format_of_store(store);
 	settings->input.settings.is_in_doubt = !settings->input.settings.format && store->columns.count > 0 &&
 	                                       folder_rows(store_raw(store)) < RECORDS_ENOUGH;
@@ -328,12 +331,22 @@ static void match_up_to(struct put_file *input, off_t end)
 	complete_match(input);
 }
 
+/* The new rows alone may not show the decimal mark of a file with semicolons. */
+static void recall_decimal_mark(struct put_file *input)
+{
+	enum { HEAD_BYTES = 4 << 10 };
+	if (span_count(input_file_from(input->file, 0, HEAD_BYTES), ';') > 0)
+		run_close(open_rows(input, 0, input->match.end, true));
+}
+
 /* Returns whether all of it is a part of a known input. */
 static bool store_what_is_new(struct put_file *input)
 {
 	const struct seen_match *const match = &input->match;
 	bool is_part = true;
 	if (match->known < match->end) {
+		if (match->known > 0)
+			recall_decimal_mark(input);
 		input->start = match->known > 0 ? resume_offset(input) : 0;
 		if (input->start < match->end)
 			is_part = store_rows(input);

@@ -168,7 +168,7 @@ void input_await_decimals(struct input *input)
 	const struct input_options *const options = &input->options;
 	const struct block *const first = first_laid_out(input);
 	enum decimal_mark unshown = DECIMAL_UNSTATED;
-	enum decimal_mark *const shown = options->shape ? &options->shape->decimal : &unshown;
+	enum decimal_mark *const shown = options->decimal_shown ? options->decimal_shown : &unshown;
 	const bool has_semicolons = first && first->layout->dialect.separator == ';';
 	if (options->decimal == DECIMAL_UNSTATED && *shown == DECIMAL_UNSTATED && !has_semicolons)
 		return;

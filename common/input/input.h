@@ -15,6 +15,7 @@ struct input_options {
 	size_t source_count;
 	struct nulls nulls;
 	enum decimal_mark decimal;
+	enum decimal_mark *decimal_shown; /* optional: see `shown` in decimals.h */
 	struct time_form form;
 	bool zone_is_given;     /* by --input-zone, so that #Fields: does not make it UTC */
 	int end_fd;             /* see blocks_go_live; or -1 */

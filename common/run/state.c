@@ -108,6 +108,7 @@ struct state *state_open(const struct run_settings *settings, struct input_optio
 	check_command(state);
 	state->types = input->saved_types = saved_types_new();
 	input->shape = &state->shape;
+	input->decimal_shown = &state->shape.decimal;
 	struct decoder in;
 	state->has_had_rows = state_file_find(state->file, "shape", &in);
 	if (state->has_had_rows) {
