@@ -56,3 +56,10 @@ load state/helpers
 		gives 'tstier get db -i 1d --omit-header | cut -f 2' "${pair#* }"
 	done
 }
+
+@test "a column of durations that is left out leads to seconds" {
+	rows 'time|n|took|share' '2031-03-04T01:00:00Z|1|12.5ms|5%' >in
+	tstier init db -a sum raw:forever
+	notes 'tstier put db in' '*took*sum(seconds(took))*share*man tstypes*'
+	gives "tsagg 's=sum(seconds(took))' in" s 0.0125
+}

@@ -26,7 +26,18 @@ static void note_left_out(const struct plan *plan)
 {
 	for (size_t i = 0; i < plan->left_out.count; i++) {
 		const struct typing *const typing = plan->left_out.at[i];
-		if (typing->type == TYPE_TEXT && typing->vote.number_like > 0)
+		const struct vote *const vote = &typing->vote;
+		if (typing->type != TYPE_TEXT || vote->number_like == 0)
+			continue;
+		if (vote->durations > 0)
+			note("column %s is left out as text, though it has durations (an aggregate such as "
+			     "sum(seconds(%s)) reads them)",
+			     show(typing->name).text, show(typing->name).text);
+		else if (vote->numbers < vote->number_like)
+			note("column %s is left out as text, though some of its cells look like numbers (see man "
+			     "tstypes)",
+			     show(typing->name).text);
+		else
 			note("column %s is left out as text, though some of its cells look like numbers (--type "
 			     "%s=number insists)",
 			     show(typing->name).text, show(typing->name).text);

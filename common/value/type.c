@@ -123,7 +123,9 @@ void vote_cast(struct vote *vote, struct span cell, const struct nulls *nulls, c
 		vote->months += stamp.month_only;
 		vote->times += !stamp.month_only;
 	} else {
-		vote->number_like += quantity_kind_of(text) != QUANTITY_NONE;
+		const enum quantity_kind kind = quantity_kind_of(text);
+		vote->number_like += kind != QUANTITY_NONE;
+		vote->durations += kind == QUANTITY_DURATION;
 		vote->nested += is_nested(text);
 	}
 }

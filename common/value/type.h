@@ -44,6 +44,7 @@ struct vote {
 	size_t values, numbers, times, nested;
 	size_t months;      /* such as 2026-06, which are not among the times */
 	size_t number_like; /* numbers, and those with a unit or currency: 5ms, 12%, $5 */
+	size_t durations;
 };
 
 void vote_cast(struct vote *vote, struct span cell, const struct nulls *nulls, const struct time_form *form);
