@@ -63,3 +63,14 @@ load state/helpers
 	notes 'tstier put db in' '*took*sum(seconds(took))*share*man tstypes*'
 	gives "tsagg 's=sum(seconds(took))' in" s 0.0125
 }
+
+@test "a header with single spaces that starts with a time's name is one of words" {
+	for time in 2031-03-04T01:00:00Z '2031-03-04 01:00:00' 1930388400; do
+		rows 'time value' "$time 2" "$time 3" >in
+		gives "tsagg 's=sum(value)' in" s 5
+	done
+	rows 'date time host value' '2031-03-04 01:00:00 web 2' >in
+	gives "tsagg -g host 's=sum(value)' in" 'host|s' 'web|2'
+	rows 'server starting' '2031-03-04T01:00:00Z 2' >in
+	notes 'tsagg -g message count in' '*left out 1 line*' 'message|count' '2|1'
+}

@@ -192,6 +192,8 @@ static const struct format *table_at(const struct inquiry *inquiry, struct span 
 	if (is_below_names && fits->best != LINE_TYPICAL && !has_lone_name(seen, inquiry->text) &&
 	    are_aligned_header_and_row(above, line))
 		return format_named("words");
+	if (is_below_names && seen->lines == 1 && are_timed_header_and_row(above, line, inquiry->form))
+		return format_named("words");
 	/* The first line is data, or the first row has the wrong number of cells. */
 	if (seen->lines > 1 || !(format = table_of_row(line, inquiry->form)))
 		return NULL;

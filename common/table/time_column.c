@@ -27,7 +27,7 @@ struct time_column time_column_named(const struct schema *schema, const char *na
 	return time;
 }
 
-static bool has_known_name(struct span name)
+bool is_known_time_name(struct span name)
 {
 	static const char *const known[] = { "ts", "t", "at", "time", "timestamp", "@timestamp", "datetime", "date" };
 	name = span_after(name, span_starts(name, SPAN("#")));
@@ -50,8 +50,8 @@ static bool name_suggests_time(struct span name)
 		for (size_t at = 0; at < name.len; at++)
 			if (holds_at(name, at, span_of(words[i])))
 				return true;
-	return has_known_name(name) || holds_at(name, 0, SPAN("ts_")) || holds_at(name, name.len - 3, SPAN("_ts")) ||
-	       holds_at(name, name.len - 3, SPAN("_at"));
+	return is_known_time_name(name) || holds_at(name, 0, SPAN("ts_")) ||
+	       holds_at(name, name.len - 3, SPAN("_ts")) || holds_at(name, name.len - 3, SPAN("_at"));
 }
 
 enum look { NOT_A_TIME, SMALL_NUMBER, NUMERIC_TIME, MONTH_ONLY, DATE_ONLY, TIMESTAMP };
@@ -114,11 +114,11 @@ static bool is_candidate(const struct guess *guess, size_t column, enum round ro
 		return span_equal(name, guess->bucket);
 	if (guess->sample->count == 0) {
 		if (round == KNOWN_NAME)
-			return has_known_name(name);
+			return is_known_time_name(name);
 		return round == BY_VALUE ? name_suggests_time(name) : column == 0;
 	}
 	const struct span cell = guess->sample->cells[column][0];
-	if (round == KNOWN_NAME && !has_known_name(name))
+	if (round == KNOWN_NAME && !is_known_time_name(name))
 		return false;
 	const enum look look = look_at(cell, &guess->schema->form);
 	if (round == KNOWN_NAME)

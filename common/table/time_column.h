@@ -17,6 +17,8 @@ struct time_column time_column_named(const struct schema *schema, const char *na
 struct time_column time_column_guess(const struct schema *schema, const struct batch *sample, struct span bucket,
                                      size_t ruled_out, struct buf *why_not);
 
+bool is_known_time_name(struct span name); /* time, ts, date and the like */
+
 /* Whether this name and first cell would pass for Unix times. */
 bool looks_like_unix_time(struct span name, struct span cell, const struct time_form *form);
 

@@ -21,4 +21,7 @@ bool is_decoration(const span_list *words); /* a rule of dashes, or a heading li
 /* For recognising the format: names with runs of spaces between them, above a row with numbers. */
 bool are_aligned_header_and_row(struct span header, struct span row);
 
+/* And names of which the first is that of a time, above a time and a word for each other name, one of them a number. */
+bool are_timed_header_and_row(struct span header, struct span row, const struct time_form *form);
+
 bool words_begin(struct framer *framer, struct span *text, bool at_end);

@@ -1,8 +1,10 @@
 /* Finds the header of a `words` file, and fits its names to the words of the first row. */
 #include "base/cell_text.h"
 #include "input/formats/delimited.h"
+#include "input/formats/table_signs.h"
 #include "input/formats/words.h"
 #include "input/parser.h"
+#include "table/time_column.h"
 
 #include <stdlib.h>
 
@@ -72,6 +74,30 @@ bool are_aligned_header_and_row(struct span header, struct span row)
 	for (size_t i = 0; fits && i < names.count; i++)
 		fits = !cell_is_number(names.at[i]) &&
 		       (is_letter(names.at[i].ptr[0]) || is_letter(span_end(names.at[i])[-1]));
+	free(names.at);
+	free(cells.at);
+	return fits;
+}
+
+bool are_timed_header_and_row(struct span header, struct span row, const struct time_form *form)
+{
+	struct timestamp stamp;
+	row = span_trim(row);
+	size_t len = (size_t)(find_byte(row.ptr, span_end(row), ' ') - row.ptr);
+	const bool is_unix_time = looks_like_unix_time(SPAN("time"), (struct span){ row.ptr, len }, form);
+	if (!is_unix_time && timestamp_parse_start(form, row, &stamp, &len))
+		return false;
+	if (len == 0 || len == row.len || row.ptr[len] != ' ')
+		return false;
+	span_list names = { 0 }, cells = { 0 };
+	split_words(header, &names);
+	split_words(span_after(row, len), &cells);
+	const bool splits_time = names.count > 1 && is_known_time_name(names.at[1]) &&
+	                         span_count((struct span){ row.ptr, len }, ' ') == 1;
+	bool fits = names.count == 1 + splits_time + cells.count && is_known_time_name(names.at[0]) &&
+	            count_number_words(&cells) > 0;
+	for (size_t i = 0; fits && i < names.count; i++)
+		fits = is_single_name(names.at[i]);
 	free(names.at);
 	free(cells.at);
 	return fits;
