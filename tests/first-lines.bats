@@ -53,7 +53,7 @@ load state/helpers
 		tstier put db in
 		echo '2031-03-04T01:00:01Z;1.250' >>in
 		tstier put db in
-		gives 'tstier get db -i 1d --omit-header | cut -f 2' "${pair#* }"
+		gives 'tstier get db -i 1d --omit-header | cut -f 3' "${pair#* }"
 	done
 }
 
