@@ -58,8 +58,9 @@ static struct run *open_rows(struct put_file *input, off_t start, off_t end, boo
 	settings->input.source_count = 1;
 	settings->input.decimal_shown = &input->decimal;
 	settings->input.settings.preferred = format_of_store(store);
-	settings->input.settings.is_in_doubt = !settings->input.settings.format && store->columns.count > 0 &&
-	                                       folder_rows(store_raw(store)) < RECORDS_ENOUGH;
+	/* The rows that a file has gained have no say in recognising it. */
+	settings->input.settings.is_in_doubt =
+	        !settings->input.settings.format && start > 0 && folder_rows(store_raw(store)) < RECORDS_ENOUGH;
 	settings->bucket = NO_BUCKET;
 	if (!settings->time_names)
 		settings->time_names = store->columns.count > 0 ? store->fixed.time : store->given.time;
