@@ -71,5 +71,5 @@ int stop_signals_catch(void)
 
 int stop_signal(void)
 {
-	return caught;
+	return (int)caught;
 }
