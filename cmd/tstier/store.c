@@ -83,11 +83,10 @@ static struct flock lock_on(short type, uint64_t first, off_t count)
 	return (struct flock){ .l_type = type, .l_whence = SEEK_SET, .l_start = (off_t)first, .l_len = count };
 }
 
-static void await_lock(const struct store *store, struct flock lock)
+static void lock_store(const struct store *store, struct flock lock)
 {
-	while (store->lock_fd >= 0 && fcntl(store->lock_fd, F_SETLKW, &lock) != 0)
-		if (errno != EINTR)
-			store_fail(store, LOCK);
+	if (store->lock_fd >= 0 && !await_lock(store->lock_fd, lock))
+		store_fail(store, LOCK);
 }
 
 bool store_is_being_read(const struct store *store, uint64_t serial)
@@ -234,12 +233,12 @@ static bool load_to_read(struct store *store, enum access access)
 {
 	struct flock no_writer = lock_on(F_RDLCK, 0, 1);
 	const bool seeks_strays = store->lock_fd < 0 || fcntl(store->lock_fd, F_SETLK, &no_writer) == 0;
-	await_lock(store, lock_on(F_RDLCK, 1, 0));
+	lock_store(store, lock_on(F_RDLCK, 1, 0));
 	load_manifest(store, access);
-	await_lock(store, lock_on(F_UNLCK, store->next_serial, 0));
+	lock_store(store, lock_on(F_UNLCK, store->next_serial, 0));
 	const size_t first_folder = access == TO_CHECK ? 0 : store_folder_count(store) - 1;
 	const bool has_stray = seeks_strays && note_stray(store, first_folder, read_intent(store));
-	await_lock(store, lock_on(F_UNLCK, 0, 1));
+	lock_store(store, lock_on(F_UNLCK, 0, 1));
 	return !has_stray;
 }
 
@@ -251,7 +250,7 @@ static void remove_own_files(void)
 
 static bool load_to_write(struct store *store, enum access access)
 {
-	await_lock(store, lock_on(F_WRLCK, 0, 1));
+	lock_store(store, lock_on(F_WRLCK, 0, 1));
 	bool is_current = true;
 	store->next_serial = store->first_new_serial = 1;
 	if (access != TO_CREATE || has_file(store, MANIFEST))

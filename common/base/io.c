@@ -60,3 +60,11 @@ ssize_t read_at(int fd, char *to, size_t len, off_t offset)
 	}
 	return (ssize_t)done;
 }
+
+bool await_lock(int fd, struct flock lock)
+{
+	while (fcntl(fd, F_SETLKW, &lock) != 0)
+		if (errno != EINTR)
+			return false;
+	return true;
+}

@@ -1,8 +1,9 @@
-/* Reads and writes that carry on after EINTR, EAGAIN and short counts. On failure errno says why. */
+/* Reads, writes and locks that carry on after EINTR, EAGAIN and short counts. On failure errno says why. */
 #pragma once
 
 #include "base/span.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/types.h>
 
@@ -17,3 +18,6 @@ static inline bool is_same_file(const struct stat *a, const struct stat *b)
 {
 	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
+
+/* Blocks until the process has the lock. False, with errno, if it cannot have it. */
+bool await_lock(int fd, struct flock lock);

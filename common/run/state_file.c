@@ -52,22 +52,14 @@ bool state_file_is(const struct state_file *file, const struct stat *other)
 	return is_at(file->path.ptr, other) || is_at(file->next_path.ptr, other);
 }
 
-static bool await_lock(int fd)
-{
-	struct flock whole = { .l_type = F_WRLCK, .l_whence = SEEK_SET };
-	while (fcntl(fd, F_SETLKW, &whole) != 0)
-		if (errno != EINTR)
-			return false;
-	return true;
-}
-
 static void lock(struct state_file *file)
 {
 	const char *const path = file->next_path.ptr;
 	struct stat status;
 	for (;;) {
 		file->next_fd = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
-		if (file->next_fd < 0 || !await_lock(file->next_fd) || fstat(file->next_fd, &status) != 0)
+		const struct flock whole = { .l_type = F_WRLCK, .l_whence = SEEK_SET };
+		if (file->next_fd < 0 || !await_lock(file->next_fd, whole) || fstat(file->next_fd, &status) != 0)
 			fail_at(path);
 		/* The run that had the lock has usually renamed this file. */
 		if (is_at(path, &status))
