@@ -128,7 +128,6 @@ static const uint32_t *key_ids(struct groups *groups, struct batch *batch, const
 
 char **groups_find(struct groups *groups, struct batch *batch, const struct span *keys, const instant *windows)
 {
-	enum { KEYS_IN_CACHE = 8192 };
 	static const instant no_windows[BATCH_ROWS];
 	windows = windows ? windows : no_windows;
 	const uint32_t *const ids = key_ids(groups, batch, keys);
@@ -150,7 +149,7 @@ char **groups_find(struct groups *groups, struct batch *batch, const struct span
 			states[row] = groups->ignored;
 	if (older_count > 0)
 		search_older(groups, batch, older, older_count, ids, windows, states);
-	for (size_t row = 0; groups->keys.keys.count > KEYS_IN_CACHE && row < count; row++)
+	for (size_t row = 0; groups->keys.keys.count > KEYS_IN_CPU_CACHE && row < count; row++)
 		prefetch_group(group_of_state(states[row]), groups->state_size);
 	return states;
 }

@@ -74,7 +74,6 @@ static void add_with_prefetch(struct keymap *map, const struct span *keys, size_
 
 static NEVER_INLINE void add_by_index(struct keymap *map, const struct span *keys, size_t count, uint32_t *ids)
 {
-	enum { KEYS_IN_CPU_CACHE = 8192 };
 	if (map->keys.count > KEYS_IN_CPU_CACHE && count > 1) {
 		for (size_t first = 0; first < count; first += KEYS_AT_ONCE)
 			add_with_prefetch(map, keys + first, MIN(count - first, KEYS_AT_ONCE), ids + first);

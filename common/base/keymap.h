@@ -27,6 +27,8 @@ struct keymap {
 
 #define NO_KEY SIZE_MAX
 
+enum { KEYS_IN_CPU_CACHE = 8192 }; /* with more keys than this, prefetching pays */
+
 void keymap_reserve(struct keymap *map, size_t count); /* room in the index for so many keys in all */
 void keymap_add_all(struct keymap *map, const struct span *keys, size_t count, uint32_t *ids);
 size_t keymap_add(struct keymap *map, struct span key);
