@@ -74,3 +74,11 @@ eventually() {
 day() {
 	rows "$@" | sed '1!s/^/2031-03-04T/' >in
 }
+
+# writes_want_in_way 'VARIANT THREADS MEMORY' TOOL ARGUMENT...: run that way on `in`, it writes the bytes of `want`.
+writes_want_in_way() {
+	local variant threads memory
+	read -r variant threads memory <<<"$1"
+	"$BUILD/$variant/bin/$2" "${@:3}" -j "$threads" --memory "$memory" in >got || return
+	cmp want got || { echo "$1: ${*:2}"; return 1; }
+}

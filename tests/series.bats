@@ -15,9 +15,7 @@ generate() {
 in_every_way() {
 	[ "$(wc -l <want)" -gt 1 ]
 	for way in '. 1 1GB' 'portable 3 1GB' 'baseline 2 64KB'; do
-		read -r variant threads memory <<<"$way"
-		"$BUILD/$variant/bin/tscalc" "$@" -j "$threads" --memory "$memory" in >got
-		cmp want got || { echo "$way: $*"; return 1; }
+		writes_want_in_way "$way" tscalc "$@" || return
 	done
 }
 

@@ -16,9 +16,7 @@ keeps_its_bytes() {
 	"$@" -j 1 in >want
 	[ "$(wc -l <want)" -gt 1 ]
 	for way in '. 1 64KB' 'baseline 3 64KB' 'baseline 2 500KB'; do
-		read -r variant threads memory <<<"$way"
-		"$BUILD/$variant/bin/$1" "${@:2}" -j "$threads" --memory "$memory" in >got
-		cmp want got || { echo "$way: $*"; return 1; }
+		writes_want_in_way "$way" "$@" || return
 	done
 }
 
